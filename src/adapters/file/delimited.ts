@@ -1,0 +1,181 @@
+// CSV and TSV. A regular file goes straight to the engine's parallel reader; an irregular one is rewritten first.
+import { isAscii, isUtf8 } from "node:buffer";
+import { chunksOf } from "../../base/hash.js";
+import { literal } from "../../base/quote.js";
+import { decimalMark } from "../../compile/read-number.js";
+import { delimiterOf, formatOf, isUtf8Name } from "../../spec/file-format.js";
+import { findLayout, type Layout, rowsToSee } from "./layout.js";
+import { type Row, recordsOf } from "./records.js";
+import { CsvFile, cellNames, csvTable, rewrite, scanOf } from "./rewrite.js";
+import { type Scan, type ScanRequest, Unreadable } from "./scan.js";
+import { textOf, Undecodable } from "./text.js";
+
+const ENCODING_REMEDY =
+  "Set the input's encoding, such as encoding: windows-1252 or encoding: utf-16le, or save the file as UTF-8.";
+
+/** How zip, Parquet, gzip and old Excel files begin. */
+const BINARY_MARKS = ["PK\x03\x04", "PAR1", "\x1f\x8b", "\xd0\xcf\x11\xe0"];
+
+async function startOf(path: string): Promise<Buffer> {
+  for await (const chunk of chunksOf(path)) return chunk;
+  throw new Unreadable(
+    "is empty: it has no bytes",
+    "Ask the producer for the file again; even one without rows has a header.",
+  );
+}
+
+/** Refuses what would otherwise be read as the wrong text, or fail with a puzzling message. */
+export function checkStart(bytes: Buffer, encoding: string | undefined): void {
+  const magic = bytes.toString("latin1", 0, 4);
+  if (BINARY_MARKS.some((mark) => magic.startsWith(mark))) {
+    throw new Unreadable(
+      "is not text, but a workbook, an archive or a Parquet file",
+      "Give it the right extension, or set the input's format.",
+    );
+  }
+  if (/^u(tf|cs)[-_]?(16|32|2|4)/i.test(encoding ?? "")) return;
+  if (/^(\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0)/.test(magic)) {
+    throw new Unreadable(
+      "is UTF-16 text",
+      `Add encoding: ${/^(\xfe|\0)/.test(magic) ? "utf-16be" : "utf-16le"} to the input.`,
+    );
+  }
+  // A single-byte encoding would take UTF-8 without complaint, and turn é into Ã©.
+  const lines = bytes.subarray(0, bytes.lastIndexOf(10) + 1 || undefined);
+  if (/^(win|cp-?(12|4|8)|iso|latin|mac)/i.test(encoding ?? "") && !isAscii(lines) && isUtf8(lines)) {
+    throw new Unreadable(`is UTF-8 text, but the input says encoding: ${encoding}`, "Remove the input's encoding.");
+  }
+}
+
+function records(
+  { path, settings, signal }: ScanRequest,
+  delimiter: string,
+  fatal: boolean,
+  most?: number,
+): AsyncGenerator<Row[]> {
+  return recordsOf(textOf(path, settings.encoding, fatal, signal), delimiter, most);
+}
+
+async function undecodable(request: ScanRequest, delimiter: string): Promise<Unreadable> {
+  const message = `has bytes that are not ${request.settings.encoding ?? "UTF-8"}`;
+  let position = 0;
+  for await (const batch of records(request, delimiter, false)) {
+    const index = batch.findIndex((row) => row.some((cell) => cell.includes("\ufffd")));
+    if (index !== -1) return new Unreadable(message, ENCODING_REMEDY, position + index + 1);
+    position += batch.length;
+  }
+  return new Unreadable(message, ENCODING_REMEDY);
+}
+
+/** In the order that settles a tie, as between the separators of a file with one column. */
+function delimitersFor({ settings }: ScanRequest): string[] {
+  if (settings.delimiter) return [delimiterOf(settings.delimiter)];
+  if ((settings.format ?? formatOf(settings.file)) === "tsv") return ["\t", ",", ";", "|"];
+  return decimalMark(settings) === "," || settings.thousands === "," ? [";", ",", "\t", "|"] : [",", ";", "\t", "|"];
+}
+
+interface Dialect {
+  delimiter: string;
+  layout: Layout;
+}
+
+async function findDialect(request: ScanRequest, start: string): Promise<Dialect> {
+  const { settings, wanted } = request;
+  const named = /^\ufeff?"?sep=([^"\r\n])"?[,;\t|]*(?:[\r\n]|$)/i.exec(start)?.[1];
+  const candidates = named && !settings.delimiter ? [named] : delimitersFor(request);
+  let best: Dialect | undefined;
+  let refusal: unknown;
+  for (const delimiter of candidates.filter((candidate, index) => !index || start.includes(candidate))) {
+    const rows: Row[] = [];
+    try {
+      // A quote that is wrong with one separator may be right with another. Reading the whole file reports it.
+      for await (const batch of records(request, delimiter, false, rowsToSee(settings))) rows.push(...batch);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      refusal ??= error;
+    }
+    try {
+      const layout = findLayout(rows, named ? 1 : 0, settings, wanted);
+      if (!best || layout.fit > best.layout.fit) best = { delimiter, layout };
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      refusal ??= error;
+    }
+  }
+  if (!best) throw refusal;
+  if (best.layout.headers.some((header) => header.includes("\ufffd"))) await rewritten(request, best);
+  return best;
+}
+
+async function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): Promise<Scan> {
+  try {
+    return await rewrite(records(request, delimiter, true), layout, delimiter, request);
+  } catch (error) {
+    throw error instanceof Undecodable ? await undecodable(request, delimiter) : error;
+  }
+}
+
+async function hasInnerBlankLine(path: string): Promise<boolean> {
+  let [carried, seen] = [Buffer.alloc(0), false];
+  const isText = (byte: number): boolean => byte !== 10 && byte !== 13;
+  for await (const chunk of chunksOf(path)) {
+    const bytes = Buffer.concat([carried, chunk]);
+    const found = seen
+      ? [0]
+      : ["\n\n", "\n\r", "\r\r"].map((blank) => bytes.indexOf(blank)).filter((index) => index !== -1);
+    seen = found.length > 0;
+    if (seen && bytes.subarray(Math.min(...found)).some(isText)) return true;
+    carried = bytes.subarray(-1);
+  }
+  return false;
+}
+
+/** The engine passes over empty lines, unless the file has one column. A spreadsheet counts them. */
+async function driftOf(request: ScanRequest, { delimiter, layout }: Dialect): Promise<string | undefined> {
+  if (layout.width === 1 || !(await hasInnerBlankLine(request.path))) return undefined;
+  const file = new CsvFile(request.scratchFile("csv"));
+  let [position, drift, noted] = [0, 0, 0];
+  for await (const batch of records(request, delimiter, false)) {
+    for (const row of batch) {
+      if (++position <= layout.above) continue;
+      if (row.length === 1) drift++;
+      else if (drift > noted) [noted] = [drift, file.add([String(position - drift), String(drift)])];
+    }
+    file.flush();
+  }
+  return noted
+    ? `(select cast("at" as bigint) as "at", cast(drift as bigint) as drift from ${file.table(["at", "drift"])})`
+    : undefined;
+}
+
+/** Rows that the engine would misread in silence: a quoted cell after several spaces, or the header once more. */
+function misreading({ headers }: Layout): string {
+  const padded = cellNames(headers.length).map((cell) => `(${cell} < '!' and regexp_matches(${cell}, '^[ \\t]+"'))`);
+  const repeat = headers.map((header, index) => `c${index} = ${literal(header)}`).join(" and ");
+  return [...padded, ...(headers.length > 1 && headers.some(Boolean) ? [`(${repeat})`] : [])].join(" or ");
+}
+
+export async function scanDelimited(request: ScanRequest): Promise<Scan> {
+  const { path, settings } = request;
+  const bytes = await startOf(path);
+  checkStart(bytes, settings.encoding);
+  const pieces = textOf(path, settings.encoding, false);
+  const start: string = (await pieces.next()).value ?? "";
+  await pieces.return(undefined);
+  const dialect = await findDialect(request, start);
+  const { delimiter, layout } = dialect;
+
+  // The engine counts the lines to skip without regard to quotes, and does not decode them.
+  const titles = layout.above - (settings.header === false ? 0 : 1);
+  const lines = start.split(/\r\n?|\n/, titles + 1);
+  const hasPlainTitles =
+    lines.length > titles && !/["\ufffd]/.test(lines.slice(0, titles).join("")) && !(titles && /\r(?!\n)/.test(start));
+  const isRegular = isUtf8Name(settings.encoding) && !settings.skip_footer && layout.width === layout.headers.length;
+  if (!isRegular || !hasPlainTitles) return rewritten(request, dialect);
+  const options = `header = ${settings.header !== false}, skip = ${titles}, delim = ${literal(delimiter)}`;
+  return {
+    ...scanOf(csvTable(path, cellNames(layout.width), options), layout),
+    drift: () => driftOf(request, dialect),
+    fallback: { when: misreading(layout), scan: () => rewritten(request, dialect) },
+  };
+}

@@ -1,0 +1,145 @@
+// Writes rows as a file for people: for ports and for --out alike.
+import { createWriteStream } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { DataRaftError } from "../../base/errors.js";
+import { identifier, literal } from "../../base/quote.js";
+import { exactScale, INSTANT, TEXT } from "../../compile/engine-types.js";
+import { textOf } from "../../compile/render.js";
+import type { Engine, Field } from "../../engine/engine.js";
+import { delimiterOf, isUtf8Name } from "../../spec/file-format.js";
+import type { FileTargetSpec } from "../../spec/schema/product.js";
+import { textOf as textOfFile } from "./text.js";
+
+export type WriteFormat = NonNullable<FileTargetSpec["format"]>;
+
+export interface WriteRequest {
+  engine: Engine;
+  /** Gives the rows, and perhaps further columns for `order`. */
+  query: string;
+  fields: readonly Field[];
+  /** An `order by` clause, or nothing. */
+  order: string;
+  settings: Omit<FileTargetSpec, "file">;
+  scratchFile(extension: string): string;
+  signal?: AbortSignal;
+}
+
+export interface Written {
+  /** In the scratch folder. */
+  path: string;
+  rows: number;
+  /** Cells that got a leading apostrophe, so that a spreadsheet does not run them. */
+  escaped: number;
+}
+
+/** Spreadsheets pass over leading white space before they look for a formula. */
+function isFormula(text: string): string {
+  return `(${text} < 'A' and regexp_matches(${text}, '(?s)^\\s*(=|[-+@].*(\\pL.*[(|!]|[(|!].*\\pL))'))`;
+}
+
+/** The request's rows, with `render` applied to each column. */
+export function rendered(
+  { query, fields, order }: WriteRequest,
+  render: (value: string, type: string) => string,
+): string {
+  const values = fields.map(({ name, type }) => `${render(`data.${identifier(name)}`, type)} as ${identifier(name)}`);
+  return `select ${values.join(", ")} from (${query}) as data${order}`;
+}
+
+async function* encoded(path: string, { settings, signal }: WriteRequest): AsyncGenerator<Buffer> {
+  const { default: iconv } = await import("iconv-lite");
+  const encoding = (settings.encoding ?? "utf8") as "utf8";
+  const encoder = iconv.getEncoder(encoding, { addBOM: settings.bom });
+  for await (const text of textOfFile(path, undefined, true, signal)) {
+    // An encoder writes ? for a character that it lacks.
+    if (
+      !isUtf8Name(encoding) &&
+      iconv.decode(iconv.encode(text, encoding), encoding, { stripBOM: /^utf-?(16|32)$/i.test(encoding) }) !== text
+    ) {
+      throw new DataRaftError(
+        "unavailable",
+        `The rows hold characters that ${encoding} does not have.`,
+        "Remove the target's encoding, and set bom: true for Excel.",
+      );
+    }
+    yield Buffer.from(encoder.write(text));
+  }
+  yield Buffer.from(encoder.end() ?? []);
+}
+
+async function writeDelimited(request: WriteRequest, usualDelimiter: string): Promise<Written> {
+  const { engine, settings, fields } = request;
+  const guards = settings.formulas !== "keep";
+  const cell = (value: string, type: string): string => {
+    if (type === TEXT) return guards ? `case when ${isFormula(value)} then '''' || ${value} else ${value} end` : value;
+    if (type === "DATE" && settings.date_format) return `strftime(${value}, ${literal(settings.date_format)})`;
+    const hasPoint = type === "DOUBLE" || exactScale(type);
+    return hasPoint && settings.decimal === "," ? `replace(${textOf(value, type)}, '.', ',')` : textOf(value, type);
+  };
+  const texts = guards
+    ? fields.filter(({ type }) => type === TEXT).map(({ name }) => `count_if(${isFormula(identifier(name))})`)
+    : [];
+  const [counts = []] = texts.length ? await engine.select(`select ${texts.join(", ")} from (${request.query})`) : [];
+  // A file's own headers become column names, so they are guarded too.
+  const headers = await engine.select<[string]>(
+    `select ${cell("name", TEXT)} from unnest([${fields.map(({ name }) => literal(name)).join(", ")}]) as names(name)`,
+  );
+  const query = `from (${rendered(request, cell)}) as data(${headers.map(([name]) => identifier(name)).join(", ")})`;
+  let path = request.scratchFile("csv");
+  const delimiter = delimiterOf(settings.delimiter ?? usualDelimiter);
+  const rows = await engine.write(query, path, `format csv, header true, delimiter ${literal(delimiter)}`);
+  if (settings.bom || !isUtf8Name(settings.encoding)) {
+    const plain = path;
+    path = request.scratchFile("csv");
+    await pipeline(encoded(plain, request), createWriteStream(path));
+  }
+  return { path, rows, escaped: counts.reduce<number>((sum, found) => sum + Number(found), 0) };
+}
+
+/** Numbers are written from their exact text: the engine's own JSON would pass decimals through doubles. */
+async function writeJsonLines(request: WriteRequest): Promise<Written> {
+  const { engine, fields, query, order } = request;
+  const members = fields.map(({ name, type }, index) => {
+    const text = textOf(`data.${identifier(name)}`, type);
+    const isQuoted = [TEXT, INSTANT, "DATE", "TIME"].includes(type);
+    return `${literal(`${index ? "," : "{"}${JSON.stringify(name)}:`)}, coalesce(${isQuoted ? `cast(to_json(${text}) as varchar)` : text}, 'null')`;
+  });
+  const path = request.scratchFile("jsonl");
+  const lines = `select concat(${members.join(", ")}, '}') from (${query}) as data${order}`;
+  return {
+    path,
+    rows: await engine.write(lines, path, "format csv, header false, quote '', escape '', delimiter e'\\x01'"),
+    escaped: 0,
+  };
+}
+
+async function writeParquet(request: WriteRequest): Promise<Written> {
+  const path = request.scratchFile("parquet");
+  return {
+    path,
+    rows: await request.engine.write(
+      rendered(request, (value) => value),
+      path,
+      "format parquet",
+    ),
+    escaped: 0,
+  };
+}
+
+const WRITERS: Partial<Record<WriteFormat, (request: WriteRequest) => Promise<Written>>> = {
+  csv: (request) => writeDelimited(request, request.settings.decimal === "," ? ";" : ","),
+  tsv: (request) => writeDelimited(request, "\t"),
+  jsonl: writeJsonLines,
+  parquet: writeParquet,
+};
+
+export async function writeRows(format: WriteFormat, gzip: boolean, request: WriteRequest): Promise<Written> {
+  const writer = WRITERS[format];
+  if (!writer) throw new DataRaftError("usage", `Cannot write ${format} files.`, "Choose csv, tsv, parquet or jsonl.");
+  const written = await writer(request);
+  if (!gzip) return written;
+  const [{ createGzip }, { createReadStream }] = await Promise.all([import("node:zlib"), import("node:fs")]);
+  const path = request.scratchFile("gz");
+  await pipeline(createReadStream(written.path), createGzip(), createWriteStream(path), { signal: request.signal });
+  return { ...written, path };
+}

@@ -1,0 +1,60 @@
+/** `refused`: the answer is no. `usage`: a wrong spec or command line. `unavailable`: the work could not be done. */
+export type ErrorKind = "refused" | "usage" | "unavailable";
+
+/** A failure with a cause that a person can act on. Its text never holds a row's values. */
+export class DataRaftError extends Error {
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    readonly remedy?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** An error as records and reports hold it. */
+export interface Problem {
+  kind: ErrorKind;
+  message: string;
+  remedy?: string;
+}
+
+const SYSTEM_ERRORS: Record<string, [cause: string, remedy: string]> = {
+  ENOENT: ["it does not exist", "Check the path."],
+  EACCES: ["permission is denied", "Give this user access to it."],
+  EPERM: ["the operation is not permitted", "Give this user access to it."],
+  EROFS: ["the file system is read-only", "Make it writable, or choose another place."],
+  ENOSPC: ["the disk is full", "Free some space and try again."],
+  EDQUOT: ["the disk quota is used up", "Free some space and try again."],
+  EFBIG: ["the file would pass the system's size limit", "Raise the limit and try again."],
+  EEXIST: ["a file is in the way", "Move that file, or choose another path."],
+  ENOTDIR: ["a file stands where a folder should be", "Move that file, or choose another path."],
+  EISDIR: ["it is a folder", "Name a file."],
+  ELOOP: ["its symbolic links form a loop", "Mend the link."],
+  ENAMETOOLONG: ["its name is too long", "Choose a shorter name."],
+};
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Puts any thrown value into plain words. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof DataRaftError) return { kind: error.kind, message: error.message, remedy: error.remedy };
+  const { code, path, dest, syscall } = (error ?? {}) as NodeJS.ErrnoException & { dest?: string };
+  if (code && syscall) {
+    const [cause, remedy] = SYSTEM_ERRORS[code] ?? [`the system reports ${code}`, "Check the disk and try again."];
+    return { kind: "unavailable", message: `Cannot use ${dest ?? path ?? "a file"}: ${cause}.`, remedy };
+  }
+  return {
+    kind: "unavailable",
+    message: `Internal error: ${error instanceof Error ? error.message : String(error)}`,
+    remedy: "This is a fault in DataRaft. Set DATARAFT_DEBUG=1 to see where it arose, and please report it.",
+  };
+}
+
+/** For look-ups that an earlier stage has already proved to succeed. */
+export function present<T>(value: T | undefined | null, what = "a value"): T {
+  if (value === undefined || value === null) throw new Error(`${what} is unexpectedly absent`);
+  return value;
+}

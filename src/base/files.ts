@@ -1,0 +1,86 @@
+import { randomBytes } from "node:crypto";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { errorCode } from "./errors.js";
+
+export function uniqueSuffix(): string {
+  return randomBytes(6).toString("hex");
+}
+
+/** The result of `read`, or undefined where its path does not exist. */
+export function ifExists<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  return ifExists(() => readdirSync(folder)) ?? [];
+}
+
+/** Forces a file's bytes, or a folder's entries, to disk. */
+export function sync(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Makes a folder and its parents so that they outlast a power cut. */
+export function makeFolder(folder: string): void {
+  const first = mkdirSync(folder, { recursive: true });
+  if (first) for (let made = folder; made.length >= first.length; made = dirname(made)) sync(dirname(made));
+}
+
+/** Puts a finished file or folder in place: readers see the old or the new, whole. */
+export function moveIntoPlace(staged: string, path: string): void {
+  sync(staged);
+  renameSync(staged, path);
+  sync(dirname(path));
+}
+
+/** A hidden sibling of `path`: on the same file system, so that a rename is atomic. */
+export function stagingPath(path: string, suffix = uniqueSuffix()): string {
+  return join(dirname(path), `.dataraft-${suffix}.tmp`);
+}
+
+export function writeAtomically(path: string, content: string): void {
+  makeFolder(dirname(path));
+  const staged = stagingPath(path);
+  try {
+    writeFileSync(staged, content);
+    moveIntoPlace(staged, path);
+  } finally {
+    rmSync(staged, { force: true });
+  }
+}
+
+/** Where a path really leads, even if its last parts do not exist yet. */
+export function realPath(path: string): string {
+  return ifExists(() => realpathSync(path)) ?? join(realPath(dirname(path)), basename(path));
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Relative to the root where it lies inside, so that records survive a move of the project. */
+export function projectPath(root: string, path: string): string {
+  return isInside(root, path) ? relative(root, path).split(sep).join("/") : path;
+}

@@ -1,0 +1,21 @@
+const MIB = 1024 * 1024;
+
+/** Past these, DataRaft refuses at once. docs/limits.md lists them for users. */
+export const LIMITS = {
+  specBytes: 2 * MIB,
+  specDepth: 64,
+  /** Values in one YAML document once its aliases are expanded. */
+  specValues: 500_000,
+  sqlBytes: 256 * 1024,
+  columns: 2_000,
+  recordBytes: 8 * MIB,
+  /** Rows of a file that are searched for its header. */
+  titleRows: 200,
+  workbookBytes: 1024 * MIB,
+  /** Business dates in one range. */
+  days: 20_000,
+} as const;
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MIB} MiB`;
+}

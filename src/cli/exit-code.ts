@@ -1,0 +1,22 @@
+import type { ErrorKind } from "../base/errors.js";
+import type { ProductStatus, RunReport } from "../store/records.js";
+
+/** When several apply, the highest wins. */
+export const EXIT = { yes: 0, refused: 1, usage: 2, unavailable: 3, partial: 4 } as const satisfies Record<
+  ErrorKind | "yes" | "partial",
+  number
+>;
+
+const BY_STATUS: Partial<Record<ProductStatus, number>> = {
+  blocked: EXIT.refused,
+  missing: EXIT.unavailable,
+  error: EXIT.unavailable,
+  partial: EXIT.partial,
+};
+
+export function exitCodeOf({ products, error }: RunReport): number {
+  const codes = products.map((product) =>
+    product.status === "error" && product.error ? EXIT[product.error.kind] : (BY_STATUS[product.status] ?? EXIT.yes),
+  );
+  return Math.max(error ? EXIT[error.kind] : EXIT.yes, ...codes);
+}

@@ -1,0 +1,88 @@
+// What every command does around its operation: the project, signals, progress, the result and its exit code.
+import { DataRaftError, problemOf } from "../base/errors.js";
+import type { WorkOptions } from "../operations/events.js";
+import type { Site } from "../operations/retry.js";
+import { loadProject, loadSettings, type Project } from "../project/project.js";
+import { SpecError } from "../spec/diagnostic.js";
+import { yellow } from "../views/style.js";
+import type { GlobalOptions } from "./options.js";
+import { print, printFailure, printJson, raiseExitCode } from "./output.js";
+import { ProgressDisplay } from "./progress.js";
+
+export interface Outcome {
+  /** What --json prints. */
+  value: object;
+  /** What a person reads instead. */
+  view(): string[] | Promise<string[]>;
+  exitCode?: number;
+  /** Rows have gone to stdout, so the view goes to stderr. */
+  tookStdout?: boolean;
+}
+
+export class Invocation {
+  readonly quiet: boolean;
+  readonly work: WorkOptions;
+  readonly #progress?: ProgressDisplay;
+  #project?: Project;
+
+  constructor(
+    readonly options: GlobalOptions,
+    signal: AbortSignal,
+  ) {
+    this.quiet = options.quiet ?? false;
+    this.#progress = this.quiet ? undefined : new ProgressDisplay();
+    this.work = { signal, memoryLimit: options.memoryLimit, onProgress: this.#progress?.update };
+  }
+
+  async project(): Promise<Project> {
+    this.#project ??= await loadProject(this.options.directory);
+    return this.#project;
+  }
+
+  /** For commands that work from the releases: a broken spec must not stand between an operator and a repair. */
+  async site(): Promise<Site> {
+    try {
+      return await this.project();
+    } catch (error) {
+      if (!(error instanceof SpecError)) throw error;
+      const settings = loadSettings(this.options.directory);
+      print(
+        [`${yellow("warning:")} ${error.message} Going by the releases alone; \`dataraft validate\` says more.`],
+        process.stderr,
+      );
+      return { settings };
+    }
+  }
+
+  /** Where --out points: a path, or stdout for `-`. */
+  destination(out: string | undefined): string | NodeJS.WriteStream | undefined {
+    if (out === "-" && this.options.json)
+      throw new DataRaftError("usage", "--out - and --json both want stdout.", "Give --out a file.");
+    return out === "-" ? process.stdout : out;
+  }
+
+  async close(): Promise<void> {
+    await this.#progress?.stop();
+    this.#project?.close();
+  }
+}
+
+export async function invoke(
+  options: GlobalOptions,
+  action: (invocation: Invocation) => Promise<Outcome>,
+): Promise<void> {
+  const stopping = new AbortController();
+  // The first signal lets the run clean up and close its record. A second one kills it.
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stopping.abort());
+  const invocation = new Invocation(options, stopping.signal);
+  try {
+    const { value, view, exitCode = 0, tookStdout } = await action(invocation).finally(() => invocation.close());
+    raiseExitCode(exitCode);
+    if (options.json) printJson(value);
+    else print(await view(), tookStdout ? process.stderr : process.stdout);
+  } catch (error) {
+    if (process.env.DATARAFT_DEBUG && !(error instanceof DataRaftError)) throw error;
+    const problem = problemOf(stopping.signal.aborted ? new DataRaftError("unavailable", "Interrupted.") : error);
+    printFailure(problem, options.json ?? false, error instanceof SpecError ? error.diagnostics : []);
+  }
+}

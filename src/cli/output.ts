@@ -1,0 +1,42 @@
+// The only code that prints. Results go to stdout, progress and diagnostics to stderr.
+import chalk, { chalkStderr } from "chalk";
+import { errorCode, type Problem } from "../base/errors.js";
+import type { Diagnostic } from "../spec/diagnostic.js";
+import { problemView } from "../views/problems.js";
+import { printable } from "../views/style.js";
+import { EXIT } from "./exit-code.js";
+
+export function raiseExitCode(code: number): void {
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), code);
+}
+
+/** A reader that has seen enough is no failure; a full disk is. */
+export function watchOutput(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (errorCode(error) !== "EPIPE") raiseExitCode(EXIT.unavailable);
+    });
+  }
+}
+
+export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (!lines.length) return;
+  const colours = stream === process.stderr ? chalkStderr : chalk;
+  const isColoured = stream.isTTY && !process.env.NO_COLOR;
+  stream.write(`${printable(lines.join("\n"), isColoured ? (style, text) => colours[style](text) : undefined)}\n`);
+}
+
+export function printJson(value: object): void {
+  // JSON leaves these control characters as they are, and a terminal would obey them.
+  const text = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f]/g,
+    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${text}\n`);
+}
+
+export function printFailure(error: Problem, json: boolean, diagnostics: readonly Diagnostic[] = []): void {
+  if (json) printJson({ status: "error", error, diagnostics });
+  print(problemView(error, diagnostics), process.stderr);
+  raiseExitCode(EXIT[error.kind]);
+}

@@ -1,0 +1,188 @@
+// When values fail their type, finds the setting that would read them. A hint never repeats a value.
+import { DateTime } from "luxon";
+import { list } from "../base/words.js";
+import { isNumeric } from "../spec/column-type.js";
+import { TEXT } from "./engine-types.js";
+import type { Rejection } from "./flow.js";
+import { decimalMark } from "./read-number.js";
+
+export const NULL_MARKS = [
+  "NA",
+  "N/A",
+  "n/a",
+  "na",
+  "N.A.",
+  "n.a.",
+  "#N/A",
+  "NULL",
+  "null",
+  "Null",
+  "None",
+  "none",
+  "nan",
+  "NaN",
+  "\\N",
+  "-",
+  "--",
+  ".",
+  "?",
+];
+
+export const TOTALS_LABEL = /^(grand |sub ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale|somme|suma)\b/i;
+
+export const FOOTER_HINT = "If the last row holds totals or a note, add skip_footer: 1 to the input.";
+
+const DAY_ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"];
+
+/** Spellings of a date that files often use, in strftime codes. */
+export const DATE_FORMATS = [
+  ...DAY_ORDERS,
+  ...DAY_ORDERS.map((format) => format.replace("%Y", "%y")),
+  ...[
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y%m%d",
+    "%Y-%m-%d",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%d %B %Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+  ],
+];
+
+export const TIME_FORMATS = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+
+const LUXON_TOKENS: Record<string, string> = {
+  Y: "yyyy",
+  y: "yy",
+  m: "M",
+  d: "d",
+  b: "MMM",
+  B: "MMMM",
+  H: "H",
+  I: "h",
+  M: "mm",
+  S: "ss",
+  p: "a",
+};
+
+function fitsFormat(text: string, format: string): boolean {
+  const tokens =
+    format === "%Y%m%d" ? "yyyyMMdd" : format.replace(/%(.)/g, (_, code: string) => LUXON_TOKENS[code] ?? "");
+  const isYearRight = !format.includes("%y") || !/\d{4}/.test(text);
+  return isYearRight && DateTime.fromFormat(text, tokens, { locale: "en-US", zone: "utc" }).isValid;
+}
+
+function numberHint(samples: string[], { style, type }: Rejection): string | undefined {
+  const some = (pattern: RegExp): boolean => samples.some((text) => pattern.test(text));
+  const all = (pattern: RegExp): boolean => samples.every((text) => pattern.test(text));
+  const hasComma = decimalMark(style) === ",";
+  if (some(/^[+-]?\d{1,3}(\.\d{3})+,\d+$|^[+-]?\d{1,3}(\.\d{3}){2,}$/) && style.thousands !== ".") {
+    return 'They have points between thousands, and a decimal comma: add thousands: "." to the input.';
+  }
+  for (const [mark, pattern] of [
+    [" ", /^[+-]?\d{1,3}(\s\d{3})+([.,]\d+)?$/],
+    ["'", /^[+-]?\d{1,3}(['’]\d{3})+([.,]\d+)?$/],
+  ] as const) {
+    const comma = !hasComma && some(/,\d+$/) ? ' and decimal: ","' : "";
+    if (some(pattern) && style.thousands !== mark)
+      return `They have marks between thousands: add thousands: "${mark}"${comma} to the input.`;
+  }
+  const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
+  if (!hasComma && some(/^[+-]?\d*,\d+([eE][+-]?\d+)?$/) && !style.thousands) {
+    if (!all(grouped)) return 'They have a decimal comma: add decimal: "," to the input.';
+    if (all(/^[^,]*,\d{3}$/))
+      return 'Their comma may mark thousands or decimals: add thousands: "," or decimal: "," to the input.';
+  }
+  if (!hasComma && some(grouped) && !style.thousands)
+    return 'They have commas between thousands: add thousands: "," to the input.';
+  if (hasComma && some(/^[+-]?\d+\.\d+$/)) {
+    return 'They have a point, but the input has a decimal comma: remove decimal, or add thousands: "." if the point marks thousands.';
+  }
+  if (type.kind !== "number" && all(/^[+-]?\d{1,3}\.\d{3}$/)) {
+    return 'If their point marks thousands, add thousands: "." to the input. Otherwise they have more decimals than the type holds.';
+  }
+  if (style.thousands && some(/^[+-]?\d[\d.,'’\s]*[,'’\s]\d/))
+    return "With thousands, digits must stand in groups of three.";
+  if (some(/^[(+-]?\s*(\p{Sc}|[A-Z]{3}\b)|(\p{Sc}|%|\d\)|\d-|\b[A-Z]{3})$/u)) {
+    return "They carry a sign or unit. Give the column the type string under the input's columns, and clean it in a mutate step.";
+  }
+  return undefined;
+}
+
+function precisionHint(samples: string[], { type, from }: Rejection, name: string): string | undefined {
+  if (samples.some((text) => /^[+-]?(inf|infinity|nan)$/i.test(text)))
+    return "They are not finite numbers; a division by zero gives those.";
+  if (!samples.every((text) => /^[+-]?[\d.]+(e[+-]?\d+)?$/i.test(text) && Number.isFinite(Number(text))))
+    return undefined;
+  if (type.kind === "number") return "They have more digits than a number holds: use a decimal, or a string.";
+  const [scale, whole] = type.kind === "decimal" ? [type.scale, type.precision - type.scale] : [0, 18.96];
+  if (samples.some((text) => Math.abs(Number(text)) >= 10 ** whole))
+    return "They are too large for the type: choose a wider decimal.";
+  const round = `round(${name}, ${scale})`;
+  return from === TEXT
+    ? `They have more decimals than the type holds. Widen it, or read the column as a wider type under the input's columns and use ${round} in a mutate step.`
+    : `They have more decimals than the type holds, and nothing is rounded unless you say so: use ${round} in the recipe.`;
+}
+
+function timeHint(samples: string[], { type, style }: Rejection): string | undefined {
+  const iso = /^\d{4}-\d\d-\d\d[T ]\d\d?:\d\d(:\d\d(\.\d{1,6})?)?$/;
+  if (type.kind === "date" && samples.every((text) => /^\d{4}-\d\d-\d\d[T ]\d/.test(text))) {
+    return "They have a time of day: make the column a timestamp, or read it as one and cast it in a mutate step.";
+  }
+  if (type.kind === "timestamp" && samples.every((text) => /\.\d{7,}/.test(text)))
+    return "They are finer than the microseconds that a timestamp holds.";
+  const isLocalTime = (text: string): boolean =>
+    iso.test(text) && DateTime.fromISO(text.replace(" ", "T"), { zone: "utc" }).isValid;
+  if (
+    type.kind === "timestamp" &&
+    style.zone !== "UTC" &&
+    (samples.every(isLocalTime) || (style.format && samples.every((text) => fitsFormat(text, style.format ?? ""))))
+  ) {
+    return `Daylight saving skips or repeats these local times in ${style.zone}: add ambiguous_time: earlier or later to the input.`;
+  }
+  const setting = type.kind === "time" ? "the column's format" : `${type.kind}_format`;
+  if (style.format)
+    return `They do not fit ${setting} ${style.format}, or they name a day or time that does not exist.`;
+  const stamps = DATE_FORMATS.flatMap((date) => TIME_FORMATS.map((time) => `${date} ${time}`));
+  const candidates =
+    type.kind === "date" ? DATE_FORMATS : type.kind === "time" ? TIME_FORMATS : [...stamps, ...DATE_FORMATS];
+  const fitting = candidates
+    .filter((format) => samples.every((text) => fitsFormat(text, format)))
+    .map((format) => `"${format}"`);
+  if (fitting.length > 1)
+    return `They could be read in more than one way: add ${setting}: ${list(fitting, "or")} to the input.`;
+  if (fitting.length) return `They are spelled another way: add ${setting}: ${fitting[0]} to the input.`;
+  if (samples.every((text) => /^\d{5}(\.\d+)?$/.test(text)))
+    return "They look like a spreadsheet's day numbers: format the cells as dates before saving.";
+  if (samples.every((text) => /^\d{4}-\d\d-\d\d/.test(text))) return "They name a day or time that does not exist.";
+  return `Without ${setting}, only ISO spellings such as 2026-10-02 13:00:00 are read.`;
+}
+
+/** `samples` are distinct rejected texts. `isLastRow`: the only one stands in the last row of a file. */
+export function typeHint(
+  name: string,
+  rejection: Rejection,
+  samples: string[],
+  isLastRow: boolean,
+): string | undefined {
+  const { type, from } = rejection;
+  const marks = from === TEXT ? NULL_MARKS.filter((mark) => samples.includes(mark)) : [];
+  const totals = rejection.style.cells && samples.some((text) => TOTALS_LABEL.test(text));
+  const rest = samples.filter((text) => !marks.includes(text) && !(totals && TOTALS_LABEL.test(text)));
+  let specific: string | undefined;
+  if (!rest.length) specific = undefined;
+  else if (isNumeric(type))
+    specific = (from === TEXT ? numberHint(rest, rejection) : undefined) ?? precisionHint(rest, rejection, name);
+  else if (type.kind === "boolean") specific = "A boolean is true, false, yes, no, 1 or 0, in any case.";
+  else specific = timeHint(rest, rejection);
+  const written = marks.map((mark) => (/^[A-Z]/.test(mark) && !/^null$/i.test(mark) ? mark : `'${mark}'`));
+  const hints = [
+    marks.length ? `If such a mark means "no value", add nulls: [${written.join(", ")}] to the input.` : [],
+    specific ?? [],
+    totals || (isLastRow && rest.some((text) => /\p{L}{3}/u.test(text))) ? FOOTER_HINT : [],
+  ];
+  return hints.flat().join(" ") || undefined;
+}

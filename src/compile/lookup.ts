@@ -1,0 +1,83 @@
+import { identifier } from "../base/quote.js";
+import { list } from "../base/words.js";
+import { type Check, sparing, type Test } from "./check.js";
+import { builtIn, repeats } from "./column-checks.js";
+import { anyOf, columnOf, doubtsOf, type Flow, freshNames, from, quoted, withDoubts } from "./flow.js";
+import type { BoundLookup } from "./plan.js";
+
+/** These fail the far side's rows whose key is null or repeated. */
+export function farSideChecks(far: Flow, { lookup, by }: BoundLookup): Check[] {
+  const [keys, table] = [by.map(({ theirs }) => theirs), lookup.from.name];
+  const isNull: Test = { form: "row", fails: anyOf(keys.map((name) => `${identifier(name)} is null`)) };
+  const remedy = `Give ${table} one row for each ${list(keys)}, or match on more columns.`;
+  return [
+    builtIn(`lookup:${table}`, isNull, keys, `${list(keys, "or")} has no value in ${table}`, remedy),
+    builtIn(`lookup:${table}`, repeats(far, keys), keys, `${list(keys)} is repeated in ${table}`, remedy),
+  ];
+}
+
+export interface Join {
+  /** Every row of the near side, once, whether it matched or not. */
+  flow: Flow;
+  /** Absent where unmatched rows are no fault. */
+  check?: Check;
+  /** The flow to go on with if the check blocks. */
+  withFailuresInDoubt: (stored: Flow) => Flow;
+}
+
+/** Where the far side is not `sound`, each repeated key matches once, and what it brings is in doubt. */
+export function join(near: Flow, far: Flow, step: BoundLookup, sound: boolean): Join {
+  const { lookup, by, brought } = step;
+  const [matched = "", repeated = ""] = freshNames(near, 2);
+  const keys = quoted(by.map(({ theirs }) => theirs));
+  const copies = `count(*) over (partition by ${keys}) > 1 as ${repeated}`;
+  const theirs = sound
+    ? far.sql
+    : `select *, ${copies} from (${far.sql}) qualify row_number() over (partition by ${keys}) = 1`;
+  const nearDoubts = doubtsOf(by.map(({ ours }) => columnOf(near, ours)));
+  const isChecked = lookup.unmatched === "block" || lookup.unmatched === "quarantine";
+  const isMatched = `far.${identifier(by[0]?.theirs ?? "")} is not null`;
+  const working = [
+    ...(isChecked ? [`${isMatched} as ${matched}`] : []),
+    ...(sound ? [] : [`far.${repeated} is true as ${repeated}`]),
+  ];
+  const selected = [
+    "data.*",
+    ...brought.map(({ name, from: source }) => `far.${identifier(source)} as ${identifier(name)}`),
+    ...working,
+  ];
+  const condition = by
+    .map(({ ours, theirs: other }) => `data.${identifier(ours)} = far.${identifier(other)}`)
+    .join(" and ");
+  const drops = lookup.unmatched === "drop";
+  const flow: Flow = {
+    ...near,
+    sql: `select ${selected.join(", ")} from ${from(near)} ${drops ? "inner" : "left"} join (${theirs}) as far on ${condition}`,
+    columns: [
+      ...near.columns,
+      ...brought.map(({ name, from: source }) => ({
+        name,
+        converted: columnOf(far, source).converted,
+        masked: columnOf(far, source).masked,
+        doubts: sound ? nearDoubts : [...nearDoubts, repeated],
+      })),
+    ],
+    hidden: [...near.hidden, ...(isChecked ? [matched] : []), ...(sound ? [] : [repeated])],
+    sorted: false,
+    rowsInDoubt: near.rowsInDoubt || (drops && nearDoubts.length > 0),
+    pending: near.pending + 1,
+  };
+  const ours = by.map((pair) => pair.ours);
+  const problem = `${list(ours)} has no match in ${lookup.from.name}`;
+  const remedy = `Add the missing rows to ${lookup.from.name}, or set unmatched to keep, drop or quarantine.`;
+  const check: Check = {
+    ...builtIn(`lookup:${lookup.from.name}`, { form: "row", fails: `not ${matched}` }, ours, problem, remedy),
+    action: lookup.unmatched === "quarantine" ? "quarantine" : "block",
+    threshold: lookup.threshold,
+  };
+  return {
+    flow,
+    check: isChecked ? sparing(nearDoubts, check) : undefined,
+    withFailuresInDoubt: (stored) => withDoubts(stored, [`not ${matched}`]),
+  };
+}

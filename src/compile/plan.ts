@@ -1,0 +1,28 @@
+// A recipe once it is bound: every name is spelled as its table has it, and is known to exist.
+import type { Lookup, Sql } from "../spec/definitions.js";
+
+/** A column that is carried over, perhaps under a new name, or computed. */
+export type Projection = { name: string; from: string } | { name: string; sql: Sql };
+
+export interface BoundLookup {
+  kind: "lookup";
+  lookup: Lookup;
+  by: { ours: string; theirs: string }[];
+  brought: { name: string; from: string }[];
+}
+
+export type BoundStep =
+  | { kind: "project"; columns: Projection[] }
+  | { kind: "filter"; sql: Sql }
+  | { kind: "summarise"; by: string[]; columns: { name: string; sql: Sql }[] }
+  | { kind: "distinct" }
+  | { kind: "arrange"; terms: { name: string; descending: boolean }[] }
+  | { kind: "union"; tables: string[]; columns: { name: string; type?: string }[] }
+  | { kind: "sql"; sql: Sql; columns: string[] }
+  | BoundLookup;
+
+export function sqlOfBound(step: BoundStep): Sql[] {
+  if (step.kind === "project" || step.kind === "summarise")
+    return step.columns.flatMap((column) => ("sql" in column ? column.sql : []));
+  return "sql" in step ? [step.sql] : [];
+}

@@ -1,0 +1,15 @@
+import { exactScale, INSTANT, TEXT } from "./engine-types.js";
+
+/** A value as exact text: decimals keep their scale, and instants are ISO 8601 in UTC. */
+export function textOf(value: string, type: string): string {
+  if (type === TEXT) return value;
+  if (type === INSTANT) {
+    const utc = `replace(cast(make_timestamp(epoch_us(${value})) as varchar), ' ', 'T') || 'Z'`;
+    return `case when isfinite(${value}) then ${utc} else cast(${value} as varchar) end`;
+  }
+  if (/^(STRUCT|MAP)\(|\]$/.test(type)) return `cast(to_json(${value}) as varchar)`;
+  const scale = exactScale(type);
+  // The engine writes a decimal that has no room for a whole part as `.50`.
+  const wider = type === `DECIMAL(${scale},${scale})`;
+  return wider ? `regexp_replace(cast(${value} as varchar), '^(-?)\\.', '\\10.')` : `cast(${value} as varchar)`;
+}

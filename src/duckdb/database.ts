@@ -1,0 +1,77 @@
+import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { EngineError } from "./engine-error.js";
+
+/** Integers past 32 bits and decimals arrive as text, so no digit is lost. */
+export type Cell = string | number | boolean | null;
+
+/** A column as the engine types it, such as `DECIMAL(12,2)`. */
+export interface Field {
+  name: string;
+  type: string;
+}
+
+const SAFE_SETTINGS = {
+  autoinstall_known_extensions: "false",
+  autoload_known_extensions: "false",
+  errors_as_json: "true",
+  // The cache would answer for a file that has since been replaced.
+  enable_external_file_cache: "false",
+};
+
+/** One connection. Statements run one at a time, and stop when the signal aborts. */
+export class Session {
+  constructor(
+    private readonly connection: DuckDBConnection,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async rows<Row = Cell[]>(sql: string): Promise<Row[]> {
+    this.signal?.throwIfAborted();
+    let timer: NodeJS.Timeout | undefined;
+    // Repeated, since an interrupt is lost if the statement has not begun yet.
+    const interrupt = (): void => {
+      timer = setInterval(() => this.connection.interrupt(), 10);
+    };
+    this.signal?.addEventListener("abort", interrupt);
+    try {
+      return (await this.connection.runAndReadAll(sql)).getRowsJson() as Row[];
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw new EngineError(error as Error);
+    } finally {
+      this.signal?.removeEventListener("abort", interrupt);
+      clearInterval(timer);
+    }
+  }
+
+  async describe(query: string): Promise<Field[]> {
+    const rows = await this.rows<[string, string]>(`describe ${query}`);
+    return rows.map(([name, type]) => ({ name, type }));
+  }
+
+  close(): void {
+    this.connection.closeSync();
+  }
+}
+
+/** A DuckDB instance in memory. */
+export class Database {
+  readonly #sessions: Session[] = [];
+
+  private constructor(private readonly instance: DuckDBInstance) {}
+
+  static async open(settings: Record<string, string>): Promise<Database> {
+    return new Database(await DuckDBInstance.create(":memory:", { ...SAFE_SETTINGS, ...settings }));
+  }
+
+  async connect(signal?: AbortSignal): Promise<Session> {
+    const session = new Session(await this.instance.connect(), signal);
+    this.#sessions.push(session);
+    return session;
+  }
+
+  close(): void {
+    for (const session of this.#sessions.splice(0)) session.close();
+    this.instance.closeSync();
+  }
+}

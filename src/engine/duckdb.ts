@@ -1,0 +1,144 @@
+import { present } from "../base/errors.js";
+import { identifier, literal, literalList, unglobbed } from "../base/quote.js";
+import { quoted } from "../compile/flow.js";
+import { Database, type Session } from "../duckdb/database.js";
+import { RESERVED_PREFIX } from "../spec/names.js";
+import type { Cell, Engine, Field, Mode, Table } from "./engine.js";
+
+export interface EngineOptions {
+  timezone: string;
+  businessDate?: string;
+  /** Such as `512MB`. Past it, the engine spills to `spillFolder`. */
+  memoryLimit?: string;
+  spillFolder?: string;
+  signal?: AbortSignal;
+}
+
+/** All that the engine may touch: the backstop behind the guard on users' SQL. */
+export interface Access {
+  files: readonly string[];
+  folders: readonly string[];
+}
+
+const TABLE_NAME = new RegExp(`${RESERVED_PREFIX}table\\d+`, "g");
+
+/** Below this, one plain count is quicker than choosing a better way. */
+const SMALL_TABLE = 20_000;
+
+export class DuckDbEngine implements Engine {
+  readonly #tables = new Set<string>();
+  #made = 0;
+
+  private constructor(
+    private readonly database: Database,
+    private readonly building: Session,
+    private readonly judging: Session,
+  ) {}
+
+  static async open({
+    timezone,
+    businessDate,
+    memoryLimit,
+    spillFolder,
+    signal,
+  }: EngineOptions): Promise<DuckDbEngine> {
+    const database = await Database.open({
+      temp_directory: spillFolder ?? "",
+      ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
+    });
+    try {
+      const [building, judging] = [await database.connect(signal), await database.connect(signal)];
+      const date = businessDate ? `set variable business_date = date ${literal(businessDate)};` : "";
+      // Both come from the host otherwise: a Thai locale would count years from 543 BC.
+      await building.rows(`${date} set global TimeZone = ${literal(timezone)}; set global Calendar = 'gregorian'`);
+      await judging.rows(
+        `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false`,
+      );
+      return new DuckDbEngine(database, building, judging);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  /** Can be called once. */
+  async confine({ files, folders }: Access): Promise<void> {
+    const spellings = (paths: readonly string[]): string =>
+      literalList([...new Set(paths.flatMap((path) => [path, unglobbed(path)]))]);
+    await this.building.rows(
+      `set allowed_paths = ${spellings(files)}; set allowed_directories = ${spellings(folders)}; set enable_external_access = false`,
+    );
+  }
+
+  describe(query: string): Promise<Field[]> {
+    return this.building.describe(query);
+  }
+
+  async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
+    const session = mode.judging ? this.judging : this.building;
+    if (!mode.serial) return session.rows<Row>(query);
+    await session.rows("set threads = 1");
+    try {
+      return await session.rows<Row>(query);
+    } finally {
+      await session.rows("reset threads");
+    }
+  }
+
+  async #count(statement: string, mode?: Mode): Promise<number> {
+    return Number((await this.select(statement, mode))[0]?.[0]);
+  }
+
+  async materialise(query: string, mode?: Mode): Promise<Table> {
+    const name = `${RESERVED_PREFIX}table${this.#made++}`;
+    const rows = await this.#count(`create table ${name} as ${query}`, mode);
+    this.#tables.add(name);
+    return { name, rows };
+  }
+
+  async append(table: Table, query: string): Promise<void> {
+    table.rows += await this.#count(`insert into ${table.name} ${query}`);
+  }
+
+  async isDistinct(query: string, columns: readonly string[], rows: number): Promise<boolean> {
+    if (rows > SMALL_TABLE && columns.length === 1) {
+      // Integers in a dense range fit a bitmap, which is over ten times as quick as a hash table.
+      const value = identifier(present(columns[0]));
+      const [[type, least, most] = []] = await this.select(
+        `select typeof(min(${value})), min(${value}), max(${value}) from (${query})`,
+      );
+      if (
+        type === "BIGINT" &&
+        least !== null &&
+        BigInt(String(most)) - BigInt(String(least)) < Math.min(rows * 64, 999_999_999)
+      ) {
+        const bits = `bitstring_agg(${value}, cast(${literal(String(least))} as bigint), cast(${literal(String(most))} as bigint))`;
+        return (await this.#count(`select bit_count(${bits}) from (${query})`)) === rows;
+      }
+    }
+    // Equal values have equal hashes, so distinct hashes prove distinct values.
+    return (await this.#count(`select count(distinct hash(${quoted(columns)})) from (${query})`)) === rows;
+  }
+
+  write(query: string, path: string, options: string, mode?: Mode): Promise<number> {
+    return this.#count(`copy (${query}) to ${literal(path)} (${options})`, mode);
+  }
+
+  async #drop(names: readonly string[]): Promise<void> {
+    if (names.length) await this.building.rows(names.map((name) => `drop table ${name}`).join(";"));
+    for (const name of names) this.#tables.delete(name);
+  }
+
+  drop(table: Table): Promise<void> {
+    return this.#drop([table.name]);
+  }
+
+  keepOnly(queries: readonly string[]): Promise<void> {
+    const read = new Set(queries.flatMap((query) => query.match(TABLE_NAME) ?? []));
+    return this.#drop([...this.#tables].filter((name) => !read.has(name)));
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}

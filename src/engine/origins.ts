@@ -1,0 +1,48 @@
+import { literalList } from "../base/quote.js";
+import { ORIGIN } from "../compile/flow.js";
+
+/** An origin is a file's number times this, plus a row of that file. */
+const ROWS_PER_FILE = 2n ** 40n;
+
+interface OriginFile {
+  name: string;
+  /**
+   * Where the engine passed over blank lines, its row numbers drift. This gives a table of (at, drift): from its row
+   * `at` on, the spreadsheet's number is higher by `drift`. It is asked for only once rows fail.
+   */
+  drift?: () => Promise<string | undefined>;
+  driftTable?: Promise<string | undefined>;
+}
+
+/** The files that a run has read, so that a failing row can name its own however far downstream it fails. */
+export class Origins {
+  readonly #files: OriginFile[] = [];
+
+  /** Returns the origin of the file's row 0. */
+  add(name: string, drift?: OriginFile["drift"]): bigint {
+    return BigInt(this.#files.push({ name, drift }) - 1) * ROWS_PER_FILE;
+  }
+
+  /** SQL for the file and the spreadsheet row of each row of `rows`, which come from the files numbered `among`. */
+  async locate(rows: string, among: readonly number[]): Promise<{ file: string; row: string; from: string }> {
+    const drifts: string[] = [];
+    for (const index of among) {
+      const file = this.#files[index];
+      if (!file) continue;
+      file.driftTable ??= file.drift?.();
+      const [table, base] = [await file.driftTable, BigInt(index) * ROWS_PER_FILE];
+      if (table)
+        drifts.push(
+          `select ${base} + "at" as "at", drift from ${table} union all select ${base + ROWS_PER_FILE - 1n}, 0`,
+        );
+    }
+    const names = literalList(this.#files.map(({ name }) => name));
+    const [file, row] = [`${names}[data.${ORIGIN} // ${ROWS_PER_FILE} + 1]`, `data.${ORIGIN} % ${ROWS_PER_FILE}`];
+    if (!drifts.length) return { file, row, from: `(${rows}) as data` };
+    const from = `(${rows}) as data asof left join (${drifts.join(" union all ")}) as drifts on data.${ORIGIN} >= drifts."at"`;
+    return { file, row: `${row} + coalesce(drifts.drift, 0)`, from };
+  }
+
+  /** SQL for the number of a row's file. */
+  static readonly fileNumber = `${ORIGIN} // ${ROWS_PER_FILE}`;
+}

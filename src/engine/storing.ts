@@ -1,0 +1,66 @@
+import { identifier } from "../base/quote.js";
+import { type Flow, freshName, from, orderClause, type Stored } from "../compile/flow.js";
+import type { Typed } from "../compile/typing.js";
+import type { Engine, Mode, Table } from "./engine.js";
+
+/** Stored columns are numbered, so that none of a user's can hide `rowid`. */
+export function storedColumns(flow: Flow): string {
+  return [...flow.columns.map(({ name }, index) => `${identifier(name)} as c${index}`), ...flow.hidden].join(", ");
+}
+
+/** The flow once its rows are in `table`. `derived` are further working columns, by name. */
+export function overTable(flow: Flow, table: Table, derived: Record<string, string> = {}): Stored {
+  const selected = [
+    ...flow.columns.map(({ name }, index) => `c${index} as ${identifier(name)}`),
+    ...flow.hidden,
+    ...Object.entries(derived).map(([name, expression]) => `${expression} as ${name}`),
+  ];
+  const hidden = [...flow.hidden, ...Object.keys(derived)];
+  return { ...flow, sql: `select ${selected.join(", ")} from ${table.name}`, hidden, rows: table.rows, pending: 0 };
+}
+
+export function isStored(flow: Flow): flow is Stored {
+  return flow.pending === 0;
+}
+
+/** Computes the flow's rows, unless that is done. With `sort`, a plain scan then gives them in their order. */
+export async function store(engine: Engine, flow: Flow, options: Mode & { sort?: boolean } = {}): Promise<Stored> {
+  const sorts = Boolean(options.sort && orderClause(flow));
+  if (isStored(flow) && !sorts) return flow;
+  const table = await engine.materialise(
+    `select ${storedColumns(flow)} from ${from(flow)}${sorts ? orderClause(flow) : ""}`,
+    options,
+  );
+  if (flow.order.length) return overTable({ ...flow, sorted: flow.sorted || sorts }, table);
+  // Rows that had no order, as a query's have none, keep the one in which they came.
+  const position = freshName(flow);
+  return overTable({ ...flow, order: [{ column: position }], sorted: true }, table, { [position]: "rowid" });
+}
+
+/** Notes on each column whether it did reject values. Those that rejected none have passed their type check. */
+export async function withRejections(engine: Engine, flow: Stored, { marker, rejections }: Typed): Promise<Stored> {
+  if (!marker) return flow;
+  const counts = [...rejections.values()].map(({ text }) => `count(${text})`);
+  const [found = []] = await engine.select(
+    `select ${counts.join(", ")} from ${from(flow)} where ${marker} is not null`,
+  );
+  const rejecting = new Map([...rejections].filter((_, index) => Number(found[index])));
+  return {
+    ...flow,
+    columns: flow.columns.map((column) => {
+      const rejected = rejecting.get(column.name);
+      if (!rejected) return column;
+      // A value can be rejected on its way into the input's type, or from there into the contract's.
+      const text = column.rejected ? `coalesce(${column.rejected.text}, ${rejected.text})` : rejected.text;
+      return { ...column, rejected: { ...rejected, text } };
+    }),
+    ...(rejecting.size ? {} : withoutColumn(flow, marker)),
+  };
+}
+
+export function withoutColumn(flow: Flow, hidden: string): Pick<Flow, "sql" | "hidden"> {
+  return {
+    sql: `select * exclude (${hidden}) from (${flow.sql})`,
+    hidden: flow.hidden.filter((name) => name !== hidden),
+  };
+}

@@ -1,0 +1,33 @@
+import { DataRaftError } from "../base/errors.js";
+import { suggest } from "../base/words.js";
+import type { Product } from "../spec/definitions.js";
+import type { Graph } from "./graph.js";
+
+export function productNamed(graph: Graph, id: string): Product {
+  const product = graph.find(id);
+  if (product?.id === id) return product;
+  throw new DataRaftError(
+    "usage",
+    `No product is called ${id}.`,
+    suggest(id, graph.ids(), "The project has no products."),
+  );
+}
+
+function matches(graph: Graph, name: string): string[] {
+  if (!name.startsWith("tag:")) return [productNamed(graph, name).id];
+  const tag = name.slice("tag:".length);
+  const tagged = graph.ids().filter((id) => graph.product(id).tags.includes(tag));
+  if (tagged.length) return tagged;
+  const tags = [...new Set(graph.ids().flatMap((id) => graph.product(id).tags))];
+  throw new DataRaftError("usage", `No product has the tag ${tag}.`, suggest(tag, tags, "No product has tags."));
+}
+
+/** `id`, `+id`, `id+` and `tag:x`, in build order. No selector selects everything. */
+export function select(graph: Graph, selectors: readonly string[] = []): string[] {
+  const selected = selectors.flatMap((selector) => {
+    const ids = matches(graph, selector.replace(/^\+|\+$/g, ""));
+    const before = selector.startsWith("+") ? graph.upstream(ids) : ids;
+    return [...before, ...(selector.endsWith("+") ? graph.downstream(ids) : [])];
+  });
+  return graph.ordered(selectors.length ? selected : graph.ids());
+}

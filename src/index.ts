@@ -1,0 +1,17 @@
+// The library: the operations behind the commands. They return values, and print nothing.
+export { DataRaftError, type Problem } from "./base/errors.js";
+export type { Progress, WorkOptions } from "./operations/events.js";
+export { type History, history } from "./operations/history.js";
+export { type Inspection, inspect, inspectRun } from "./operations/inspect.js";
+export { type Lineage, lineage } from "./operations/lineage.js";
+export { type PublishOptions, publish } from "./operations/publish.js";
+export { type RetryOptions, retry } from "./operations/retry.js";
+export { type FailingRow, type RowsOptions, type RowsResult, rows } from "./operations/rows.js";
+export { type RunOptions, run } from "./operations/run.js";
+export { type SlaOptions, type SlaResult, sla } from "./operations/sla.js";
+export { type ProductAnswers, status } from "./operations/status.js";
+export { validate } from "./operations/validate.js";
+export { type Verification, verify } from "./operations/verify.js";
+export { loadProject, type Project } from "./project/project.js";
+export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
+export type { CheckResult, Manifest, PortReport, ProductReport, RunReport } from "./store/records.js";

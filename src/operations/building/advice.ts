@@ -1,0 +1,31 @@
+// Looks at the values that failed, to say which setting would read them.
+import { present } from "../../base/errors.js";
+import type { Check } from "../../compile/check.js";
+import { columnOf, from, ORIGIN, type Stored } from "../../compile/flow.js";
+import { FOOTER_HINT, typeHint } from "../../compile/hints.js";
+import type { Engine } from "../../engine/engine.js";
+import type { Count } from "../../engine/evaluate.js";
+
+async function failsInLastRow(engine: Engine, flow: Stored, { test }: Check): Promise<boolean> {
+  if (!flow.hidden.includes(ORIGIN) || test.form !== "row" || flow.rows < 2) return false;
+  const [[isLast] = []] = await engine.select(
+    `select max(${ORIGIN}) filter (${test.fails}) = max(${ORIGIN}) from ${from(flow)}`,
+  );
+  return isLast === true;
+}
+
+/** A better remedy than the check's own, if the values suggest one. */
+export async function adviceFor(engine: Engine, flow: Stored, { check, failed }: Count): Promise<string | undefined> {
+  const [kind] = check.name.split(":");
+  if (!check.invalid || (kind !== "type" && kind !== "not_null")) return undefined;
+  const isLastRow = failed === 1 && (await failsInLastRow(engine, flow, check));
+  if (kind === "not_null") return isLastRow ? `${check.remedy} ${FOOTER_HINT}` : undefined;
+  const { name, rejected } = columnOf(flow, present(check.columns[0]));
+  if (!rejected) return undefined;
+  const texts = `select ${rejected.text} as text from ${from(flow)} where ${rejected.text} is not null limit 20000`;
+  // By hash, so that a sorted file does not show only the first days of a month.
+  const samples = await engine.select<[string]>(
+    `select distinct left(text, 100) as text from (${texts}) order by hash(text) limit 100`,
+  );
+  return typeHint(name, rejected, samples.flat(), isLastRow);
+}

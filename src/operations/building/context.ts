@@ -1,0 +1,33 @@
+import type { Stored } from "../../compile/flow.js";
+import type { Origins } from "../../engine/origins.js";
+import type { Project } from "../../project/project.js";
+import type { Column, Product } from "../../spec/definitions.js";
+import type { Session } from "../session.js";
+import type { Sources } from "./sources.js";
+import type { Stage, Verdict } from "./verdict.js";
+
+/** A `references` check that has to wait for a product which is built later. */
+export interface Deferred {
+  flow: Stored;
+  column: Column;
+  stage: Stage;
+}
+
+/** What the stages of building one product share. */
+export interface Build {
+  session: Session;
+  project: Project;
+  sources: Sources;
+  origins: Origins;
+  /** The accepted rows of the products built so far. */
+  accepted: ReadonlyMap<string, Stored>;
+  product: Product;
+  /** What this product's SQL can name, by folded name. */
+  tables: Map<string, Stored>;
+  verdict: Verdict;
+  deferred: Deferred[];
+}
+
+export function announce({ session, product }: Build, doing: string): void {
+  session.onProgress?.({ type: "step", product: product.id, doing });
+}

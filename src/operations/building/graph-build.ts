@@ -1,0 +1,172 @@
+// Builds and checks a set of products, each once. One that is blocked stops only what depends on it.
+import { MissingSource } from "../../adapters/file/locate.js";
+import { present } from "../../base/errors.js";
+import { fold } from "../../base/words.js";
+import { referenceCheck } from "../../compile/column-checks.js";
+import type { Stored } from "../../compile/flow.js";
+import { Origins } from "../../engine/origins.js";
+import { inputsOf } from "../../graph/dependencies.js";
+import { decidePolicies, type Project } from "../../project/project.js";
+import type { ProductReport } from "../../store/records.js";
+import { startReport, validationOf } from "../report.js";
+import { problemIn, type Session } from "../session.js";
+import type { Build } from "./context.js";
+import { buildProduct } from "./product.js";
+import type { Sources } from "./sources.js";
+import { Verdict } from "./verdict.js";
+
+export class GraphBuild {
+  readonly #origins = new Origins();
+  readonly #accepted = new Map<string, Stored>();
+  readonly #builds: Build[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly project: Project,
+    private readonly sources: Sources,
+  ) {}
+
+  #report(id: string): ProductReport {
+    return present(this.session.reports.get(id));
+  }
+
+  /** The products at the root of the trouble, among these and what they depend on. */
+  #culprits(ids: readonly string[]): string[] {
+    const reports = ids.map((id) => this.#report(id)).filter(({ status }) => status !== "completed");
+    return [
+      ...new Set(reports.flatMap(({ id, status, blocked_by }) => (status === "skipped" ? blocked_by : id))),
+    ].sort();
+  }
+
+  #fail(report: ProductReport, error: unknown): void {
+    this.session.signal?.throwIfAborted();
+    Object.assign(report, {
+      status: error instanceof MissingSource ? "missing" : "error",
+      validation: "unvalidated",
+      rows: null,
+    });
+    report.error = problemIn(this.session, error);
+  }
+
+  async #buildOne(id: string): Promise<void> {
+    const { session, project, sources } = this;
+    const [product, report] = [project.graph.product(id), this.#report(id)];
+    const parents = project.graph.parents(id);
+    report.blocked_by = this.#culprits(parents);
+    if (report.blocked_by.length) {
+      report.status = "skipped";
+      return;
+    }
+    const tables = new Map(parents.map((parent) => [fold(parent), present(this.#accepted.get(parent))]));
+    const verdict = new Verdict(session, this.#origins, tables, report);
+    const build: Build = {
+      session,
+      project,
+      sources,
+      origins: this.#origins,
+      accepted: this.#accepted,
+      product,
+      tables,
+      verdict,
+      deferred: [],
+    };
+    this.#builds.push(build);
+    try {
+      for (const input of inputsOf(product)) if (input.kind === "file") sources.delivery(input);
+      // A file that changed while it was read explains any failure better than the failure does.
+      const flow = await buildProduct(build).catch((error: unknown) =>
+        sources.evidence(id, session.signal).then(() => Promise.reject(error)),
+      );
+      Object.assign(report, {
+        status: flow ? "completed" : "blocked",
+        validation: validationOf(report.checks),
+        rows: flow?.rows ?? null,
+      });
+      if (flow) this.#accepted.set(id, flow);
+    } catch (error) {
+      this.#fail(report, error);
+    }
+  }
+
+  /** What can be known only once everything is built: references to later products, and that no input changed. */
+  async #conclude({ product, verdict, deferred }: Build): Promise<void> {
+    const { report } = verdict;
+    if (report.error) return;
+    try {
+      for (const { flow, column, stage } of deferred) {
+        const referenced = present(column.references).product;
+        const target =
+          this.#accepted.get(referenced) ?? (referenced === product.id && !stage.prefix ? flow : undefined);
+        if (target) await verdict.judge(flow, [referenceCheck(flow, column, target)], stage);
+      }
+      report.inputs = await this.sources.evidence(product.id, this.session.signal);
+      if (verdict.blocked) Object.assign(report, { status: "blocked", validation: "failed", rows: null });
+    } catch (error) {
+      this.#fail(report, error);
+    }
+  }
+
+  /** Takes back what was accepted on the strength of a product that then failed. */
+  #spreadFailures(order: readonly string[]): void {
+    const { graph } = this.project;
+    for (let changed = true; changed; ) {
+      changed = false;
+      for (const id of order) {
+        const report = this.#report(id);
+        const culprits =
+          report.status === "completed" ? this.#culprits([...graph.parents(id), ...graph.referenced(id)]) : [];
+        if (culprits.length)
+          Object.assign(report, { status: "skipped", validation: "unvalidated", rows: null, blocked_by: culprits });
+        changed ||= culprits.length > 0;
+      }
+    }
+  }
+
+  /** Frees the rows that nothing is going to read. */
+  async #free(targets: readonly string[], remaining: readonly string[]): Promise<void> {
+    const { graph } = this.project;
+    const deferred = this.#builds.flatMap((build) => build.deferred);
+    const read = [...targets, ...remaining.flatMap((id) => [...graph.parents(id), ...graph.referenced(id)])];
+    const kept = new Set([...read, ...deferred.flatMap(({ column }) => column.references?.product ?? [])]);
+    await this.session.engine.keepOnly([
+      ...[...kept].flatMap((id) => this.#accepted.get(id)?.sql ?? []),
+      ...deferred.map(({ flow }) => flow.sql),
+    ]);
+  }
+
+  /**
+   * Builds `targets` and all they need, filling in the session's reports. `refused` are not built, and stop what
+   * depends on them. Returns the accepted rows of those in `wanted`.
+   */
+  async run(
+    targets: readonly string[],
+    wanted: readonly string[],
+    refused: ReadonlySet<string> = new Set(),
+  ): Promise<Map<string, Stored>> {
+    const { session, project } = this;
+    const order = project.graph.ordered(project.graph.needed(targets));
+    session.onProgress?.({ type: "plan", products: order });
+    for (const [index, id] of order.entries()) {
+      const known = session.reports.get(id);
+      const report = known ?? {
+        ...startReport(project.graph.product(id)),
+        policies: decidePolicies(project, id, ["validate"]),
+      };
+      // Deleted first, so that the record lists the products in the order in which they were built.
+      session.reports.delete(id);
+      session.reports.set(id, report);
+      if (report.policies.some(({ when, decision }) => when === "validate" && decision === "block"))
+        report.status = "blocked";
+      else if (!refused.has(id)) await this.#buildOne(id);
+      session.onProgress?.({ type: "done", report });
+      await this.#free(wanted, order.slice(index + 1));
+    }
+    for (const build of this.#builds) await this.#conclude(build);
+    this.#spreadFailures(order);
+    return new Map(
+      wanted.flatMap((id) =>
+        this.session.reports.get(id)?.status === "completed" ? [[id, present(this.#accepted.get(id))]] : [],
+      ),
+    );
+  }
+}

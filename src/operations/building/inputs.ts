@@ -1,0 +1,126 @@
+// Reads a product's inputs, and holds each to its types and its own contract.
+import { expectedColumns } from "../../adapters/file/expectation.js";
+import { type Fault, loadFiles } from "../../adapters/file/load.js";
+import { present } from "../../base/errors.js";
+import { findNamed } from "../../base/words.js";
+import { builtIn } from "../../compile/column-checks.js";
+import { conform } from "../../compile/conform.js";
+import { flowOf, namesOf, ORIGIN, type Stored } from "../../compile/flow.js";
+import { store } from "../../engine/storing.js";
+import type { FileInput, Input } from "../../spec/definitions.js";
+import { announce, type Build } from "./context.js";
+import { enforce, enforceTypes, schemaResult } from "./enforce.js";
+import { wholeResult } from "./results.js";
+import type { Stage } from "./verdict.js";
+
+async function judgeFaults(
+  { session, verdict }: Build,
+  faults: readonly Fault[],
+  rows: number,
+  masked: boolean,
+  stage: Stage,
+): Promise<void> {
+  verdict.record({ name: "readable", status: "passed", failed: 0, total: rows, message: "" });
+  const ragged = faults.filter((fault) => fault.ragged);
+  const groups = [
+    ...faults.filter((fault) => !fault.ragged).map((fault) => [fault]),
+    ...(ragged.length ? [ragged] : []),
+  ];
+  for (const group of groups) {
+    const { file, problem, remedy, rows: located, ragged: isRagged } = present(group[0]);
+    if (!isRagged) verdict.record(wholeResult("readable", [`${file} ${problem}.`], remedy));
+    if (!located) continue;
+    const lines = await store(
+      session.engine,
+      flowOf(group.map((fault) => fault.rows).join(" union all "), [{ name: "line", masked }], [ORIGIN]),
+    );
+    const check = builtIn("readable", { form: "row", fails: "true" }, ["line"], `in ${file}, ${problem}`, remedy);
+    if (isRagged)
+      await verdict.judge(lines, [{ ...check, invalid: true }], { allowance: stage.allowance, otherRows: rows });
+    else await verdict.keep({ flow: lines, query: lines.sql, checks: [["readable", "true"]], mode: {} });
+  }
+}
+
+/** Undefined where too little could be read to check anything more. */
+async function readFiles(build: Build, input: FileInput, stage: Stage): Promise<Stored | undefined> {
+  const { session, product, verdict, origins } = build;
+  const { engine, scratch, signal, settings } = session;
+  const delivery = build.sources.delivery(input);
+  announce(build, `reading ${delivery.files.length > 1 ? `${delivery.files.length} files` : delivery.files[0]?.name}`);
+  void delivery.hashes(signal);
+  await delivery.settle();
+  const expected = expectedColumns(product, input);
+  const reading = { engine, origins, signal, scratchFile: scratch.file, timezone: settings.timezone };
+  const { flow, faults, mismatches } = await loadFiles(delivery.files, input, expected, reading);
+  await judgeFaults(
+    build,
+    faults,
+    flow?.rows ?? 0,
+    expected.some(({ masked }) => masked),
+    stage,
+  );
+  if (mismatches.length)
+    verdict.record(
+      wholeResult(
+        "schema",
+        mismatches.map((text) => `${text}.`),
+        "Correct that file, or narrow the glob.",
+      ),
+      stage,
+    );
+  if (!flow) return undefined;
+
+  const required = expected.filter((column) => column.required);
+  if (
+    !flow.columns.length ||
+    (required.length && !expected.some(({ name, type }) => type && findNamed(flow.columns, name)))
+  ) {
+    // The names that it does have are not shown: without a header, they are a row's values.
+    const remedy =
+      "Check that it is the right file. If it has no header, add header: false and columns to the input; if it has another separator, add delimiter.";
+    verdict.record(
+      {
+        ...schemaResult(
+          (required.length ? required : expected).map(({ name }) => name),
+          [],
+          true,
+        ),
+        remedy,
+      },
+      stage,
+    );
+    return undefined;
+  }
+  const rows = { ...flow, rowsInDoubt: verdict.blocked };
+  const absent = input.columns.filter(({ name }) => !findNamed(flow.columns, name));
+  if (!absent.length) return rows;
+  const others = namesOf(flow).filter((name) => !findNamed(expected, name));
+  verdict.record(
+    schemaResult(
+      absent.map(({ name }) => name),
+      others,
+      true,
+      input,
+    ),
+    stage,
+  );
+  return conform(
+    rows,
+    absent.map((column) => ({ ...column, masked: false })),
+  ).flow;
+}
+
+/** Undefined where the product cannot go on. `stage.prefix` is added here. */
+export async function readInput(build: Build, input: Input, { allowance }: Stage): Promise<Stored | undefined> {
+  const { product, verdict } = build;
+  const isSource = input === product.source;
+  const isOutput = isSource && !product.recipe.length && !input.contract;
+  const stage = { allowance, prefix: isOutput ? undefined : isSource ? "In the source" : `In the input ${input.name}` };
+  const flow =
+    input.kind === "file" ? await readFiles(build, input, stage) : present(build.accepted.get(input.product));
+  // Without a recipe, the output's checks judge these very rows: a row then gets all its reasons at once.
+  if (!flow || isOutput) return flow;
+  if (!input.contract) return enforceTypes(build, flow, stage);
+  const checked = await enforce(build, flow, { contract: input.contract, rules: input.contract.rules, stage, input });
+  return verdict.blocked ? undefined : checked;
+}

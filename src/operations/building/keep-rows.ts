@@ -1,0 +1,60 @@
+// Stores the rows that failed checks, each with its reasons, its file and its spreadsheet row.
+import { join } from "node:path";
+import { identifier } from "../../base/quote.js";
+import { engineType, typeHolding } from "../../compile/engine-types.js";
+import { type Flow, ORIGIN } from "../../compile/flow.js";
+import { textOf } from "../../compile/render.js";
+import type { Mode } from "../../engine/engine.js";
+import { Origins } from "../../engine/origins.js";
+import { checkColumn, FILE_COLUMN, newRowFile, ROW_COLUMN, rejectedColumn } from "../../store/failing-rows.js";
+import type { RowFile } from "../../store/records.js";
+import type { Session } from "../session.js";
+
+export interface Failures {
+  /** The flow whose columns `query` has. */
+  flow: Flow;
+  /** Gives only the rows to keep. */
+  query: string;
+  /** Each check's name, and the condition under which a row failed it. */
+  checks: [name: string, failed: string][];
+  mode: Mode;
+}
+
+export async function keepRows(
+  session: Session,
+  origins: Origins,
+  product: string,
+  { flow, query, checks, mode }: Failures,
+): Promise<RowFile> {
+  const { engine, store, runId } = session;
+  const types = new Map((await engine.describe(flow.sql)).map(({ name, type }) => [name, type]));
+  let place = { file: "cast(null as varchar)", row: "cast(null as bigint)", from: `(${query}) as data` };
+  if (flow.hidden.includes(ORIGIN)) {
+    const files = await engine.select(
+      `select distinct ${Origins.fileNumber} from (${flow.sql}) where ${ORIGIN} is not null`,
+    );
+    place = await origins.locate(query, files.flat().map(Number));
+  }
+  const values = flow.columns.flatMap(({ name, rejected }, index) => {
+    const [value, type] = [`data.${identifier(name)}`, types.get(name) ?? ""];
+    // Parquet would hold a 128-bit integer as a double, and some types not at all.
+    const kept = engineType(typeHolding(type)) === type ? value : textOf(value, type);
+    return [`${kept} as ${identifier(name)}`, ...(rejected ? [`${rejected.text} as ${rejectedColumn(index)}`] : [])];
+  });
+  const flags = checks.map(([, failed], index) => `${failed} as ${checkColumn(index)}`);
+  const selected = [`${place.file} as ${FILE_COLUMN}`, `${place.row} as ${ROW_COLUMN}`, ...flags, ...values];
+  const path = newRowFile(store.folder, runId, product);
+  // Dictionaries are the slow part of writing Parquet, and a delivery may fail in every row.
+  const rows = await engine.write(
+    `select ${selected.join(", ")} from ${place.from}`,
+    join(store.folder, path),
+    "format parquet, dictionary_size_limit 64, preserve_order false",
+    mode,
+  );
+  return {
+    path,
+    rows,
+    checks: checks.map(([name]) => name),
+    columns: flow.columns.map(({ name, masked }) => ({ name, masked })),
+  };
+}

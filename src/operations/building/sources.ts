@@ -1,0 +1,99 @@
+// Finds every input file before the first is read, so that a run sees one state of them all.
+import { Delivery } from "../../adapters/file/locate.js";
+import { DataRaftError } from "../../base/errors.js";
+import { suggest } from "../../base/words.js";
+import { inputsOf } from "../../graph/dependencies.js";
+import type { Graph } from "../../graph/graph.js";
+import type { FileInput } from "../../spec/definitions.js";
+import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
+import type { InputEvidence } from "../../store/records.js";
+import { needsDate } from "../business-date.js";
+
+/** Files that stand in for inputs' own, by `product` or `product.input`. Paths start from the working folder. */
+export type Swaps = Readonly<Record<string, string>>;
+
+export class Sources {
+  /** By the name that a swap uses. */
+  readonly #inputs = new Map<string, FileInput>();
+  readonly #swaps = new Map<FileInput, string>();
+  readonly #found = new Map<FileInput, Delivery | Error>();
+
+  /** `ids` are all the products that the run may build. */
+  constructor(
+    private readonly graph: Graph,
+    ids: Iterable<string>,
+    swaps: Swaps = {},
+  ) {
+    for (const id of ids) {
+      for (const input of inputsOf(graph.product(id))) {
+        if (input.kind === "file") this.#inputs.set(input.name === "source" ? id : `${id}.${input.name}`, input);
+      }
+    }
+    for (const [name, path] of Object.entries(swaps)) {
+      const [only, second] = [...this.#inputs.values()].filter((input) => input.name === name);
+      const input = this.#inputs.get(name.replace(/\.source$/, "")) ?? (second ? undefined : only);
+      if (!input)
+        throw new DataRaftError(
+          "usage",
+          `--source ${name}: this run has no such file input.`,
+          suggest(name, [...this.#inputs.keys()]),
+        );
+      this.#swaps.set(input, path);
+    }
+  }
+
+  refuseUndated(): void {
+    for (const [name, input] of this.#inputs) {
+      if (usesBusinessDate(this.#swaps.get(input) ?? input.settings.file))
+        throw needsDate(`The path of ${name} has a date in it`);
+    }
+  }
+
+  /** Returns the paths of all the files found. An input that is missing fails only when it is needed. */
+  locate(root: string, businessDate: string): string[] {
+    for (const input of this.#inputs.values()) {
+      const swap = this.#swaps.get(input);
+      try {
+        this.#found.set(
+          input,
+          new Delivery(root, swap ? process.cwd() : root, fillPath(swap ?? input.settings.file, { businessDate })),
+        );
+      } catch (error) {
+        this.#found.set(input, error as Error);
+      }
+    }
+    return [...this.#found.values()].flatMap((found) =>
+      found instanceof Delivery ? found.files.map(({ path }) => path) : [],
+    );
+  }
+
+  delivery(input: FileInput): Delivery {
+    const found = this.#found.get(input);
+    if (found instanceof Delivery) return found;
+    throw found;
+  }
+
+  /** What the product read. Throws if any of it has changed since the run began. */
+  async evidence(id: string, signal?: AbortSignal): Promise<InputEvidence[]> {
+    const evidence: InputEvidence[] = [];
+    for (const input of inputsOf(this.graph.product(id))) {
+      if (input.kind === "product") {
+        evidence.push({ name: input.name, product: input.product });
+        continue;
+      }
+      const delivery = this.delivery(input);
+      const hashes = await delivery.hashes(signal).finally(() => delivery.assertUnchanged());
+      const files = delivery.files.map(({ name, bytes }, index) => ({
+        path: name,
+        sha256: hashes[index] ?? "",
+        bytes,
+      }));
+      evidence.push({ name: input.name, files, ...(this.#swaps.has(input) ? { swapped: true } : {}) });
+    }
+    const named = new Set(evidence.flatMap((input) => ("product" in input ? input.product : [])));
+    return [
+      ...evidence,
+      ...this.graph.parents(id).flatMap((parent) => (named.has(parent) ? [] : { name: parent, product: parent })),
+    ];
+  }
+}

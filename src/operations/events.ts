@@ -1,0 +1,16 @@
+import type { ProductReport } from "../store/records.js";
+
+/** What long work tells its caller as it goes. */
+export type Progress =
+  | { type: "plan"; products: string[] }
+  | { type: "step"; product: string; doing: string }
+  | { type: "done"; report: ProductReport };
+
+/** What every operation that uses the engine accepts. */
+export interface WorkOptions {
+  /** Stops the work promptly. A run then cleans up, and closes its record. */
+  signal?: AbortSignal;
+  /** Such as `512MB`. Past it, the engine spills to the scratch folder. */
+  memoryLimit?: string;
+  onProgress?(event: Progress): void;
+}

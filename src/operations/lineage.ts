@@ -1,0 +1,79 @@
+import { inputsOf } from "../graph/dependencies.js";
+import type { Project } from "../project/project.js";
+import type { InputEvidence } from "../store/records.js";
+import { resolveReference } from "./reference.js";
+
+export interface LineageNode {
+  /** A product's id, or a file's path. */
+  id: string;
+  kind: "product" | "file";
+  /** Of the file that a release was made from. */
+  sha256?: string;
+}
+
+export interface Lineage {
+  /** Where a tree of it starts. */
+  roots: string[];
+  direction: "upstream" | "downstream";
+  release: string | null;
+  nodes: LineageNode[];
+  /** Data flows from `from` to `to`. */
+  edges: { from: string; to: string }[];
+}
+
+type Parents = [product: string, parents: LineageNode[]][];
+
+function fileNode(path: string, sha256?: string): LineageNode {
+  // A file called like a product must not be taken for it.
+  return { id: /^[A-Za-z]\w*$/.test(path) ? `./${path}` : path, kind: "file", sha256 };
+}
+
+function definedParents({ graph }: Project, id: string): LineageNode[] {
+  const files = inputsOf(graph.product(id)).flatMap((input) =>
+    input.kind === "file" ? fileNode(input.settings.file) : [],
+  );
+  return [...files, ...graph.parents(id).map((parent): LineageNode => ({ id: parent, kind: "product" }))];
+}
+
+function recordedParents(inputs: readonly InputEvidence[]): LineageNode[] {
+  return inputs.flatMap((input): LineageNode[] =>
+    "product" in input
+      ? [{ id: input.product, kind: "product" }]
+      : input.files.map(({ path, sha256 }) => fileNode(path, sha256)),
+  );
+}
+
+function lineageOf(parents: Parents, start: Pick<Lineage, "roots" | "direction" | "release">): Lineage {
+  const nodes = new Map<string, LineageNode>();
+  const edges = new Map<string, Lineage["edges"][number]>();
+  for (const [to, from] of parents) {
+    for (const node of [...from, { id: to, kind: "product" } as const]) nodes.set(node.id, node);
+    for (const { id } of from) edges.set(`${id}\0${to}`, { from: id, to });
+  }
+  return { ...start, nodes: [...nodes.values()], edges: [...edges.values()] };
+}
+
+/** From the specs, without reading data; for a release, from what its manifest says was read. */
+export function lineage(project: Project, reference?: string, options: { downstream?: boolean } = {}): Lineage {
+  const { graph } = project;
+  const found = reference === undefined ? undefined : resolveReference(project, reference);
+  const entry = found && (found.named ?? (found.product ? undefined : found.releases.current()));
+  if (found && entry && !options.downstream) {
+    const manifest = found.releases.manifest(entry.id);
+    const parents: Parents = [...manifest.upstream, { id: found.id, inputs: manifest.inputs }].map(({ id, inputs }) => [
+      id,
+      recordedParents(inputs),
+    ]);
+    return lineageOf(parents, { roots: [found.id], direction: "upstream", release: entry.id });
+  }
+  const starts = found ? [found.id] : graph.ids();
+  const ids = graph.ordered(options.downstream ? graph.downstream(starts) : graph.upstream(starts));
+  const parentsOf = (id: string): LineageNode[] =>
+    definedParents(project, id).filter((parent) => !options.downstream || !found || ids.includes(parent.id));
+  const result = lineageOf(
+    ids.map((id) => [id, parentsOf(id)]),
+    { roots: starts, direction: options.downstream ? "downstream" : "upstream", release: null },
+  );
+  const inner = new Set(result.edges.map((edge) => (options.downstream ? edge.to : edge.from)));
+  return found ? result : { ...result, roots: result.nodes.flatMap(({ id }) => (inner.has(id) ? [] : id)) };
+}

@@ -1,0 +1,88 @@
+// Delivers a release to one file: never over a stranger's, and never twice, wherever a kill falls.
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { parquetTable } from "../../adapters/file/parquet.js";
+import { placeFile, stagedBeside } from "../../adapters/file/place.js";
+import { type WriteFormat, type Written, writeRows } from "../../adapters/file/write.js";
+import { DataRaftError } from "../../base/errors.js";
+import { ifExists, projectPath } from "../../base/files.js";
+import { sha256OfFile } from "../../base/hash.js";
+import { identifier } from "../../base/quote.js";
+import { formatOf, isGzip } from "../../spec/file-format.js";
+import { fillPath } from "../../spec/path-template.js";
+import type { FileTargetSpec } from "../../spec/schema/product.js";
+import { Deliveries } from "../../store/deliveries.js";
+import type { Manifest, PortReport } from "../../store/records.js";
+import type { ReleaseEntry, Releases } from "../../store/releases.js";
+import type { Session } from "../session.js";
+
+/** From the project's root where it is inside, so that it still holds when the project has moved. */
+export function locationOf(
+  root: string,
+  target: FileTargetSpec,
+  { id, businessDate }: Pick<ReleaseEntry, "id" | "businessDate">,
+): string {
+  return projectPath(root, resolve(root, fillPath(target.file, { businessDate, release: id })));
+}
+
+async function render(
+  { engine, scratch, signal }: Session,
+  releases: Releases,
+  manifest: Manifest,
+  target: FileTargetSpec,
+): Promise<Written> {
+  const query = `from ${parquetTable(releases.paths(manifest))}`;
+  const order = manifest.sorted ? "" : ` order by ${manifest.key.map((name) => `data.${identifier(name)}`).join(", ")}`;
+  const request = {
+    engine,
+    query,
+    fields: await engine.describe(query),
+    order,
+    settings: target,
+    scratchFile: scratch.file,
+    signal,
+  };
+  const written = await writeRows(
+    (target.format ?? formatOf(target.file)) as WriteFormat,
+    isGzip(target.file),
+    request,
+  );
+  if (written.rows !== manifest.rows)
+    throw new Error(`the release has ${manifest.rows} rows, but ${written.rows} were written`);
+  return written;
+}
+
+export async function deliverFile(
+  session: Session,
+  releases: Releases,
+  manifest: Manifest,
+  port: string,
+  target: FileTargetSpec,
+): Promise<Partial<PortReport>> {
+  const { settings, signal } = session;
+  const deliveries = new Deliveries(releases);
+  const location = locationOf(settings.root, target, { id: manifest.release, businessDate: manifest.business_date });
+  const path = resolve(settings.root, location);
+  const { written, intent } = deliveries.location(location);
+  const stats = ifExists(() => statSync(path));
+  const there = stats?.isFile() ? await sha256OfFile(path, signal) : undefined;
+  const ours = [intent, written].find((entry) => entry && entry.sha256 === there);
+
+  const { path: rendered, escaped } = await render(session, releases, manifest, target);
+  const entry = { port, release: manifest.release, sha256: await sha256OfFile(rendered, signal) };
+  if (there && !ours && there !== entry.sha256 && !target.overwrite) {
+    const message = written
+      ? `${location} has changed since this port wrote it.`
+      : `${location} exists, and this port did not write it.`;
+    throw new DataRaftError("unavailable", message, "Move that file away, or set overwrite: true on the target.");
+  }
+  // The file of an attempt that was killed before its receipt has already been delivered.
+  const isDelivered = stats && ours?.release === entry.release && ours.sha256 === entry.sha256;
+  if (!isDelivered) {
+    deliveries.saveLocation({ location, written: ours ?? written, intent: entry });
+    await placeFile(rendered, path, stagedBeside(path, `${releases.product}.${port}`));
+  }
+  const delivered = isDelivered ? stats.mtime : new Date();
+  deliveries.saveLocation({ location, written: entry });
+  return { sha256: entry.sha256, escaped, delivered_at: delivered.toISOString() };
+}

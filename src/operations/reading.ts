@@ -1,0 +1,40 @@
+import { tmpdir } from "node:os";
+import { realPath, uniqueSuffix } from "../base/files.js";
+import { DuckDbEngine } from "../engine/duckdb.js";
+import type { Settings } from "../spec/definitions.js";
+import type { WorkOptions } from "./events.js";
+import { Scratch } from "./scratch.js";
+
+export interface Reader {
+  engine: DuckDbEngine;
+  scratch: Scratch;
+}
+
+/**
+ * An engine for commands that only read: no lock, no record, and nothing written in the project, which this user may
+ * not be allowed to write to. It can read the releases and `files`.
+ */
+export async function withReader<T>(
+  settings: Pick<Settings, "timezone" | "releases">,
+  files: readonly string[],
+  options: WorkOptions,
+  work: (reader: Reader) => Promise<T>,
+): Promise<T> {
+  const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const engine = await DuckDbEngine.open({
+    ...options,
+    timezone: settings.timezone,
+    spillFolder: scratch.file("spill"),
+  });
+  try {
+    scratch.create();
+    await engine.confine({
+      files: [...files, ...files.map(realPath)],
+      folders: [scratch.folder, settings.releases, realPath(settings.releases)],
+    });
+    return await work({ engine, scratch });
+  } finally {
+    engine.close();
+    scratch.remove();
+  }
+}

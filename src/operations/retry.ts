@@ -1,0 +1,106 @@
+import { present } from "../base/errors.js";
+import type { Graph } from "../graph/graph.js";
+import type { Settings } from "../spec/definitions.js";
+import { Deliveries } from "../store/deliveries.js";
+import type { RunReport } from "../store/records.js";
+import type { ReleaseEntry } from "../store/releases.js";
+import { Store } from "../store/store.js";
+import { deliver, portsOf, undelivered } from "./publishing/deliver.js";
+import { releaseReport } from "./publishing/release-report.js";
+import { closeKilledRuns } from "./recover.js";
+import { emptyReport } from "./report.js";
+import { attempt, confine, inSession, type Session, type SessionOptions } from "./session.js";
+
+/** A project, or only its settings where its specs do not load. */
+export interface Site {
+  settings: Settings;
+  graph?: Graph;
+}
+
+export interface RetryOptions extends SessionOptions {
+  /** Only the releases that this run published or tried to deliver. */
+  run?: string;
+}
+
+interface Outstanding {
+  product: string;
+  entry: ReleaseEntry;
+}
+
+/** In groups that can share a run: one business date, and each product once. A product's lower ranks come first. */
+function findOutstanding(store: Store, runId?: string): Outstanding[][] {
+  const named = runId === undefined ? undefined : store.runs.read(runId);
+  const groups = new Map<string, Outstanding[]>();
+  for (const product of store.products()) {
+    const turns = new Map<string, number>();
+    for (const entry of new Deliveries(store.releases(product)).outstanding()) {
+      if (
+        named &&
+        !named.products.some(({ id, release }) => id === product && release === entry.id) &&
+        !isMadeBy(store, product, entry, named)
+      )
+        continue;
+      const turn = (turns.get(entry.businessDate) ?? 0) + 1;
+      turns.set(entry.businessDate, turn);
+      const key = `${entry.businessDate} ${String(turn).padStart(9)}`;
+      groups.set(key, [...(groups.get(key) ?? []), { product, entry }]);
+    }
+  }
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+}
+
+/** A killed run's record does not name its release until the run has been closed. */
+function isMadeBy(store: Store, product: string, { id }: ReleaseEntry, run: RunReport): boolean {
+  return (
+    run.status === "running" &&
+    run.selected.includes(product) &&
+    store.releases(product).manifest(id).run_id === run.run_id
+  );
+}
+
+async function retryOne(session: Session, { graph }: Site, { product: id, entry }: Outstanding): Promise<void> {
+  const report = present(session.reports.get(id));
+  const releases = session.store.releases(id);
+  const ports = portsOf(graph?.find(id), releases, entry.id);
+  const hasWork = undelivered(session.settings.root, releases, entry, ports).length > 0;
+  const { status } = await releases.verify(entry, session.signal);
+  report.release = entry.id;
+  if (!hasWork && status !== "verified") {
+    // A newer release has taken its place at every port, so the damage holds nothing up.
+    new Deliveries(releases).clearOutstanding(entry.id);
+    Object.assign(report, {
+      status: "completed",
+      warnings: [`${entry.id} is ${status}, but a newer release has superseded it.`],
+    });
+    return;
+  }
+  const manifest = status === "verified" ? releases.manifest(entry.id) : await releases.verified(entry, session.signal);
+  Object.assign(report, releaseReport(manifest), { status: "published" });
+  await deliver(session, { releases, manifest, ports, report, restores: false });
+}
+
+/** Delivers what is outstanding, from the releases alone. Each business date gets a run of its own. */
+export async function retry(site: Site, options: RetryOptions = {}): Promise<{ runs: RunReport[] }> {
+  const runs: RunReport[] = [];
+  const store = new Store(site.settings.releases);
+  const groups = findOutstanding(store, options.run);
+  if (!groups.length) await closeKilledRuns(site.settings, store);
+  for (const group of groups) {
+    if (options.signal?.aborted && runs.length) break;
+    const { businessDate } = present(group[0]).entry;
+    const plan = {
+      command: "retry",
+      businessDate,
+      selected: group.map(({ product }) => emptyReport(product, "", "")),
+      writes: true,
+    } as const;
+    const report = await inSession(site.settings, plan, options, async (session) => {
+      await confine(session, []);
+      for (const one of group)
+        if (!session.reports.get(one.product)?.error)
+          await attempt(session, one.product, () => retryOne(session, site, one));
+    });
+    runs.push(report);
+  }
+  return { runs };
+}

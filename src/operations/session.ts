@@ -1,0 +1,159 @@
+// The frame of every command that writes: its locks, scratch folder, engine and durable record.
+import { DataRaftError, type Problem, present, problemOf } from "../base/errors.js";
+import { realPath } from "../base/files.js";
+import { VERSION } from "../base/version.js";
+import type { Locks } from "../duckdb/locks.js";
+import { DuckDbEngine } from "../engine/duckdb.js";
+import type { Settings } from "../spec/definitions.js";
+import { FORMAT_VERSION } from "../store/record-file.js";
+import type { ProductReport, RunReport } from "../store/records.js";
+import { newRunId } from "../store/runs.js";
+import { productLock, runLock, Store } from "../store/store.js";
+import type { WorkOptions } from "./events.js";
+import { recover } from "./recover.js";
+import { runStatus } from "./report.js";
+import { Scratch } from "./scratch.js";
+
+export interface SessionOptions extends WorkOptions {
+  /** Seconds to wait for another writer of the same product. Default: 60. */
+  wait?: number;
+}
+
+export interface SessionPlan {
+  command: RunReport["command"];
+  businessDate: string;
+  /** One for each product that the command was asked for. If the run is killed, these are its record. */
+  selected: ProductReport[];
+  /** Whether it writes to those products, and so takes their locks. */
+  writes: boolean;
+}
+
+export interface Session extends WorkOptions {
+  settings: Settings;
+  store: Store;
+  engine: DuckDbEngine;
+  scratch: Scratch;
+  runId: string;
+  businessDate: string;
+  /** What the record will hold, by product. */
+  reports: Map<string, ProductReport>;
+}
+
+/** The failure in words. An interruption is one, whatever error it surfaced as. */
+export function problemIn({ signal }: WorkOptions, error: unknown): Problem {
+  if (signal?.aborted) return { kind: "unavailable", message: "The run was interrupted.", remedy: "Run it again." };
+  if (process.env.DATARAFT_DEBUG && !(error instanceof DataRaftError)) throw error;
+  return problemOf(error);
+}
+
+/** Runs one product's part of the work; its failure is that product's alone. */
+export async function attempt(session: Session, id: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    const report = present(session.reports.get(id));
+    if (report.status !== "partial") report.status = "error";
+    report.error = problemIn(session, error);
+  }
+}
+
+async function takeRunLock(locks: Locks): Promise<string> {
+  for (let slot = 0; ; slot++) if (await locks.tryTake(runLock(slot))) return runLock(slot);
+}
+
+/** In one order for all writers, so that none can wait for another that waits for it. */
+async function takeProductLocks(
+  locks: Locks,
+  reports: readonly ProductReport[],
+  options: SessionOptions,
+): Promise<void> {
+  const { wait = 60, signal, onProgress } = options;
+  const deadline = performance.now() + wait * 1000;
+  for (const report of reports.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+    if (await locks.tryTake(productLock(report.id))) continue;
+    onProgress?.({ type: "step", product: report.id, doing: "waiting for another writer" });
+    if (await locks.take(productLock(report.id), deadline, signal)) continue;
+    const message = `Another process is still writing ${report.id} after ${wait} s.`;
+    report.error = {
+      kind: "unavailable",
+      message,
+      remedy: "Try again, or give it longer with --wait. The lock frees itself when that process ends.",
+    };
+  }
+}
+
+/** The engine may touch the run's own folders and the given files, and nothing else. */
+export function confine({ engine, store, scratch }: Session, files: readonly string[]): Promise<void> {
+  return engine.confine({ files: [...files, ...files.map(realPath)], folders: [scratch.folder, store.folder] });
+}
+
+/** Whatever `work` does or throws, the record is closed and nothing is left behind. */
+export async function inSession(
+  settings: Settings,
+  plan: SessionPlan,
+  options: SessionOptions,
+  work: (session: Session) => Promise<void>,
+): Promise<RunReport> {
+  const { command, businessDate, selected } = plan;
+  const store = new Store(realPath(settings.releases));
+  const started = new Date();
+  const runId = newRunId(started);
+  const scratch = new Scratch(settings, runId);
+  const report: RunReport = {
+    format_version: FORMAT_VERSION,
+    run_id: runId,
+    command,
+    tool_version: VERSION,
+    business_date: businessDate,
+    started_at: started.toISOString(),
+    finished_at: null,
+    status: "running",
+    selected: selected.map(({ id }) => id),
+    products: selected,
+  };
+  // Stops what still runs beside the work, such as hashing, once the work has ended.
+  const ending = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
+  const opening = DuckDbEngine.open({
+    ...options,
+    timezone: settings.timezone,
+    businessDate,
+    spillFolder: scratch.file("spill"),
+  });
+  const closeEngine = (): Promise<void> => opening.then((engine) => engine.close()).catch(() => undefined);
+  opening.catch(() => undefined);
+  let locks: Locks | undefined;
+  try {
+    locks = await store.openLocks();
+    const open = { runId, lock: await takeRunLock(locks) };
+    await recover(settings, store, locks, open.lock);
+    store.runs.open(report, open.lock);
+    const reports = new Map(selected.map((product) => [product.id, product]));
+    try {
+      if (plan.writes) {
+        await takeProductLocks(locks, selected, options);
+        // The writer that this one waited for may have been killed.
+        await recover(settings, store, locks);
+      }
+      scratch.create();
+      await work({ ...options, signal, settings, store, engine: await opening, scratch, runId, businessDate, reports });
+    } catch (error) {
+      report.error = problemIn(options, error);
+    }
+    ending.abort();
+    scratch.remove();
+    Object.assign(report, { products: [...reports.values()], finished_at: new Date().toISOString() });
+    report.status = runStatus(report);
+    try {
+      store.runs.close(open, report);
+    } catch (error) {
+      const { message, remedy } = problemOf(error);
+      report.error = { kind: "unavailable", message: `The run's record could not be stored. ${message}`, remedy };
+      report.status = runStatus(report);
+    }
+    return report;
+  } finally {
+    locks?.close();
+    await closeEngine();
+  }
+}

@@ -1,0 +1,175 @@
+// Six separate answers for each product: good data can be late, and a punctual release can be damaged.
+import { list } from "../base/words.js";
+import { latestDueDate, type SlaStatus } from "../governance/sla.js";
+import { select } from "../graph/selectors.js";
+import type { Project } from "../project/project.js";
+import type { Product } from "../spec/definitions.js";
+import { Deliveries } from "../store/deliveries.js";
+import { orDamage } from "../store/record-file.js";
+import type { ProductStatus, Validation } from "../store/records.js";
+import type { Integrity, Releases } from "../store/releases.js";
+import type { RunEntry } from "../store/runs.js";
+import { Store } from "../store/store.js";
+import type { WorkOptions } from "./events.js";
+import { undelivered } from "./publishing/deliver.js";
+import { portSla } from "./publishing/port-sla.js";
+import { definitionHash } from "./report.js";
+
+export interface ProductAnswers {
+  id: string;
+  /** The current release. */
+  release: string | null;
+  business_date: string | null;
+  /** How the last run ended for it. `running` may also be a killed run that no command has closed yet. */
+  execution: ProductStatus | "running" | "never_run";
+  /** The verdict of the last run that checked it. */
+  validation: Validation;
+  delivery: "published" | "partial" | "unpublished" | "no_ports" | "unknown";
+  /** The worst among its ports, each for its latest due date. */
+  sla: SlaStatus | "none" | "unknown";
+  /** Of the current release. */
+  integrity: Integrity["status"] | "unreleased";
+  dependencies: "ok" | "blocked" | "changed" | "none" | "unknown";
+  lifecycle: string;
+  /** What is wrong, each with the command that mends it. */
+  notes: { problem: string; command?: string }[];
+}
+
+const SLA_WORST_FIRST: SlaStatus[] = ["missing", "stale", "late", "pending", "met", "not_due"];
+const FAILED = ["blocked", "missing", "error"];
+
+class Survey {
+  readonly store: Store;
+  readonly #latest = new Map<string, RunEntry | undefined>();
+  readonly #running: Set<string>;
+
+  constructor(readonly project: Project) {
+    this.store = new Store(project.settings.releases);
+    const open = this.store.runs.openRuns().map(({ runId }) => orDamage(() => this.store.runs.find(runId)));
+    this.#running = new Set(
+      open.flatMap((run) => (run instanceof Error || run?.status !== "running" ? [] : run.selected)),
+    );
+  }
+
+  latest(id: string): RunEntry | undefined {
+    if (!this.#latest.has(id)) this.#latest.set(id, this.store.runs.latest(id));
+    return this.#latest.get(id);
+  }
+
+  runs(answers: ProductAnswers): void {
+    const { id, notes } = answers;
+    const last = this.latest(id);
+    const isChecked = ({ validation, command }: RunEntry): boolean =>
+      validation !== "unvalidated" && command !== "retry";
+    answers.execution = this.#running.has(id) ? "running" : (last?.status ?? "never_run");
+    answers.validation =
+      (last && isChecked(last) ? last : this.store.runs.latest(id, isChecked))?.validation ?? "unvalidated";
+    if (last && FAILED.includes(last.status)) {
+      notes.push({
+        problem: `Its last run, for ${last.business_date}, ended as ${last.status}.`,
+        command: `dataraft inspect --run ${last.run_id}`,
+      });
+    }
+  }
+
+  ports(answers: ProductAnswers, { id, ports }: Product, releases: Releases): void {
+    const { root } = this.project.settings;
+    const current = releases.current();
+    const outstanding = new Deliveries(releases).outstanding();
+    const entries = new Set([...outstanding, ...(current ? [current] : [])]);
+    let isPartial = false;
+    for (const entry of entries) {
+      const left = undelivered(root, releases, entry, ports).map((port) => port.id);
+      const command = outstanding.includes(entry)
+        ? "dataraft retry"
+        : `dataraft publish ${id} --business-date ${entry.businessDate}`;
+      if (left.length)
+        answers.notes.push({
+          problem: `${entry.id}, for ${entry.businessDate}, has not gone through ${list(left)}.`,
+          command,
+        });
+      isPartial ||= left.length > 0;
+    }
+    answers.delivery = !ports.length ? "no_ports" : !current ? "unpublished" : isPartial ? "partial" : "published";
+
+    const now = new Date();
+    const statuses = ports.flatMap(({ id: port, sla }) => {
+      if (!sla) return [];
+      const date = latestDueDate(sla, now);
+      const { status, deadline } = portSla(releases, port, sla, date, now);
+      const command = outstanding.some((entry) => entry.businessDate === date)
+        ? "dataraft retry"
+        : `dataraft publish ${id} --business-date ${date}`;
+      if (status === "missing")
+        answers.notes.push({
+          problem: `${port} was due for ${date} by ${deadline}, and has not been delivered.`,
+          command,
+        });
+      return status;
+    });
+    answers.sla = SLA_WORST_FIRST.find((status) => statuses.includes(status)) ?? "none";
+  }
+
+  dependencies(answers: ProductAnswers, releases: Releases): void {
+    const { graph } = this.project;
+    const upstream = [...graph.needed([answers.id])].filter((id) => id !== answers.id);
+    const manifest = answers.release ? orDamage(() => releases.manifest(answers.release ?? "")) : undefined;
+    const built = manifest instanceof Error ? [] : (manifest?.upstream ?? []);
+    const changed = built.filter(
+      ({ id, definition_sha256 }) => !graph.find(id) || definitionHash(graph.product(id)) !== definition_sha256,
+    );
+    if (changed.length)
+      answers.notes.push({
+        problem: `${list(changed.map(({ id }) => id))} changed in the specs since ${answers.release} was built.`,
+      });
+    if (!upstream.length) answers.dependencies = "none";
+    else if (upstream.some((id) => FAILED.includes(this.latest(id)?.status ?? ""))) answers.dependencies = "blocked";
+    else if (changed.length) answers.dependencies = "changed";
+    else answers.dependencies = upstream.every((id) => this.latest(id)) ? "ok" : "unknown";
+  }
+
+  async answers(product: Product, signal?: AbortSignal): Promise<ProductAnswers> {
+    const { id } = product;
+    const answers: ProductAnswers = {
+      id,
+      release: null,
+      business_date: null,
+      execution: "never_run",
+      validation: "unvalidated",
+      delivery: "unknown",
+      sla: "unknown",
+      integrity: "unreleased",
+      dependencies: "unknown",
+      lifecycle: "draft",
+      notes: [],
+    };
+    this.runs(answers);
+    const releases = this.store.releases(id);
+    const current = orDamage(() => releases.current());
+    if (current instanceof Error) answers.integrity = "unreadable";
+    else if (current) {
+      const { status, message } = await releases.verify(current, signal);
+      Object.assign(answers, { release: current.id, business_date: current.businessDate, integrity: status });
+      if (message)
+        answers.notes.push({
+          problem: `${current.id} is ${status}: ${message}.`,
+          command: `dataraft publish ${id} --business-date ${current.businessDate}`,
+        });
+    }
+    const damage = orDamage(() => this.ports(answers, product, releases));
+    if (damage) answers.notes.push({ problem: damage.message, command: `dataraft verify ${id}` });
+    this.dependencies(answers, releases);
+    return answers;
+  }
+}
+
+export async function status(
+  project: Project,
+  options: WorkOptions & { select?: readonly string[] } = {},
+): Promise<{ products: ProductAnswers[] }> {
+  const survey = new Survey(project);
+  const products: ProductAnswers[] = [];
+  for (const id of select(project.graph, options.select))
+    products.push(await survey.answers(project.graph.product(id), options.signal));
+  return { products };
+}

@@ -1,0 +1,59 @@
+import { nearest, suggest } from "../base/words.js";
+import type { EngineError } from "../duckdb/engine-error.js";
+import type { Sql } from "../spec/definitions.js";
+import type { Span } from "../spec/diagnostic.js";
+import { charactersAt } from "../sql/tree.js";
+
+export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "where" | "sql";
+
+const AGGREGATE_REMEDIES: Partial<Record<Use, string>> = {
+  mutate: "Add over () to compute it across the rows, or use a summarise step.",
+  check: "A check judges each row. Use assert for the whole table, or add over ().",
+};
+
+export function unknownColumn(name: string, known: readonly string[]): [message: string, remedy: string] {
+  const asText = nearest(name, known) || !/^\p{L}/u.test(name) ? "" : ` Text needs single quotes: '${name}'.`;
+  return [`There is no column ${name} here.`, `${suggest(name, known, "The table has no columns.")}${asText}`];
+}
+
+/** The column that a binder error misses, if that is what it is about. */
+export function missingColumn(error: EngineError): string | undefined {
+  if (error.subtype === "COLUMN_NOT_FOUND") return error.subject;
+  return /(?:does not have a column named|Referenced column|^Column) "([^"]+)"/.exec(error.raw)?.[1];
+}
+
+export function errorSpan(error: EngineError, sql: Sql, statement: string): Span {
+  const start = Buffer.byteLength(`describe ${statement.slice(0, statement.lastIndexOf(`(${sql.text}\n)`) + 1)}`);
+  const [offset = -1, length = 1] = error.location ?? [];
+  const isInside = offset >= start && offset < start + Buffer.byteLength(sql.text);
+  return isInside ? sql.at.within(...charactersAt(sql.text, start, offset, length)) : sql.at;
+}
+
+/** No row was read, so the engine's own words are safe to use. */
+export function explainBindError(error: EngineError, use: Use): [message: string, remedy: string] {
+  const headline = error.raw.split("\n")[0] ?? "";
+  if (/must appear in the GROUP BY|must be part of an aggregate/.test(error.raw) && use !== "sql") {
+    if (use === "summarise")
+      return ["This uses a column outside an aggregate.", "Wrap it, as in sum(x) or max(x), or add it to by."];
+    if (use === "assert")
+      return [
+        "An assert judges the whole table, but this uses a single row.",
+        "Aggregate it, as in min(x) >= 0, or use check.",
+      ];
+    return [
+      "An aggregate cannot stand alone here.",
+      AGGREGATE_REMEDIES[use] ?? "Add over () to compute it across the rows.",
+    ];
+  }
+  if (error.type === "Catalog") {
+    const meant = /Did you mean "([^"]+)"/.exec(error.raw)?.[1];
+    return [
+      `There is no function or type ${error.subject ?? "of this name"}.`,
+      meant ? `Did you mean ${meant}?` : "See DuckDB's list of functions.",
+    ];
+  }
+  const message = `This SQL does not bind: ${headline.replace(/\.? You might need to.*| - an explicit cast.*|\.$/, "")}.`;
+  const isAboutText = /VARCHAR/.test(headline);
+  const declare = "A file's column is text unless it has a type: give it one under the input's columns, or cast it.";
+  return [message, isAboutText ? declare : "Check the types of its columns, and cast where they differ."];
+}

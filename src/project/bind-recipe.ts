@@ -1,0 +1,151 @@
+import { byName, findNamed, fold } from "../base/words.js";
+import type { BoundStep, Projection } from "../compile/plan.js";
+import type { Assignment, Step } from "../spec/definitions.js";
+import { bindLookup, bindUnion } from "./bind-joins.js";
+import type { Binder } from "./binder.js";
+import type { Shape, ShapeColumn } from "./shape.js";
+
+/** Steps that are ready to compile, and the table that they leave. */
+export interface Bound {
+  steps: BoundStep[];
+  shape: Shape;
+}
+
+type StepOf<Kind> = Step & { kind: Kind };
+
+function carried({ name }: ShapeColumn): Projection {
+  return { name, from: name };
+}
+
+/** Entries that use none of each other's results can share one select. */
+function layersOf(entries: readonly Assignment[]): Assignment[][] {
+  const layers: Assignment[][] = [];
+  let assigned = new Set<string>();
+  for (const entry of entries) {
+    const { columns = [], readsOtherRows } = entry.sql.facts ?? {};
+    if (!layers.length || readsOtherRows || columns.some(({ name }) => assigned.has(fold(name))))
+      [assigned] = [new Set(), layers.push([])];
+    layers.at(-1)?.push(entry);
+    assigned.add(fold(entry.name));
+  }
+  return layers;
+}
+
+async function mutate(binder: Binder, start: Shape, step: StepOf<"mutate">): Promise<Bound> {
+  const bound: Bound = { steps: [], shape: start };
+  for (const layer of layersOf(step.columns)) {
+    const types = await binder.types(bound.shape, layer, "mutate");
+    const [columns, projections] = [byName(bound.shape.columns), byName(bound.shape.columns.map(carried))];
+    for (const [index, { name, sql }] of layer.entries()) {
+      columns.set(fold(name), { name, type: types[index] });
+      projections.set(fold(name), { name, sql });
+    }
+    bound.steps.push({ kind: "project", columns: [...projections.values()] });
+    bound.shape = { ...bound.shape, columns: [...columns.values()] };
+  }
+  return bound;
+}
+
+async function summarise(binder: Binder, shape: Shape, step: StepOf<"summarise">): Promise<Bound> {
+  const by = step.by.map((name) => binder.column(shape, name));
+  const types = await binder.types(shape, step.columns, "summarise", by);
+  const results = step.columns.map(({ name }, index) => ({ name, type: types[index] }));
+  return {
+    steps: [{ kind: "summarise", by: by.map(({ name }) => name), columns: step.columns }],
+    shape: { columns: [...by.map(({ name, type }) => ({ name, type })), ...results], open: false },
+  };
+}
+
+function choose(binder: Binder, shape: Shape, step: StepOf<"select" | "drop">): Bound {
+  const named = step.names.map((name) => binder.column(shape, name));
+  const columns =
+    step.kind === "select"
+      ? named.map(({ name, type }) => ({ name, type }))
+      : shape.columns.filter((column) => !named.includes(column));
+  const open = shape.open && step.kind === "drop";
+  if (!columns.length && !open) binder.columnFaults.report(step.at, "This drops every column.", "Keep at least one.");
+  return { steps: [{ kind: "project", columns: columns.map(carried) }], shape: { columns, open } };
+}
+
+function rename(binder: Binder, shape: Shape, step: StepOf<"rename">): Bound {
+  const renamed = new Map<ShapeColumn, string>();
+  for (const { to, from } of step.columns) {
+    if (!shape.open && !findNamed(shape.columns, from.name) && findNamed(shape.columns, to.name)) {
+      binder.columnFaults.report(
+        from.at,
+        `There is no column ${from.name} here.`,
+        `The new name comes first: ${from.name}: ${to.name}.`,
+      );
+      renamed.set(binder.column(shape, to), from.name);
+    } else renamed.set(binder.column(shape, from), to.name);
+  }
+  const names = new Set([...renamed.values()].map(fold));
+  const displaced = shape.columns.filter((column) => !renamed.has(column) && names.has(fold(column.name)));
+  for (const { name } of displaced.filter(({ assumed }) => !assumed)) {
+    binder.columnFaults.report(
+      step.at.get(name).label,
+      `There is already a column ${name}.`,
+      "Drop it first, or choose another name.",
+    );
+  }
+  const before = [...new Set([...shape.columns, ...renamed.keys()])].filter((column) => !displaced.includes(column));
+  return {
+    steps: [
+      {
+        kind: "project",
+        columns: before.map((column) => ({ name: renamed.get(column) ?? column.name, from: column.name })),
+      },
+    ],
+    shape: {
+      ...shape,
+      columns: before.map((column) =>
+        renamed.has(column) ? { name: renamed.get(column) ?? "", type: column.type } : column,
+      ),
+    },
+  };
+}
+
+async function bindStep(binder: Binder, shape: Shape, step: Step): Promise<Bound> {
+  switch (step.kind) {
+    case "mutate":
+      return mutate(binder, shape, step);
+    case "summarise":
+      return summarise(binder, shape, step);
+    case "select":
+    case "drop":
+      return choose(binder, shape, step);
+    case "rename":
+      return rename(binder, shape, step);
+    case "lookup":
+      return bindLookup(binder, shape, step);
+    case "union":
+      return bindUnion(binder, shape, step.tables);
+    case "filter":
+      await binder.conditions(shape, [step.sql], "filter");
+      return { steps: [step], shape };
+    case "distinct":
+      return { steps: [step], shape };
+    case "arrange": {
+      const terms = step.terms.map((term) => ({ name: binder.column(shape, term).name, descending: term.descending }));
+      return { steps: [{ kind: "arrange", terms }], shape };
+    }
+    case "sql": {
+      const result = await binder.query(shape, step.sql, true);
+      return {
+        steps: [{ kind: "sql", sql: step.sql, columns: result.columns.map(({ name }) => name) }],
+        shape: result,
+      };
+    }
+  }
+}
+
+/** Goes on past an error, so that the steps after it are checked too. */
+export async function bindRecipe(binder: Binder, source: Shape, recipe: readonly Step[]): Promise<Bound> {
+  const bound: Bound = { steps: [], shape: source };
+  for (const step of recipe) {
+    const { steps, shape } = await bindStep(binder, bound.shape, step);
+    bound.steps.push(...steps);
+    bound.shape = shape;
+  }
+  return bound;
+}

@@ -1,0 +1,102 @@
+// Loads a folder into one analysed project, or throws all of its diagnostics. No data is read.
+import { decide, type PolicyDecision, type SchemaJudge } from "../governance/policy.js";
+import { productMentions, sqlOf, sqlOfRule } from "../graph/dependencies.js";
+import { Graph } from "../graph/graph.js";
+import type { Settings } from "../spec/definitions.js";
+import { Diagnostics } from "../spec/diagnostic.js";
+import { readSpecs, type Specs } from "../spec/read-specs.js";
+import { Analyser } from "../sql/analyser.js";
+import { parseAll } from "../sql/parse.js";
+import { bindProduct, checkReferences } from "./bind-product.js";
+import { Binder } from "./binder.js";
+import { checkColumns, checkFileSettings } from "./check-values.js";
+import { findRoot, readSettings, readSpecFiles } from "./folder.js";
+import { compileSchemas } from "./policy-schemas.js";
+import { checkTargets } from "./protected-paths.js";
+import { contractShape } from "./shape.js";
+
+export interface Project {
+  settings: Settings;
+  graph: Graph;
+  judgeSchema: SchemaJudge;
+  /** Binds SQL again in a run, once the inputs' real columns are known. */
+  analyser: Analyser;
+  /** Frees the analyser. */
+  close(): void;
+}
+
+function checkCycles(graph: Graph, diagnostics: Diagnostics): void {
+  for (const path of graph.cycles()) {
+    const [first = "", second = ""] = path;
+    const product = graph.product(first);
+    const at = productMentions(product).find(({ name }) => graph.find(name)?.id === second)?.at ?? product.at;
+    const remedy =
+      first === second
+        ? "In SQL, the table so far is called data."
+        : "Each needs the next one to be built first. Remove one of these links.";
+    diagnostics.report(at, `These products form a cycle: ${path.join(" -> ")}.`, remedy);
+  }
+}
+
+async function analyse(specs: Specs, settings: Settings, analyser: Analyser, diagnostics: Diagnostics): Promise<Graph> {
+  const products = specs.products.values();
+  const inContracts = specs.contracts.flatMap(({ rules }) => rules.flatMap(sqlOfRule));
+  await parseAll(analyser.session, [...new Set([...products.flatMap(sqlOf), ...inContracts])], diagnostics);
+  const graph = new Graph(products);
+  const surroundings = { graph, products: specs.products, analyser, diagnostics };
+  checkCycles(graph, diagnostics);
+  checkTargets(settings, products, diagnostics);
+  await checkColumns(
+    specs.contracts.flatMap(({ columns }) => columns),
+    settings.timezone,
+    analyser,
+    diagnostics,
+  );
+  for (const product of products) {
+    await checkFileSettings(product, analyser, diagnostics);
+    await bindProduct(product, surroundings);
+  }
+  const used = new Set(products.map(({ contract }) => contract));
+  for (const contract of specs.contracts) {
+    checkReferences(contract, surroundings);
+    if (!used.has(contract))
+      await new Binder(analyser, new Map(), diagnostics).rules(contractShape(contract), contract.rules);
+  }
+  return graph;
+}
+
+/** Only where things live. It works while the specs are broken. */
+export function loadSettings(directory = "."): Settings {
+  const diagnostics = new Diagnostics();
+  const { settings } = readSettings(findRoot(directory), diagnostics);
+  diagnostics.throwIfAny();
+  return settings;
+}
+
+export async function loadProject(directory = "."): Promise<Project> {
+  const root = findRoot(directory);
+  // The engine starts on another thread while the YAML is read on this one.
+  const opening = Analyser.open();
+  const close = async (): Promise<void> => (await opening).close();
+  try {
+    const diagnostics = new Diagnostics();
+    const { settings, configuration } = readSettings(root, diagnostics);
+    const specs = readSpecs(readSpecFiles(settings, diagnostics), configuration, diagnostics);
+    const analyser = await opening;
+    const graph = await analyse(specs, settings, analyser, diagnostics);
+    const judgeSchema = await compileSchemas(specs.policies, diagnostics);
+    diagnostics.throwIfAny();
+    return { settings, graph, judgeSchema, analyser, close: () => analyser.close() };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+export function decidePolicies(
+  project: Project,
+  id: string,
+  events: readonly PolicyDecision["when"][],
+): PolicyDecision[] {
+  return events.flatMap((when) => decide(project.graph.product(id), when, project.judgeSchema, new Date()));
+}

@@ -1,0 +1,205 @@
+// What the specs say, with defaults filled in and references resolved. Each part keeps its place.
+import type { ColumnType } from "./column-type.js";
+import type { Span } from "./diagnostic.js";
+import type { Place } from "./place.js";
+import type { ContractSpec } from "./schema/contract.js";
+import type { PolicySpec, SlaSpec } from "./schema/governance.js";
+import type { FileInputSpec } from "./schema/input.js";
+import type { FileTargetSpec, ProductSpec } from "./schema/product.js";
+import type { Threshold } from "./threshold.js";
+
+/** A name as a spec wrote it. */
+export interface Name {
+  name: string;
+  at: Span;
+}
+
+/** What a piece of SQL reads, found in its syntax tree. */
+export interface SqlFacts {
+  /** Every name that may be a column. */
+  columns: Name[];
+  tables: Name[];
+  /** Names that are allowed only where a column has them: else `current_date` is the clock, and `data` a whole row. */
+  riskyNames: Name[];
+  /** A row's result depends on other rows: a window or a subquery over a table. */
+  readsOtherRows: boolean;
+  /** Its result depends on the order of the rows, as `first(x)` or `row_number() over ()` do. */
+  readsOrder: boolean;
+  usesBusinessDate: boolean;
+}
+
+export interface Sql {
+  form: "expression" | "query";
+  text: string;
+  at: Place;
+  /** Set when the project is analysed, unless the SQL is refused. */
+  facts?: SqlFacts;
+}
+
+/** A value of a column's type, written in a spec. */
+export interface Literal {
+  text: string;
+  at: Place;
+  /** The engine's own spelling of it, set when the project is analysed. */
+  exact?: string;
+}
+
+export interface Column {
+  name: string;
+  type: ColumnType;
+  nullable: boolean;
+  unique: boolean;
+  enum?: Literal[];
+  min?: Literal;
+  max?: Literal;
+  pattern?: string;
+  minLength?: number;
+  maxLength?: number;
+  references?: { product: string; column: string };
+  timezone?: string;
+  classification?: string;
+  at: Place;
+}
+
+export type Action = "block" | "warn" | "quarantine";
+
+export interface Rule {
+  name: string;
+  description?: string;
+  form: "check" | "assert" | "sql";
+  sql: Sql;
+  where?: Sql;
+  action: Action;
+  threshold: Threshold;
+  at: Place;
+}
+
+export interface Contract {
+  version: string;
+  columns: Column[];
+  /** Columns whose type was refused. Only an invalid project has any. */
+  untyped: string[];
+  key: string[];
+  allowExtra: boolean;
+  allowEmpty: boolean;
+  rules: Rule[];
+  classification?: string;
+  spec: ContractSpec;
+  at: Place;
+}
+
+export interface InputColumn {
+  name: string;
+  type: ColumnType;
+  header?: string | number;
+  format?: string;
+  timezone?: string;
+  at: Place;
+}
+
+export type FileFormat = NonNullable<FileInputSpec["format"]>;
+
+interface InputPort {
+  /** `source` for the main input. */
+  name: string;
+  contract?: Contract;
+  at: Place;
+}
+
+export interface FileInput extends InputPort {
+  kind: "file";
+  settings: FileInputSpec;
+  columns: InputColumn[];
+}
+
+export interface ProductInput extends InputPort {
+  kind: "product";
+  product: string;
+}
+
+export type Input = FileInput | ProductInput;
+
+export interface Assignment extends Name {
+  sql: Sql;
+}
+
+export interface Renaming {
+  to: Name;
+  from: Name;
+}
+
+export interface Lookup {
+  kind: "lookup";
+  from: Name;
+  by: { ours: Name; theirs: Name }[];
+  unmatched: "block" | "keep" | "drop" | "quarantine";
+  threshold: Threshold;
+  columns?: Renaming[];
+}
+
+export interface SortTerm extends Name {
+  descending: boolean;
+}
+
+export type Step = { at: Place } & (
+  | { kind: "mutate"; columns: Assignment[] }
+  | { kind: "filter"; sql: Sql }
+  | { kind: "select" | "drop"; names: Name[] }
+  | { kind: "rename"; columns: Renaming[] }
+  | { kind: "summarise"; by: Name[]; columns: Assignment[] }
+  | { kind: "distinct" }
+  | { kind: "arrange"; terms: SortTerm[] }
+  | { kind: "union"; tables: Name[] }
+  | Lookup
+  | { kind: "sql"; sql: Sql }
+);
+
+export interface Policy {
+  id: string;
+  version: string;
+  when: NonNullable<PolicySpec["when"]>;
+  action: "block" | "warn";
+  require: string[];
+  spec: PolicySpec;
+  at: Place;
+}
+
+/** Plain data, since delivery records keep it. */
+export type Sla = SlaSpec & { timezone: string };
+
+/** Plain data, since delivery records keep it. */
+export interface Port {
+  id: string;
+  sla?: Sla;
+  target?: FileTargetSpec;
+}
+
+/** A product's spec with all that it names written in place: what policies judge and manifests keep. */
+export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: ContractSpec };
+
+export interface Product {
+  id: string;
+  tags: string[];
+  source: Input;
+  inputs: Input[];
+  recipe: Step[];
+  contract: Contract;
+  /** The contract's rules, then the product's own. */
+  rules: Rule[];
+  quarantineInvalid?: Threshold;
+  /** The project's policies, then the product's own. */
+  policies: Policy[];
+  ports: Port[];
+  definition: Definition;
+  at: Place;
+}
+
+export interface Settings {
+  name: string;
+  timezone: string;
+  /** Absolute paths. */
+  root: string;
+  specs: string;
+  releases: string;
+  scratch: string;
+}

@@ -1,0 +1,36 @@
+import type { FileFormat } from "./definitions.js";
+
+const EXTENSIONS = new Map<string, FileFormat>([
+  ["csv", "csv"],
+  ["txt", "csv"],
+  ["psv", "csv"],
+  ["tsv", "tsv"],
+  ["tab", "tsv"],
+  ["parquet", "parquet"],
+  ["jsonl", "jsonl"],
+  ["ndjson", "jsonl"],
+  ["json", "json"],
+  ["xlsx", "xlsx"],
+  ["xlsm", "xlsx"],
+]);
+
+export function isGzip(path: string): boolean {
+  return /\.gz$/i.test(path);
+}
+
+export function formatOf(path: string): FileFormat | undefined {
+  return EXTENSIONS.get(/\.(\w+)$/.exec(path.replace(/\.gz$/i, ""))?.[1]?.toLowerCase() ?? "");
+}
+
+export function isDelimited(format: FileFormat | undefined): boolean {
+  return format === "csv" || format === "tsv";
+}
+
+/** A tab may be written `tab`, or `\t` without YAML's double quotes. */
+export function delimiterOf(setting: string): string {
+  return setting === "tab" || setting === "\\t" ? "\t" : setting;
+}
+
+export function isUtf8Name(encoding = "utf-8"): boolean {
+  return /^utf[-_]?8$/i.test(encoding);
+}

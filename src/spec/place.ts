@@ -1,0 +1,60 @@
+import type { SourceFile, Span } from "./diagnostic.js";
+
+export type Scalar = string | number | boolean | null;
+
+/** A YAML value that knows where it was written. Aliases and merges are already expanded. */
+export class Place implements Span {
+  /** Where the key stands, if this is a mapping's value. */
+  key?: Span;
+  entries?: Map<string, Place>;
+  items?: Place[];
+  scalar: Scalar = null;
+  /** A scalar's characters, before YAML took them for a number or a boolean. */
+  typed = "";
+  /** Written between braces or brackets, where a comma ends a value. */
+  flow = false;
+
+  constructor(
+    readonly file: SourceFile,
+    readonly start: number,
+    readonly end: number,
+  ) {}
+
+  child(step: string | number): Place | undefined {
+    return this.entries?.get(String(step)) ?? this.items?.[Number(step)];
+  }
+
+  /** The nearest thing to `path` that was written. */
+  get(...path: (string | number)[]): Place {
+    return path.reduce<Place>((place, step) => place.child(step) ?? place, this);
+  }
+
+  /** The key if there is one: the better thing to point at for a whole mapping or list. */
+  get label(): Span {
+    return this.key ?? this;
+  }
+
+  /** A mapping's entries in written order, which an object loses for keys like `2026`. */
+  ordered<T>(record: Record<string, T>): [name: string, value: T, at: Place][] {
+    return [...(this.entries ?? [])].map(([name, at]) => [name.normalize("NFC"), record[name] as T, at]);
+  }
+
+  /** The stretch of the file that holds these characters of a string, whatever its quoting and folding. */
+  within(offset: number, length: number): Span {
+    const text = String(this.scalar);
+    const token = text.slice(offset, offset + Math.max(1, length)).split("\n")[0];
+    if (!token) return this;
+    const written = this.file.text.slice(this.start, this.end);
+    let found = -1;
+    for (let seen = text.indexOf(token); seen !== -1 && seen <= offset; seen = text.indexOf(token, seen + 1)) {
+      found = written.indexOf(token, found + 1);
+      if (found === -1) return this;
+    }
+    return { file: this.file, start: this.start + found, end: this.start + found + token.length };
+  }
+
+  toValue(): unknown {
+    if (this.entries) return Object.fromEntries([...this.entries].map(([name, place]) => [name, place.toValue()]));
+    return this.items ? this.items.map((item) => item.toValue()) : this.scalar;
+  }
+}

@@ -1,0 +1,137 @@
+import { fold } from "../base/words.js";
+import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
+import type { Diagnostics } from "./diagnostic.js";
+import { formatOf } from "./file-format.js";
+import { reportRepeats } from "./names.js";
+import { checkPath } from "./path-template.js";
+import type { Place } from "./place.js";
+import { readContract } from "./read-contract.js";
+import { readPolicy, readSla } from "./read-governance.js";
+import { checkSuitedSettings, readInput } from "./read-input.js";
+import { readStep } from "./read-recipe.js";
+import { checkRuleNames, readRules } from "./read-rule.js";
+import type { Registry } from "./registry.js";
+import type { ContractSpec } from "./schema/contract.js";
+import type { PolicySpec } from "./schema/governance.js";
+import type { InputSpec } from "./schema/input.js";
+import type { FileTargetSpec, PortSpec, ProductSpec } from "./schema/product.js";
+import { readThreshold } from "./threshold.js";
+
+/** What a product may name. */
+export interface Scope {
+  timezone: string;
+  contracts: Registry<Contract>;
+  policies: Registry<Policy>;
+  slas: Registry<Sla>;
+  projectPolicies: Policy[];
+  diagnostics: Diagnostics;
+}
+
+const TEXT: FileFormat[] = ["csv", "tsv"];
+const TEXT_SETTINGS = { delimiter: TEXT, decimal: TEXT, date_format: TEXT, encoding: TEXT, bom: TEXT, formulas: TEXT };
+
+function contractOf(reference: string | ContractSpec, at: Place, scope: Scope): Contract | undefined {
+  return typeof reference === "string"
+    ? scope.contracts.find(reference, at)
+    : readContract(reference, at, scope.diagnostics);
+}
+
+/** An inline policy without an id is called after its owner and its position. */
+export function policiesOf(
+  references: (string | PolicySpec)[] | undefined,
+  owner: string,
+  at: Place,
+  scope: Scope,
+): Policy[] {
+  return (references ?? []).flatMap((reference, index) =>
+    typeof reference === "string"
+      ? (scope.policies.find(reference, at.get(index)) ?? [])
+      : readPolicy(reference, `${owner}_policy_${index + 1}`, at.get(index), scope.diagnostics),
+  );
+}
+
+function checkTarget(target: FileTargetSpec, at: Place, diagnostics: Diagnostics): void {
+  checkPath(target.file, at.get("file"), ["business_date", "release"], diagnostics);
+  const format = target.format ?? formatOf(target.file);
+  if (format && format !== "json") checkSuitedSettings(target, format, TEXT_SETTINGS, at, diagnostics);
+  else {
+    const remedy = "End it in .csv, .tsv, .parquet, .jsonl or .xlsx, or add format.";
+    diagnostics.report(at.get("file"), "The file's extension does not tell a format that a port can write.", remedy);
+  }
+}
+
+function readPort({ id, sla, target }: PortSpec, at: Place, scope: Scope): Port {
+  if (target) checkTarget(target, at.get("target"), scope.diagnostics);
+  if (typeof sla === "string") return { id, sla: scope.slas.find(sla, at.get("sla")), target };
+  return { id, sla: sla && readSla(sla, scope.timezone, at.get("sla"), scope.diagnostics), target };
+}
+
+function checkInputNames(inputs: Input[], diagnostics: Diagnostics): void {
+  const names = inputs.map(({ name, at }) => ({ name, at: at.label }));
+  reportRepeats(names, "input", diagnostics);
+  for (const { name, at } of names) {
+    if (/^[A-Za-z]\w*$/.test(name) && !["data", "source"].includes(fold(name))) continue;
+    const remedy = "Use a letter followed by letters, digits and _, other than data and source.";
+    diagnostics.report(at, `An input cannot be called ${name}.`, remedy);
+  }
+}
+
+/** Undefined where the product's contract is unknown or unreadable. */
+export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product | undefined {
+  const { diagnostics } = scope;
+  const inputOf = (name: string, input: InputSpec, place: Place): Input => {
+    const contract =
+      input.contract === undefined ? undefined : contractOf(input.contract, place.get("contract"), scope);
+    return readInput(name, input, contract, place, diagnostics);
+  };
+  const source = inputOf("source", spec.source, at.get("source"));
+  const inputs = spec.inputs
+    ? at
+        .get("inputs")
+        .ordered(spec.inputs)
+        .map((entry) => inputOf(...entry))
+    : [];
+  checkInputNames(inputs, diagnostics);
+  const recipe = (spec.recipe ?? []).map((step, index) => readStep(step, at.get("recipe", index), diagnostics));
+  const own = policiesOf(spec.policies, spec.id, at.get("policies"), scope);
+  const ports = (spec.outputs ?? []).map((port, index) => readPort(port, at.get("outputs", index), scope));
+  reportRepeats(
+    ports.map(({ id }, index) => ({ name: id, at: at.get("outputs", index, "id") })),
+    "port",
+    diagnostics,
+  );
+  const ownRules = readRules(spec.quality, at.get("quality"), diagnostics);
+  const contract = contractOf(spec.contract, at.get("contract"), scope);
+  if (!contract) return undefined;
+  const rules = [...contract.rules, ...ownRules];
+  checkRuleNames(rules, diagnostics);
+
+  const inline = (input: Input, written: InputSpec): InputSpec => ({ ...written, contract: input.contract?.spec });
+  const definition: Definition = {
+    ...spec,
+    version: spec.version ?? "1.0.0",
+    owner: spec.owner ?? contract.spec.owner,
+    source: inline(source, spec.source),
+    inputs:
+      spec.inputs &&
+      Object.fromEntries(inputs.map((input) => [input.name, inline(input, input.at.toValue() as InputSpec)])),
+    contract: { ...contract.spec, version: contract.version },
+    policies: spec.policies && own.map((policy) => policy.spec),
+    outputs: spec.outputs?.map((port, index) => ({ ...port, sla: ports[index]?.sla })),
+  };
+  return {
+    id: spec.id,
+    tags: spec.tags ?? [],
+    source,
+    inputs,
+    recipe,
+    contract,
+    rules,
+    quarantineInvalid: spec.quarantine_invalid === undefined ? undefined : readThreshold(spec.quarantine_invalid),
+    policies: [...new Set([...scope.projectPolicies, ...own])],
+    ports,
+    // As JSON has it, without the keys that are undefined.
+    definition: JSON.parse(JSON.stringify(definition)),
+    at,
+  };
+}

@@ -1,0 +1,57 @@
+import type { Rule, Sql } from "./definitions.js";
+import type { Diagnostics } from "./diagnostic.js";
+import type { Place } from "./place.js";
+import type { RuleSpec } from "./schema/contract.js";
+import { readThreshold } from "./threshold.js";
+
+const BUILT_IN_NAME =
+  /^(readable|schema|nonempty|unique_key|recipe|(type|not_null|unique|enum|min|max|pattern|length|references|lookup):[^:].*)$/;
+
+export function readSql(form: Sql["form"], text: string, at: Place): Sql {
+  return { form, text: text.replace(/[\s;]+$/, (end) => (form === "query" ? "" : end.trimEnd())).normalize("NFC"), at };
+}
+
+function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | undefined {
+  const [form, second] = (["check", "assert", "sql"] as const).filter((key) => spec[key] !== undefined);
+  if (!form || second) {
+    const remedy =
+      "Use check for each row, assert for the whole table, or sql for a query that returns offending rows.";
+    diagnostics.report(
+      second ? at.get(second).label : at,
+      "A rule needs exactly one of check, assert and sql.",
+      remedy,
+    );
+    return undefined;
+  }
+  const sql = readSql(form === "sql" ? "query" : "expression", spec[form] ?? "", at.get(form));
+  const name = spec.name ?? sql.text.replace(/\s+/g, " ").trim();
+  const action = spec.action ?? "block";
+  if (BUILT_IN_NAME.test(name)) {
+    diagnostics.report(at.get("name"), `A built-in check is already called ${name}.`, "Give the rule another name.");
+  }
+  if (action === "quarantine" && form !== "check") {
+    diagnostics.report(at.get("action"), "Only a check rule can quarantine rows.", "Use action: block or warn.");
+  } else if (action === "quarantine" && spec.threshold === undefined) {
+    const remedy = "Say how many rows may be set aside, such as threshold: 1% or threshold: 5 rows.";
+    diagnostics.report(at.get("action"), "A rule that quarantines needs a threshold.", remedy);
+  }
+  if (form === "assert" && spec.threshold !== undefined) {
+    diagnostics.report(at.get("threshold").label, "An assert holds or fails as a whole.", "Remove its threshold.");
+  }
+  const where = spec.where === undefined ? undefined : readSql("expression", spec.where, at.get("where"));
+  const threshold = readThreshold(spec.threshold ?? "0");
+  return { name, description: spec.description, form, sql, where, action, threshold, at };
+}
+
+export function readRules(specs: RuleSpec[] | undefined, at: Place, diagnostics: Diagnostics): Rule[] {
+  return (specs ?? []).flatMap((spec, index) => readRule(spec, at.get(index), diagnostics) ?? []);
+}
+
+export function checkRuleNames(rules: readonly Rule[], diagnostics: Diagnostics): void {
+  const seen = new Set<string>();
+  for (const { name, at } of rules) {
+    if (seen.has(name))
+      diagnostics.report(at.get("name"), `Two rules are called ${name}.`, "Give each a name of its own.");
+    seen.add(name);
+  }
+}

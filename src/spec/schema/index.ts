@@ -1,0 +1,26 @@
+import { Contract } from "./contract.js";
+import { Policy, Sla } from "./governance.js";
+import { Product } from "./product.js";
+import { Project } from "./project.js";
+
+const kinds = { Product, Contract, Policy, SLA: Sla };
+
+/** Any document under specs/, for editors that map one schema to a folder. */
+const spec = {
+  title: "A DataRaft spec",
+  type: "object",
+  required: ["kind"],
+  properties: { kind: { enum: Object.keys(kinds), description: "What this document defines." } },
+  allOf: Object.keys(kinds).map((kind) => ({
+    if: { required: ["kind"], properties: { kind: { const: kind } } },
+    // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+    then: { $ref: `${kind.toLowerCase()}.json` },
+  })),
+};
+
+/** By the name of each file in schemas/. */
+export const schemas: Record<string, object> = {
+  ...Object.fromEntries(Object.entries(kinds).map(([kind, schema]) => [kind.toLowerCase(), schema])),
+  project: Project,
+  spec,
+};

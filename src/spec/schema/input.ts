@@ -1,0 +1,60 @@
+import Type, { type Static } from "typebox";
+import { ColumnType, ContractReference } from "./contract.js";
+import * as S from "./parts.js";
+
+const { optional, required } = S;
+
+const contract = optional(ContractReference, "A contract that the input must meet before the recipe runs.");
+
+export const Delimiter = S.Text({
+  pattern: '^([^"\\r\\n]|\\\\t|tab)$',
+  expected: 'one character other than a quote, such as ";" or "\\t"',
+});
+export const DecimalMark = S.Choice([".", ","]);
+
+const InputColumn = S.Fields({
+  type: required(ColumnType, "The column's type."),
+  header: optional(
+    S.Either(Type.String({ minLength: 1 }), Type.Integer({ minimum: 1 })),
+    "Its name in the file, or its position from 1.",
+  ),
+  format: optional(S.Name, "How this date, time or timestamp is written, in strftime codes."),
+  timezone: optional(S.Zone, "The zone of timestamps that have no offset."),
+});
+
+const FileInput = S.Fields({
+  file: required(S.Name, "A path from the project's root. * makes a glob; {business_date} is filled in."),
+  format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "json", "xlsx"]), "Default: by the extension."),
+  contract,
+  columns: optional(S.MapOf(S.Either(ColumnType, InputColumn)), "Columns that must be present, with their types."),
+  extra: optional(S.Choice(["keep", "ignore"]), "Whether the file's other columns come along. Default: keep."),
+  sheet: optional(S.Either(Type.String(), Type.Integer({ minimum: 1 })), "The worksheet, by name or position."),
+  encoding: optional(S.Name, "The text encoding, such as windows-1252 or utf-16le. Default: UTF-8."),
+  delimiter: optional(Delimiter, "The separator. Default: whichever of , ; | and tab the header uses."),
+  decimal: optional(DecimalMark, "The decimal mark. Default: a point."),
+  thousands: optional(S.Choice([",", ".", " ", "'", "_"]), "The mark between groups of three digits."),
+  date_format: optional(S.Name, "How dates are written, in strftime codes, such as %d/%m/%Y."),
+  timestamp_format: optional(S.Name, "How timestamps are written, in strftime codes."),
+  ambiguous_time: optional(
+    S.Choice(["earlier", "later"]),
+    "The instant for a local time that daylight saving skips or repeats.",
+  ),
+  nulls: optional(S.List(S.Text()), "Texts that mean no value, such as NA."),
+  skip: optional(S.Count, "Rows to pass over before the header."),
+  skip_footer: optional(S.Count, "Rows to leave out at the end, such as totals."),
+  header: optional(S.Flag, "false: the file has no header, and `columns` names its columns in order."),
+  trim: optional(S.Flag, "false keeps the spaces around strings."),
+});
+
+const ProductInput = S.Fields({
+  product: required(S.Id, "A product, built and checked in the same run."),
+  contract,
+});
+
+export const Input = S.ByKey(
+  { file: FileInput, product: ProductInput },
+  "an input such as { file: data.csv } or { product: policies }",
+);
+
+export type InputSpec = Static<typeof Input>;
+export type FileInputSpec = Static<typeof FileInput>;

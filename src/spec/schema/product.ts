@@ -1,0 +1,47 @@
+import type { Static } from "typebox";
+import { ContractReference, Rule } from "./contract.js";
+import { PolicyReference, SlaReference } from "./governance.js";
+import { DecimalMark, Delimiter, Input } from "./input.js";
+import * as S from "./parts.js";
+import { Step } from "./recipe.js";
+
+const { optional, required } = S;
+
+const FileTarget = S.Fields({
+  file: required(S.Name, "A path from the project's root. {business_date} and {release} are filled in."),
+  format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "xlsx"]), "Default: by the extension."),
+  delimiter: optional(Delimiter, "The separator of a CSV file. Default: a comma."),
+  decimal: optional(DecimalMark, "The decimal mark of a CSV or TSV file. Default: a point."),
+  date_format: optional(S.Name, "How a CSV or TSV file writes dates, in strftime codes. Default: ISO."),
+  encoding: optional(S.Name, "The encoding of a CSV or TSV file. Default: UTF-8."),
+  bom: optional(S.Flag, "Starts a CSV or TSV file with a byte order mark, as Excel likes it."),
+  formulas: optional(S.Choice(["escape", "keep"]), "keep: text that a spreadsheet would run is written untouched."),
+  overwrite: optional(S.Flag, "Allows replacing a file that this port did not write."),
+});
+
+const Port = S.Fields({
+  id: required(S.Id, "The port's name."),
+  description: optional(S.Text(), "Who uses it, and for what."),
+  access: optional(S.Text(), "A description of who may read it; not a permission."),
+  sla: optional(SlaReference, "When it is due."),
+  target: optional(FileTarget, "Where it is delivered. Without one, the port is the release itself."),
+});
+
+export const Product = S.Document("Product", {
+  version: optional(S.Version, "The product's semantic version. Default: 1.0.0."),
+  description: optional(S.Text(), "What the product is for."),
+  owner: optional(S.Text(), "Who answers for it. Default: the contract's owner."),
+  tags: optional(S.List(S.Name), "Labels for the selector tag:x."),
+  source: required(Input, "The main input."),
+  inputs: optional(S.MapOf(Input), "Further inputs, by name."),
+  recipe: optional(S.List(Step), "The steps from the source to the output."),
+  contract: required(ContractReference, "What the output must be."),
+  quality: optional(S.List(Rule), "Rules for the output."),
+  quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be set aside."),
+  policies: optional(S.List(PolicyReference), "Policies that bind this product."),
+  outputs: optional(S.List(Port), "Output ports, delivered in order."),
+});
+
+export type ProductSpec = Static<typeof Product>;
+export type PortSpec = Static<typeof Port>;
+export type FileTargetSpec = Static<typeof FileTarget>;

@@ -1,0 +1,130 @@
+// Validates a document against its schema. Like a compiler, it mends what it reports where the intent is
+// clear, so that one pass also finds the problems behind it.
+import type { ErrorObject, ValidateFunction } from "ajv";
+import { list, nearest, suggest } from "../base/words.js";
+import type { Diagnostics } from "./diagnostic.js";
+import type { Place } from "./place.js";
+import { describeError } from "./shape-messages.js";
+
+/** A broken entry of these lists, or a broken value of these keys, does not affect the rest of its document. */
+const INDEPENDENT_LISTS = ["quality", "outputs", "policies", "tags", "holidays"];
+const INDEPENDENT_KEYS = ["description", "owner", "grain", "governance", "version", "nullable", "unique", "enum"];
+
+function pathOf(error: ErrorObject): string[] {
+  const steps = error.instancePath.split("/").slice(1);
+  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** `{type: decimal(12,2)}` is, to YAML, the entries `type: decimal(12` and `2)`. */
+function joinSplitValues(place: Place, diagnostics: Diagnostics): void {
+  const unclosed = (text: string): boolean => text.split("(").length > text.split(")").length;
+  const isPlain = (child: Place): boolean => !/["']/.test(child.file.text.charAt(child.start));
+  const children = place.entries ?? new Map(place.items?.map((item, index) => [String(index), item]));
+  let open: Place | undefined;
+  for (const [name, child] of children) {
+    if (open && (place.items || child.scalar === null)) {
+      const text = place.file.text.slice(open.start, child.label.end);
+      open.scalar = text;
+      children.delete(name);
+      if (unclosed(text)) continue;
+      const quoted = text.includes('"') ? `'${text.replaceAll("'", "''")}'` : `"${text}"`;
+      const at = { file: place.file, start: open.start, end: child.label.end };
+      diagnostics.report(at, "Between braces or brackets, YAML splits this value at its comma.", `Quote it: ${quoted}`);
+    }
+    open = place.flow && isPlain(child) && unclosed(child.typed) ? child : undefined;
+    joinSplitValues(child, diagnostics);
+  }
+  if (place.items) place.items = [...children.values()];
+}
+
+function renameKey(place: Place, from: string, to: string | undefined): void {
+  const kept = [...(place.entries ?? [])].filter(([name]) => to || name !== from);
+  place.entries = new Map(kept.map(([name, value]) => [name === from && to ? to : name, value]));
+}
+
+/** Changes the document so that `error` goes away, if there is a sensible way. */
+function mend(error: ErrorObject, root: Place, diagnostics: Diagnostics): boolean {
+  const path = pathOf(error);
+  const place = root.get(...path);
+  if (error.keyword === "type" && !place.entries && !place.items) {
+    const wanted: string[] = [error.params.type].flat();
+    // `owner: null` has no owner, but `nulls: [NULL]` lists a text.
+    if (wanted.includes("string") && (place.scalar !== null || (place.typed && !place.key))) {
+      place.scalar = place.typed;
+      return true;
+    }
+    // An entry left blank is as good as absent, where it may be absent.
+    const blankIsAbsent = [...INDEPENDENT_LISTS, "recipe", "inputs", "description", "owner", "grain", "governance"];
+    const name = path.at(-1) ?? "";
+    if (place.scalar !== null || !blankIsAbsent.includes(name) || !error.parentSchema?.description) return false;
+    renameKey(root.get(...path.slice(0, -1)), name, undefined);
+    return true;
+  }
+  const unused = (keys: string[]): string[] => keys.filter((key) => !place.child(key));
+  if (error.keyword === "additionalProperties") {
+    const name: string = error.params.additionalProperty;
+    const known = Object.keys(error.parentSchema?.properties ?? {});
+    const meant = nearest(name, unused(known));
+    const remedy = meant ? `Did you mean ${meant}?` : `The keys here are ${list(known, "and", 24)}.`;
+    diagnostics.report(place.get(name).label, `Unknown key ${name}.`, remedy);
+    // An only key stays: without it, its mapping would be reported again as empty.
+    if (!meant && place.entries?.size === 1) return false;
+    renameKey(place, name, meant);
+    return true;
+  }
+  if (error.keyword === "not") {
+    for (const name of place.entries?.keys() ?? []) {
+      const meant = nearest(name, error.parentSchema?.oneKeyOf ?? []);
+      if (!meant) continue;
+      diagnostics.report(place.get(name).label, `Unknown key ${name}.`, `Did you mean ${meant}?`);
+      renameKey(place, name, meant);
+      return true;
+    }
+  }
+  if (error.keyword === "enum" && typeof place.scalar === "string") {
+    const allowed: string[] = error.params.allowedValues;
+    const shown = allowed.map((value) => (/^\w/.test(value) ? value : `"${value}"`));
+    diagnostics.report(place, `${path.at(-1)} cannot be "${place.scalar}".`, suggest(place.scalar, shown));
+    place.scalar = nearest(place.scalar, allowed) ?? allowed[0] ?? null;
+    return true;
+  }
+  return false;
+}
+
+/** The part of the document that can be left out on account of `error`. */
+function independentPart(error: ErrorObject): string[] | undefined {
+  const path = pathOf(error);
+  const index = path.findIndex((step, i) => INDEPENDENT_LISTS.includes(step) && /^\d+$/.test(path[i + 1] ?? ""));
+  if (index !== -1) return path.slice(0, index + 2);
+  const isSetting = error.parentSchema?.description && INDEPENDENT_KEYS.includes(path.at(-1) ?? "");
+  return isSetting ? path : undefined;
+}
+
+/** The document as a value of its schema's type; undefined if too little of it is sound to go on with. */
+export function wellShaped<T>(root: Place, validate: ValidateFunction, diagnostics: Diagnostics): T | undefined {
+  joinSplitValues(root, diagnostics);
+  for (;;) {
+    const value = root.toValue();
+    if (validate(value)) return value as T;
+    const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
+    // Outer keys last, so that renaming one does not move the places of errors inside it.
+    const inward = errors.toSorted((a, b) => b.instancePath.length - a.instancePath.length);
+    if (inward.filter((error) => mend(error, root, diagnostics)).length) continue;
+
+    const seen = new Set(errors.filter((e) => e.keyword === "additionalProperties").map((e) => e.instancePath));
+    for (const error of errors) {
+      const key =
+        error.keyword === "required" ? `${error.instancePath}/${error.params.missingProperty}` : error.instancePath;
+      if (!seen.has(key) && !seen.has(error.instancePath))
+        diagnostics.report(...describeError(error, root.get(...pathOf(error))));
+      seen.add(key);
+    }
+    const paths = errors.map(independentPart);
+    if (!paths.every((path) => path !== undefined)) return undefined;
+    const parts = paths.map((path) => [root.get(...path.slice(0, -1)), root.get(...path), path.at(-1) ?? ""] as const);
+    for (const [parent, part, name] of parts) {
+      parent.entries?.delete(name);
+      parent.items &&= parent.items.filter((item) => item !== part);
+    }
+  }
+}

@@ -1,0 +1,8 @@
+// scripts/build.js compiles these from the schemas, so that no command has to load ajv.
+import type { ValidateFunction } from "ajv";
+
+export const product: ValidateFunction;
+export const contract: ValidateFunction;
+export const policy: ValidateFunction;
+export const sla: ValidateFunction;
+export const project: ValidateFunction;

@@ -1,0 +1,129 @@
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  Parser,
+  type YAMLError,
+} from "yaml";
+import { LIMITS } from "../base/limits.js";
+import { number } from "../base/words.js";
+import type { Diagnostics, SourceFile, Span } from "./diagnostic.js";
+import { Place, type Scalar } from "./place.js";
+
+const REMEDIES: Partial<Record<YAMLError["code"], string>> = {
+  TAB_AS_INDENT: "Indent with spaces.",
+  BAD_INDENT: "Line this up with the entries beside it.",
+  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation. A value that holds ": " needs quotes.',
+  MULTILINE_IMPLICIT_KEY: "Check the indentation, and that each key ends with a colon and a space.",
+  BAD_DQ_ESCAPE: "Use 'single quotes', in which a backslash is an ordinary character.",
+};
+
+class Refusal {
+  constructor(
+    readonly at: Span,
+    readonly message: string,
+    readonly remedy: string,
+  ) {}
+}
+
+function tooDeep(at: Span): Refusal {
+  return new Refusal(at, `This is nested more than ${LIMITS.specDepth} levels deep.`, "Flatten it.");
+}
+
+/** Refuses deep nesting before the composer recurses into it. */
+function checkDepth(file: SourceFile, token: CST.Token | null | undefined, depth: number): void {
+  if (!token) return;
+  if (depth > LIMITS.specDepth) throw tooDeep({ file, start: token.offset, end: token.offset + 1 });
+  if (token.type === "document") checkDepth(file, token.value, depth);
+  if (!("items" in token)) return;
+  for (const item of token.items) for (const part of [item.key, item.value]) checkDepth(file, part, depth + 1);
+}
+
+function placesOf(file: SourceFile, document: Document, diagnostics: Diagnostics): Place {
+  const anchors = new Map<string, Node>();
+  let budget: number = LIMITS.specValues;
+  const targets = new Map<Node, Node | undefined>();
+
+  function convert(node: Node | null, near: Span, depth: number, first: boolean): Place {
+    const place = new Place(file, node?.range?.[0] ?? near.start, node?.range?.[1] ?? near.end);
+    if (depth > LIMITS.specDepth) throw tooDeep(place);
+    if (--budget < 0) {
+      const message = `With its aliases expanded, this document has more than ${number(LIMITS.specValues)} values.`;
+      throw new Refusal(place, message, "Use fewer aliases within aliases, or split the document.");
+    }
+    if (first && node?.anchor) anchors.set(node.anchor, node);
+    if (isAlias(node)) {
+      if (first) targets.set(node, anchors.get(node.source));
+      const target = targets.get(node);
+      if (target) return convert(target, place, depth, false);
+      throw new Refusal(place, `No anchor is called ${node.source}.`, "A value that starts with * needs quotes.");
+    }
+    if (isScalar(node)) {
+      place.typed = node.source ?? "";
+      place.scalar = typeof node.value === "object" && node.value ? place.typed : (node.value as Scalar);
+    } else if (isSeq(node)) {
+      place.flow = Boolean(node.flow);
+      place.items = node.items.map((item) => convert(item as Node, place, depth + 1, first));
+    } else if (isMap(node)) {
+      place.flow = Boolean(node.flow);
+      const entries = new Map<string, Place>();
+      const written = new Set<string>();
+      for (const pair of node.items) {
+        const key = convert(pair.key as Node, place, depth + 1, first);
+        const value = convert(pair.value as Node | null, key, depth + 1, first);
+        if (key.entries || key.items) throw new Refusal(key, "A key must be plain text.", "Put it in quotes.");
+        if (key.typed === "<<") {
+          const merged = (value.items ?? [value]).flatMap((source) => [...(source.entries ?? [])]);
+          for (const [name, entry] of merged) if (!entries.has(name)) entries.set(name, entry);
+          continue;
+        }
+        if (written.has(key.typed)) diagnostics.report(key, `The key ${key.typed} is repeated.`, "Keep one of them.");
+        written.add(key.typed);
+        value.key = key;
+        entries.set(key.typed, value);
+      }
+      place.entries = entries;
+    }
+    return place;
+  }
+
+  return convert(document.contents, { file, start: 0, end: 0 }, 0, true);
+}
+
+/** A file's documents, and whether they are all that it has. */
+export function parseDocuments(file: SourceFile, diagnostics: Diagnostics): { documents: Place[]; whole: boolean } {
+  const documents: Place[] = [];
+  let whole = true;
+  try {
+    const tokens = [...new Parser().parse(file.text)];
+    for (const token of tokens) checkDepth(file, token, 0);
+    // The library's own search for repeated keys takes quadratic time.
+    for (const document of new Composer({ uniqueKeys: false }).compose(tokens)) {
+      // Later errors mostly follow from the first. A warning is an unknown tag: `!x` would silently lose its text.
+      const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+      if (error) {
+        const remedy = REMEDIES[error.code] ?? "Check the brackets and the indentation, or put the value in quotes.";
+        diagnostics.report(
+          { file, start: error.pos[0], end: error.pos[1] },
+          `This is not valid YAML: ${error.message}.`,
+          remedy,
+        );
+        whole = false;
+        continue;
+      }
+      const place = placesOf(file, document, diagnostics);
+      if (place.entries || place.items || place.scalar !== null) documents.push(place);
+    }
+  } catch (error) {
+    const refusal = error instanceof RangeError ? tooDeep({ file, start: 0, end: 1 }) : error;
+    if (!(refusal instanceof Refusal)) throw error;
+    diagnostics.report(refusal.at, refusal.message, refusal.remedy);
+    whole = false;
+  }
+  return { documents, whole };
+}

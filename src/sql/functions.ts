@@ -1,0 +1,36 @@
+// What users' SQL may not call. A test holds these lists against the engine's own catalogue.
+
+const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
+
+/** These read the clock or the session even without brackets, unless a column has that name. */
+export const BARE_CLOCK_NAMES = words(`
+  current_date current_time current_timestamp localtime localtimestamp
+  current_user current_role current_catalog current_schema session_user user
+`);
+
+export const CLOCK_FUNCTIONS = words(`
+  now today ago current_date current_localtime current_localtimestamp get_current_time get_current_timestamp
+  transaction_timestamp pg_conf_load_time pg_postmaster_start_time
+`);
+
+export const RANDOM_FUNCTIONS = words("random setseed uuid uuidv4 uuidv7 gen_random_uuid reservoir_quantile");
+
+/** These look at, or act on, the engine itself. */
+export const ENGINE_FUNCTIONS = words(`
+  current_connection_id current_database current_catalog current_query current_query_id current_schema current_schemas
+  current_setting current_transaction_id txid_current in_search_path getvariable getenv nextval currval setval
+  sleep_ms pg_sleep write_log stats vector_type json_serialize_plan pg_get_constraintdef pg_get_viewdef format_type
+  get_block_size
+`);
+
+export const TABLE_FUNCTIONS = words("range generate_series unnest");
+
+/** These turn one row into several. */
+export const ROW_MULTIPLIERS = words("unnest unlist generate_subscripts regexp_split_to_table");
+
+/** Without an `order by` of their own, these follow the order of the rows. */
+export const ORDERED_FUNCTIONS = words(`
+  first last any_value arbitrary list array_agg string_agg group_concat listagg json_group_array json_group_object
+  mode arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null
+  row_number lag lead first_value last_value nth_value ntile fill
+`);

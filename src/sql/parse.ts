@@ -1,0 +1,82 @@
+import { LIMITS } from "../base/limits.js";
+import { literalList } from "../base/quote.js";
+import type { Session } from "../duckdb/database.js";
+import type { Sql } from "../spec/definitions.js";
+import type { Diagnostics, Span } from "../spec/diagnostic.js";
+import { guard } from "./guard.js";
+import { charactersAt, type Tree } from "./tree.js";
+
+interface Parsed {
+  error: boolean;
+  error_type?: string;
+  error_message?: string;
+  location?: string;
+  statements?: { node: Tree }[];
+}
+
+const BEFORE_EXPRESSION = "select ";
+
+/** An expression is parsed as the first of two select items: it can then hide no clause, bracket or statement. */
+function statementOf({ form, text }: Sql): string {
+  return form === "query" ? text : `${BEFORE_EXPRESSION}${text}\n, 1`;
+}
+
+function treeOf(sql: Sql, parsed: Parsed): Tree | undefined {
+  const [first, second] = parsed.statements ?? [];
+  if (!first || second) return undefined;
+  if (sql.form === "query") return first.node;
+  const { select_list: [item, , third] = [], from_table, type, cte_map, aggregate_handling, ...clauses } = first.node;
+  const isAlone = type === "SELECT_NODE" && from_table?.type === "EMPTY" && !third && !Object.keys(clauses).length;
+  return isAlone && first.node.select_list?.length === 2 && !item?.alias ? item : undefined;
+}
+
+function analyse(sql: Sql, parsed: Parsed, diagnostics: Diagnostics): void {
+  const start = sql.form === "query" ? 0 : BEFORE_EXPRESSION.length;
+  const span = (offset: number, length: number): Span =>
+    sql.at.within(...charactersAt(sql.text, start, offset, length));
+  if (parsed.error_type === "parser") {
+    const [offset = 0, length = 1]: number[] = JSON.parse(parsed.location ?? "[]");
+    const atEnd = offset >= start + Buffer.byteLength(sql.text);
+    const cause = atEnd ? "it ends too early" : parsed.error_message?.split("\n")[0];
+    const remedy =
+      "Check its brackets and quotes. Text takes 'single quotes'; a column that is a keyword takes \"double quotes\".";
+    diagnostics.report(span(offset, length), `This SQL does not parse: ${cause}.`, remedy);
+    return;
+  }
+  const tree = treeOf(sql, parsed);
+  if (!tree) {
+    if (sql.form === "query")
+      diagnostics.report(
+        sql.at,
+        "This must be one select, and nothing else.",
+        "Remove other statements. A pivot must list its values with in (...).",
+      );
+    else diagnostics.report(sql.at, "This must be one SQL expression.", "Leave out select, as, from and semicolons.");
+    return;
+  }
+  const spanOf = ({ query_location: offset, query_location_length: length = 1 }: Tree): Span | undefined =>
+    offset === undefined ? undefined : span(offset, length);
+  sql.facts = guard(sql, tree, spanOf, diagnostics);
+}
+
+/** Parses all the SQL in one statement, and gives each piece that passes the guard its `facts`. */
+export async function parseAll(session: Session, all: readonly Sql[], diagnostics: Diagnostics): Promise<void> {
+  const pieces = all.filter((sql) => {
+    const fits = sql.text.length <= LIMITS.sqlBytes && !sql.text.includes("\0");
+    if (!fits)
+      diagnostics.report(
+        sql.at,
+        `SQL is limited to ${LIMITS.sqlBytes / 1024} KiB of text.`,
+        "Put long lists in an input.",
+      );
+    return fits;
+  });
+  if (!pieces.length) return;
+  const statements = [...new Set(pieces.map(statementOf))];
+  const rows = await session.rows<[string, string]>(
+    `select text, json_serialize_sql(text, skip_null := true, skip_empty := true, skip_default := true)
+     from unnest(${literalList(statements)}) as statements(text)`,
+  );
+  const trees = new Map(rows.map(([text, json]): [string, Parsed] => [text, JSON.parse(json)]));
+  for (const sql of pieces) analyse(sql, trees.get(statementOf(sql)) ?? { error: true }, diagnostics);
+}

@@ -1,0 +1,29 @@
+// Failing, warned and quarantined rows: Parquet files with the rows' own columns, and these beside them.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { makeFolder, namesIn } from "../base/files.js";
+import { RESERVED_PREFIX } from "../spec/names.js";
+
+export const FILE_COLUMN = `${RESERVED_PREFIX}file`;
+export const ROW_COLUMN = `${RESERVED_PREFIX}row`;
+
+/** Whether the row failed the file's check of this number. */
+export function checkColumn(index: number): string {
+  return `${RESERVED_PREFIX}check_${index}`;
+}
+
+/** The text that failed the type of the file's column of this number. Only such columns have one. */
+export function rejectedColumn(index: number): string {
+  return `${RESERVED_PREFIX}rejected_${index}`;
+}
+
+/** A new file's path, from the releases folder. */
+export function newRowFile(store: string, runId: string, product: string): string {
+  const folder = join(store, "_rows", runId);
+  makeFolder(folder);
+  return `_rows/${runId}/${product}-${namesIn(folder).length + 1}.parquet`;
+}
+
+export function removeRowFiles(store: string, runId: string): void {
+  rmSync(join(store, "_rows", runId), { recursive: true, force: true });
+}

@@ -1,0 +1,140 @@
+// The shapes of what is stored. docs/storage.md describes them; a change to one needs a new format version.
+import type { Problem } from "../base/errors.js";
+import type { PolicyDecision } from "../governance/policy.js";
+import type { SlaEvidence } from "../governance/sla.js";
+import type { Action, Definition, Port } from "../spec/definitions.js";
+
+export type CheckStatus = "passed" | "warning" | "failed" | "error";
+export type Validation = "passed" | "warning" | "failed" | "unvalidated";
+export type ProductStatus =
+  "completed" | "published" | "cached" | "partial" | "blocked" | "missing" | "error" | "skipped";
+export type PortStatus = "published" | "failed" | "not_attempted" | "superseded";
+
+export interface CheckResult {
+  name: string;
+  status: CheckStatus;
+  failed: number;
+  total: number;
+  message: string;
+  remedy?: string;
+  /** Given where it is not `block`. */
+  action?: Action;
+  /** The columns that it is about, where rows failed. */
+  columns?: string[];
+}
+
+export type InputEvidence = { name: string } & (
+  | { product: string }
+  | { files: { path: string; sha256: string; bytes: number }[]; swapped?: true }
+);
+
+/** A Parquet file of failing rows. Its columns are named in failing-rows.ts. */
+export interface RowFile {
+  /** From the releases folder. */
+  path: string;
+  rows: number;
+  checks: string[];
+  columns: { name: string; masked: boolean }[];
+}
+
+export interface PortReport {
+  id: string;
+  status: PortStatus;
+  location?: string;
+  /** Of the file that was delivered. */
+  sha256?: string;
+  /** Cells that got a leading apostrophe. */
+  escaped?: number;
+  /** When this release went through the port. */
+  delivered_at?: string;
+  error?: Problem;
+  sla?: SlaEvidence;
+}
+
+export interface ProductReport {
+  id: string;
+  version: string;
+  /** Changes whenever the product's definition does. */
+  definition_sha256: string;
+  status: ProductStatus;
+  validation: Validation;
+  /** Accepted rows. */
+  rows: number | null;
+  quarantined: number;
+  checks: CheckResult[];
+  policies: PolicyDecision[];
+  inputs: InputEvidence[];
+  failing_rows: RowFile[];
+  release: string | null;
+  blocked_by: string[];
+  ports: PortReport[];
+  warnings: string[];
+  error?: Problem;
+}
+
+export interface RunReport {
+  format_version: number;
+  run_id: string;
+  command: "run" | "publish" | "retry";
+  tool_version: string;
+  business_date: string;
+  started_at: string;
+  finished_at: string | null;
+  status: Exclude<ProductStatus, "skipped"> | "running";
+  /** The products that it was asked for. */
+  selected: string[];
+  products: ProductReport[];
+  /** What went wrong with the run as a whole. */
+  error?: Problem;
+}
+
+export interface ReleaseColumn {
+  name: string;
+  type: string;
+  masked: boolean;
+}
+
+export interface Manifest {
+  format_version: number;
+  product: string;
+  release: string;
+  business_date: string;
+  created_at: string;
+  run_id: string;
+  tool_version: string;
+  timezone: string;
+  /** Of everything that decides the result. */
+  fingerprint: string;
+  definition: Definition;
+  definition_sha256: string;
+  columns: ReleaseColumn[];
+  key: string[];
+  /** The files hold the rows in the order that people get them. Otherwise that order is the key's. */
+  sorted: boolean;
+  rows: number;
+  quarantined: number;
+  inputs: InputEvidence[];
+  /** Every other product that was built to make it, with the inputs of each. */
+  upstream: { id: string; version: string; definition_sha256: string; inputs: InputEvidence[] }[];
+  checks: CheckResult[];
+  policies: PolicyDecision[];
+  failing_rows: RowFile[];
+  files: { path: string; sha256: string; bytes: number; rows: number }[];
+  previous: { release: string; manifest_sha256: string } | null;
+}
+
+/** What has become of each port of one release. */
+export interface DeliveryRecord {
+  format_version: number;
+  release: string;
+  ports: (PortReport & { definition: Port })[];
+}
+
+/** What one product's ports have put at one location. */
+export interface LocationRecord {
+  format_version: number;
+  location: string;
+  written?: { port: string; release: string; sha256: string };
+  /** Recorded before a write, and cleared by its receipt. */
+  intent?: { port: string; release: string; sha256: string };
+}

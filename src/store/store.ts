@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { namesIn } from "../base/files.js";
+import { Locks } from "../duckdb/locks.js";
+import { Releases } from "./releases.js";
+import { Runs } from "./runs.js";
+
+/** The releases folder. Only this folder of the source knows how it is laid out. */
+export class Store {
+  readonly runs: Runs;
+
+  constructor(readonly folder: string) {
+    this.runs = new Runs(folder);
+  }
+
+  releases(product: string): Releases {
+    return new Releases(this.folder, product);
+  }
+
+  /** Every product that has published, whether or not a spec still defines it. */
+  products(): string[] {
+    return namesIn(this.folder)
+      .filter((name) => /^[A-Za-z]\w*$/.test(name))
+      .sort();
+  }
+
+  openLocks(): Promise<Locks> {
+    return Locks.open(join(this.folder, "_locks"));
+  }
+}
+
+export function productLock(product: string): string {
+  return `product-${product}`;
+}
+
+/** A run holds the first free one of these while it lives. They are reused, since a lock is never deleted. */
+export function runLock(slot: number): string {
+  return `run-${slot}`;
+}

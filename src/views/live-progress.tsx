@@ -1,0 +1,50 @@
+// The live view of long work. Loading ink takes longer than a small run, so only long work in a terminal does.
+import { Box, render, Text } from "ink";
+import { type ReactElement, useEffect, useState } from "react";
+import { harmless } from "./style.js";
+
+export interface ProgressState {
+  started: number;
+  total: number;
+  done: number;
+  /** What is being done now. */
+  product?: string;
+  doing?: string;
+}
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const BAR_WIDTH = 20;
+
+function Progress({ state }: { state: ProgressState }): ReactElement {
+  const [frame, setFrame] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setFrame((last) => last + 1), 100);
+    return () => clearInterval(timer);
+  }, []);
+  const { started, total, done, product, doing = "starting" } = state;
+  const filled = total ? Math.round((BAR_WIDTH * done) / total) : 0;
+  const seconds = `${((performance.now() - started) / 1000).toFixed(1)} s`;
+  return (
+    <Box flexDirection="column">
+      <Text wrap="truncate">
+        <Text color="cyan">{SPINNER[frame % SPINNER.length]}</Text> <Text bold>{product}</Text> {harmless(doing)}
+      </Text>
+      <Text dimColor wrap="truncate">
+        {"  "}
+        {total
+          ? `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done} of ${total} products, ${seconds}`
+          : seconds}
+      </Text>
+    </Box>
+  );
+}
+
+/** Follows `state` as it changes. Returns the function that wipes the view away. */
+export function showProgress(state: ProgressState, stream: NodeJS.WriteStream): () => void {
+  const view = render(<Progress state={state} />, { stdout: stream, patchConsole: false, exitOnCtrlC: false });
+  return () => {
+    view.rerender(<Box />);
+    view.clear();
+    view.unmount();
+  };
+}

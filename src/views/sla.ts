@@ -1,0 +1,53 @@
+import type { SlaStatus } from "../governance/sla.js";
+import type { SlaResult } from "../operations/sla.js";
+import { bold, cyan, dim, moment, toned } from "./style.js";
+import { aligned, table } from "./table.js";
+
+const MARKS: Record<SlaStatus, string> = { met: "✓", late: "L", missing: "✗", stale: "S", pending: "?", not_due: "·" };
+const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+
+export function slaTable(slas: readonly SlaResult[]): string[] {
+  const rows = slas.map((sla) => [
+    `${bold(sla.product)}.${sla.port}`,
+    sla.business_date,
+    toned(sla.status),
+    moment(sla.deadline),
+    moment(sla.delivered_at),
+  ]);
+  return rows.length ? table(["port", "business date", "status", "deadline", "delivered"], rows) : [];
+}
+
+/** One port's dates, a week to a line. */
+function calendar(dates: readonly SlaResult[]): string[] {
+  const weeks: string[][] = [];
+  for (const { business_date: date, status } of dates) {
+    const weekday = (new Date(date).getUTCDay() + 6) % 7;
+    const isNewMonth = date.endsWith("-01") || !weeks.length;
+    if (isNewMonth || weekday === 0)
+      weeks.push([isNewMonth ? date.slice(0, 7) : "", ...Array<string>(weekday).fill("")]);
+    weeks.at(-1)?.push(toned(status, `${Number(date.slice(8))} ${MARKS[status]}`));
+  }
+  const tally = Object.entries(MARKS).flatMap(([status, mark]) => {
+    const days = dates.filter((date) => date.status === status).length;
+    return days ? toned(status, `${mark} ${days} ${status.replace("_", " ")}`) : [];
+  });
+  return [...aligned([["", ...DAYS.map(dim)], ...weeks], [1, 2, 3, 4, 5, 6, 7]), tally.join("   ")];
+}
+
+export function slaView(slas: readonly SlaResult[], asCalendar: boolean): string[] {
+  if (!slas.length) return ["No selected port has an SLA."];
+  const ports = [...new Set(slas.map(({ product, port }) => `${product}.${port}`))];
+  const calendars = (): string[] =>
+    ports
+      .flatMap((name) => [
+        bold(name),
+        ...calendar(slas.filter(({ product, port }) => `${product}.${port}` === name)),
+        "",
+      ])
+      .slice(0, -1);
+  const missing = slas.findLast(({ status }) => status === "missing");
+  const next = missing
+    ? ["", `${cyan(`dataraft status ${missing.product}`)} tells why a delivery is missing, and what mends it.`]
+    : [];
+  return [...(asCalendar ? calendars() : slaTable(slas)), ...next];
+}

@@ -1,0 +1,18 @@
+import type { ProductAnswers } from "../operations/status.js";
+import { bold, cyan, toned } from "./style.js";
+import { table } from "./table.js";
+
+const ANSWERS = ["execution", "validation", "delivery", "sla", "integrity", "dependencies"] as const;
+
+export function statusView(products: readonly ProductAnswers[], quiet: boolean): string[] {
+  const notes = products.flatMap(({ id, notes: own }) =>
+    own.flatMap(({ problem, command }) => [`${bold(id)}: ${problem}`, ...(command ? [`  ${cyan(command)}`] : [])]),
+  );
+  if (quiet) return notes;
+  const rows = products.map((product) => [
+    bold(product.id),
+    ...ANSWERS.map((answer) => toned(product[answer])),
+    product.business_date ?? "",
+  ]);
+  return [...table(["product", ...ANSWERS, "current"], rows), ...(notes.length ? ["", ...notes] : [])];
+}
