@@ -1,13 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+const project = (name, test) => ({ extends: true, test: { name, include: [`test/${name}/*.test.ts`], ...test } });
+
 export default defineConfig({
   test: {
     testTimeout: 120_000,
-    hookTimeout: 120_000,
     projects: [
-      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/package/**"] } },
+      project("main", { include: ["test/**/*.test.ts"], exclude: ["test/package/**", "test/soak/**"] }),
       // These install the package, so they need the npm registry.
-      { extends: true, test: { name: "package", include: ["test/package/*.test.ts"], testTimeout: 600_000 } },
+      project("package", { testTimeout: 600_000 }),
+      project("soak", { testTimeout: 3_600_000 }),
     ],
   },
 });

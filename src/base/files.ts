@@ -8,6 +8,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
@@ -41,10 +42,20 @@ export function sync(path: string): void {
   }
 }
 
-/** Makes a folder and its parents so that they outlast a power cut. */
+/**
+ * Makes a folder and its parents so that they outlast a power cut. One at a time, since Node's recursive mkdir
+ * reports a full or read-only disk as a missing path.
+ */
 export function makeFolder(folder: string): void {
-  const first = mkdirSync(folder, { recursive: true });
-  if (first) for (let made = folder; made.length >= first.length; made = dirname(made)) sync(dirname(made));
+  if (ifExists(() => statSync(folder))?.isDirectory()) return;
+  makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    // Another process may just have made it.
+    if (errorCode(error) !== "EEXIST" || !ifExists(() => statSync(folder))?.isDirectory()) throw error;
+  }
+  sync(dirname(folder));
 }
 
 /** Puts a finished file or folder in place: readers see the old or the new, whole. */

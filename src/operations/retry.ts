@@ -62,11 +62,12 @@ async function retryOne(session: Session, { graph }: Site, { product: id, entry 
   const report = present(session.reports.get(id));
   const releases = session.store.releases(id);
   const ports = portsOf(graph?.find(id), releases, entry.id);
-  const hasWork = undelivered(session.settings.root, releases, entry, ports).length > 0;
+  const isReplaced = releases.ofDate(entry.businessDate).at(-1)?.id !== entry.id;
+  const isNeeded = !isReplaced && undelivered(session.settings.root, releases, entry, ports).length > 0;
   const { status } = await releases.verify(entry, session.signal);
   report.release = entry.id;
-  if (!hasWork && status !== "verified") {
-    // A newer release has taken its place at every port, so the damage holds nothing up.
+  if (!isNeeded && status !== "verified") {
+    // A newer release has taken its place, so the damage holds nothing up.
     new Deliveries(releases).clearOutstanding(entry.id);
     Object.assign(report, {
       status: "completed",

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { realPath } from "../base/files.js";
+import { makeFolder, realPath } from "../base/files.js";
 import type { Settings } from "../spec/definitions.js";
 
 /** One command's temporary folder. */
@@ -13,7 +13,7 @@ export class Scratch {
   }
 
   create(): void {
-    mkdirSync(dirname(this.folder), { recursive: true });
+    makeFolder(dirname(this.folder));
     // Private, since it holds rows.
     mkdirSync(this.folder, { mode: 0o700 });
   }

@@ -20,11 +20,13 @@ function carried({ name }: ShapeColumn): Projection {
 /** Entries that use none of each other's results can share one select. */
 function layersOf(entries: readonly Assignment[]): Assignment[][] {
   const layers: Assignment[][] = [];
-  let assigned = new Set<string>();
+  const assigned = new Set<string>();
   for (const entry of entries) {
     const { columns = [], readsOtherRows } = entry.sql.facts ?? {};
-    if (!layers.length || readsOtherRows || columns.some(({ name }) => assigned.has(fold(name))))
-      [assigned] = [new Set(), layers.push([])];
+    if (!layers.length || readsOtherRows || columns.some(({ name }) => assigned.has(fold(name)))) {
+      layers.push([]);
+      assigned.clear();
+    }
     layers.at(-1)?.push(entry);
     assigned.add(fold(entry.name));
   }

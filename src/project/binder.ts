@@ -154,10 +154,12 @@ export class Binder {
     if (needsNames && !assumed) {
       // As a subquery, a second `id` would become `id_1` in silence.
       const own = await this.analyser.describe(`${this.#with([sql], data)}${embedded(sql)}`);
+      const before = this.diagnostics.size;
       checkNewColumns(
         (own instanceof EngineError ? fields : own).map(({ name }) => ({ name, at: sql.at })),
         this.diagnostics,
       );
+      if (this.diagnostics.size > before) return UNKNOWN_SHAPE;
     }
     return { columns: fields.map((field) => ({ ...field, assumed })), open: shapes.some(({ open }) => open) };
   }

@@ -6,6 +6,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   type Node,
   Parser,
   type YAMLError,
@@ -35,13 +36,16 @@ function tooDeep(at: Span): Refusal {
   return new Refusal(at, `This is nested more than ${LIMITS.specDepth} levels deep.`, "Flatten it.");
 }
 
-/** Refuses deep nesting before the composer recurses into it. */
-function checkDepth(file: SourceFile, token: CST.Token | null | undefined, depth: number): void {
-  if (!token) return;
-  if (depth > LIMITS.specDepth) throw tooDeep({ file, start: token.offset, end: token.offset + 1 });
-  if (token.type === "document") checkDepth(file, token.value, depth);
-  if (!("items" in token)) return;
-  for (const item of token.items) for (const part of [item.key, item.value]) checkDepth(file, part, depth + 1);
+/** Refuses deep nesting as it is read, before it fills the memory or the stack. */
+function* tokensOf(file: SourceFile): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(file.text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document, and the value being read.
+    if (parser.stack.length > LIMITS.specDepth + 2)
+      throw tooDeep({ file, start: parser.offset - 1, end: parser.offset });
+  }
+  yield* parser.end();
 }
 
 function placesOf(file: SourceFile, document: Document, diagnostics: Diagnostics): Place {
@@ -100,10 +104,8 @@ export function parseDocuments(file: SourceFile, diagnostics: Diagnostics): { do
   const documents: Place[] = [];
   let whole = true;
   try {
-    const tokens = [...new Parser().parse(file.text)];
-    for (const token of tokens) checkDepth(file, token, 0);
     // The library's own search for repeated keys takes quadratic time.
-    for (const document of new Composer({ uniqueKeys: false }).compose(tokens)) {
+    for (const document of new Composer({ uniqueKeys: false }).compose(tokensOf(file))) {
       // Later errors mostly follow from the first. A warning is an unknown tag: `!x` would silently lose its text.
       const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
       if (error) {
@@ -120,9 +122,8 @@ export function parseDocuments(file: SourceFile, diagnostics: Diagnostics): { do
       if (place.entries || place.items || place.scalar !== null) documents.push(place);
     }
   } catch (error) {
-    const refusal = error instanceof RangeError ? tooDeep({ file, start: 0, end: 1 }) : error;
-    if (!(refusal instanceof Refusal)) throw error;
-    diagnostics.report(refusal.at, refusal.message, refusal.remedy);
+    if (!(error instanceof Refusal)) throw error;
+    diagnostics.report(error.at, error.message, error.remedy);
     whole = false;
   }
   return { documents, whole };

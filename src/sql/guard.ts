@@ -46,7 +46,7 @@ class Guard {
     if (tree.class) this.expression(tree, scope);
     else if (isTable) {
       if (!this.table(tree, scope)) return;
-    } else if (tree.type?.endsWith("_NODE")) {
+    } else if (typeof tree.type === "string" && tree.type.endsWith("_NODE")) {
       if (!QUERY_NODES.includes(tree.type)) {
         this.refuse(scope.at, "SQL here can only read.", "Write a select.");
         return;
@@ -59,7 +59,7 @@ class Guard {
       if (tree.modifiers?.some(({ type }) => type !== "ORDER_MODIFIER")) this.facts.readsOrder = true;
     }
     for (const [field, child] of childrenOf(tree)) {
-      if (field === "cte_map") continue;
+      if (field === "cte_map" || field === "sample") continue;
       if (isTable && field === "function") {
         for (const [, argument] of childrenOf(child)) this.visit(argument, scope);
         continue;

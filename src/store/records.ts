@@ -130,11 +130,20 @@ export interface DeliveryRecord {
   ports: (PortReport & { definition: Port })[];
 }
 
+interface FileWrite {
+  port: string;
+  release: string;
+  /** The target's settings. */
+  dialect: string;
+  sha256: string;
+  escaped: number;
+}
+
 /** What one product's ports have put at one location. */
 export interface LocationRecord {
   format_version: number;
   location: string;
-  written?: { port: string; release: string; sha256: string };
+  written?: FileWrite;
   /** Recorded before a write, and cleared by its receipt. */
-  intent?: { port: string; release: string; sha256: string };
+  intent?: FileWrite;
 }

@@ -25,7 +25,7 @@ function calendar(dates: readonly SlaResult[]): string[] {
     const isNewMonth = date.endsWith("-01") || !weeks.length;
     if (isNewMonth || weekday === 0)
       weeks.push([isNewMonth ? date.slice(0, 7) : "", ...Array<string>(weekday).fill("")]);
-    weeks.at(-1)?.push(toned(status, `${Number(date.slice(8))} ${MARKS[status]}`));
+    weeks.at(-1)?.push(toned(status, `${date.slice(8).replace(/^0/, " ")} ${MARKS[status]}`));
   }
   const tally = Object.entries(MARKS).flatMap(([status, mark]) => {
     const days = dates.filter((date) => date.status === status).length;

@@ -1,14 +1,13 @@
 // Takes one release through its ports, in order. Publishing, a cached publication and a retry all come here.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { present } from "../../base/errors.js";
 import type { Port, Product } from "../../spec/definitions.js";
 import { Deliveries } from "../../store/deliveries.js";
 import type { DeliveryRecord, Manifest, PortReport, ProductReport } from "../../store/records.js";
 import { compareRank, type ReleaseEntry, type Releases } from "../../store/releases.js";
 import { problemIn, type Session } from "../session.js";
-import { deliverFile, locationOf } from "./file-port.js";
+import { deliverFile, dialectOf, locationOf } from "./file-port.js";
 import { portSla } from "./port-sla.js";
 
 type PortRecord = DeliveryRecord["ports"][number];
@@ -64,11 +63,11 @@ function startingPoint(
     const { id, target } = definition;
     const location = target && locationOf(root, target, entry);
     const before = recorded.find((port) => port.id === id);
-    const isSame =
-      before && isDeepStrictEqual({ ...before.definition.target, overwrite: true }, { ...target, overwrite: true });
+    const written = before?.definition.target;
+    const isSame = before?.location === location && (written && dialectOf(written)) === (target && dialectOf(target));
     const isGone =
       restores && location && !existsSync(resolve(root, location)) && !isSuperseded(root, releases, entry, definition);
-    if (isSame && before.status === "published" && !isGone) return { ...before, definition };
+    if (isSame && before?.status === "published" && !isGone) return { ...before, definition };
     return { id, status: "not_attempted", location, delivered_at: before?.delivered_at, definition };
   });
 }

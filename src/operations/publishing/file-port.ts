@@ -25,6 +25,11 @@ export function locationOf(
   return projectPath(root, resolve(root, fillPath(target.file, { businessDate, release: id })));
 }
 
+/** The settings that decide a file's bytes, as one text to compare. */
+export function dialectOf({ file, overwrite, ...settings }: FileTargetSpec): string {
+  return JSON.stringify(Object.entries(settings).sort());
+}
+
 async function render(
   { engine, scratch, signal }: Session,
   releases: Releases,
@@ -68,21 +73,24 @@ export async function deliverFile(
   const there = stats?.isFile() ? await sha256OfFile(path, signal) : undefined;
   const ours = [intent, written].find((entry) => entry && entry.sha256 === there);
 
+  const what = { port, release: manifest.release, dialect: dialectOf(target) };
+  // An attempt that was killed before its receipt has delivered it already.
+  if (stats && ours?.release === what.release && ours.dialect === what.dialect) {
+    deliveries.saveLocation({ location, written: ours });
+    return { sha256: ours.sha256, escaped: ours.escaped, delivered_at: stats.mtime.toISOString() };
+  }
+
   const { path: rendered, escaped } = await render(session, releases, manifest, target);
-  const entry = { port, release: manifest.release, sha256: await sha256OfFile(rendered, signal) };
+  const entry = { ...what, sha256: await sha256OfFile(rendered, signal), escaped };
   if (there && !ours && there !== entry.sha256 && !target.overwrite) {
     const message = written
       ? `${location} has changed since this port wrote it.`
       : `${location} exists, and this port did not write it.`;
     throw new DataRaftError("unavailable", message, "Move that file away, or set overwrite: true on the target.");
   }
-  // The file of an attempt that was killed before its receipt has already been delivered.
-  const isDelivered = stats && ours?.release === entry.release && ours.sha256 === entry.sha256;
-  if (!isDelivered) {
-    deliveries.saveLocation({ location, written: ours ?? written, intent: entry });
-    await placeFile(rendered, path, stagedBeside(path, `${releases.product}.${port}`));
-  }
-  const delivered = isDelivered ? stats.mtime : new Date();
+  deliveries.saveLocation({ location, written: ours ?? written, intent: entry });
+  await placeFile(rendered, path, stagedBeside(path, `${releases.product}.${port}`));
+  const delivered_at = new Date().toISOString();
   deliveries.saveLocation({ location, written: entry });
-  return { sha256: entry.sha256, escaped, delivered_at: delivered.toISOString() };
+  return { sha256: entry.sha256, escaped, delivered_at };
 }

@@ -1,0 +1,35 @@
+// Loaded into the command with --require. It counts the steps that change a file or reach the engine, and at the
+// step FAULT_AT it does FAULT: a signal's name, or a system error's code. With FAULT_AT=0 it lists the steps.
+const fs = require("node:fs");
+const bindingsPath = require.resolve("@duckdb/node-bindings");
+
+const { FAULT, FAULT_AT, FAULT_STEPS = "" } = process.env;
+const steps = [];
+
+function before(name, subject) {
+  const step = `${name} ${String(subject).slice(0, 200).replace(/\s+/g, " ")}`;
+  if (!new RegExp(FAULT_STEPS).test(step) || steps.push(step) !== Number(FAULT_AT)) return;
+  if (FAULT.startsWith("SIG")) process.kill(process.pid, FAULT);
+  else if (FAULT.startsWith("append:")) appendFileSync(FAULT.slice("append:".length), "9,late\n");
+  else throw Object.assign(new Error(FAULT), { code: FAULT, syscall: name, path: String(subject) });
+}
+
+function watch(object, name, subjectAt = 0) {
+  const original = object[name];
+  object[name] = (...args) => {
+    before(name, args[subjectAt]);
+    return original(...args);
+  };
+}
+
+const { appendFileSync } = fs;
+for (const name of ["writeFileSync", "renameSync", "linkSync", "rmSync", "mkdirSync"]) watch(fs, name);
+watch(fs.promises, "copyFile");
+require("node:module").syncBuiltinESMExports();
+
+const real = require(bindingsPath);
+const bindings = Object.fromEntries(Object.getOwnPropertyNames(real).map((name) => [name, real[name]]));
+watch(bindings, "query", 1);
+require.cache[bindingsPath].exports = bindings;
+
+if (FAULT_AT === "0") process.on("exit", () => process.stderr.write(JSON.stringify(steps)));
