@@ -6,7 +6,7 @@
 //                                exit with 0, unless the next one is `echo $?`.
 //   <!-- new project -->         starts an empty folder; <!-- insurance project --> starts a copy of this one.
 import { execFile } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { escapeRegExp } from "../src/base/quote.js";
@@ -32,6 +32,12 @@ function patternOf(expected) {
   return new RegExp(
     `^${lines.map((line) => (line.trim() === "..." ? "(?:.*\\n)*" : `${line.split("...").map(escapeRegExp).join(".*")}\\n`)).join("")}$`,
   );
+}
+
+function newProject() {
+  const project = new Sandbox().write("node_modules/.keep", "");
+  symlinkSync(REPOSITORY, project.path("node_modules/dataraft"));
+  return project;
 }
 
 function shell(command, cwd, tools) {
@@ -63,9 +69,9 @@ test.each(pages.filter((page) => readFileSync(join(REPOSITORY, page), "utf8").in
   async (page) => {
     const tools = new Sandbox().write("dataraft", `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`);
     chmodSync(tools.path("dataraft"), 0o755);
-    let project = new Sandbox();
+    let project = newProject();
     for (const [, start, language, file, body] of readFileSync(join(REPOSITORY, page), "utf8").matchAll(PARTS)) {
-      if (start) project = start === "insurance" ? new Sandbox().insurance() : new Sandbox();
+      if (start) project = start === "insurance" ? newProject().insurance() : newProject();
       else if (file) project.write(file, body);
       else if (language === "console") await runSession(body, project, tools);
     }

@@ -8,6 +8,7 @@ import { yellow } from "../views/style.js";
 import type { GlobalOptions } from "./options.js";
 import { print, printFailure, printJson, raiseExitCode } from "./output.js";
 import { ProgressDisplay } from "./progress.js";
+import { stopOnSignals } from "./signals.js";
 
 export interface Outcome {
   /** What --json prints. */
@@ -71,10 +72,8 @@ export async function invoke(
   options: GlobalOptions,
   action: (invocation: Invocation) => Promise<Outcome>,
 ): Promise<void> {
-  const stopping = new AbortController();
-  // The first signal lets the run clean up and close its record. A second one kills it.
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stopping.abort());
-  const invocation = new Invocation(options, stopping.signal);
+  const signal = stopOnSignals();
+  const invocation = new Invocation(options, signal);
   try {
     const { value, view, exitCode = 0, tookStdout } = await action(invocation).finally(() => invocation.close());
     raiseExitCode(exitCode);
@@ -82,7 +81,7 @@ export async function invoke(
     else print(await view(), tookStdout ? process.stderr : process.stdout);
   } catch (error) {
     if (process.env.DATARAFT_DEBUG && !(error instanceof DataRaftError)) throw error;
-    const problem = problemOf(stopping.signal.aborted ? new DataRaftError("unavailable", "Interrupted.") : error);
+    const problem = problemOf(signal.aborted ? new DataRaftError("unavailable", "Interrupted.") : error);
     printFailure(problem, options.json ?? false, error instanceof SpecError ? error.diagnostics : []);
   }
 }

@@ -97,12 +97,8 @@ test("the host's zone and locale change nothing", async () => {
 
 test("help loads no engine, and a run without a terminal loads no ink", async () => {
   const project = simple();
-  const loaded = async (args) => (await project.start(args, { env: { NODE_DEBUG: "esm" } }).ended).stderr;
+  const loaded = async (args) => (await project.start(args, { env: { NODE_DEBUG: "esm,module" } }).ended).stderr;
   const [help, run] = [await loaded(["--help"]), await loaded(["publish"])];
-  expect([help.includes(BIN), help.includes("node-bindings"), run.includes("node-bindings")]).toEqual([
-    true,
-    false,
-    true,
-  ]);
+  expect([help.includes(BIN), help.includes("duckdb.node"), run.includes("duckdb.node")]).toEqual([true, false, true]);
   expect(run).not.toMatch(/node_modules\/(ink|react|ajv|iconv-lite)\//);
 });

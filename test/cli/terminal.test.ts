@@ -47,7 +47,7 @@ test.runIf(hasTmux)("Ctrl-C ends it, and gives the cursor back", async () => {
   const { screen, tmux } = terminal((await heldProject()).project, "publish t");
   await expect.poll(screen, { timeout: 30_000 }).toContain("waiting for another writer");
   tmux("send-keys", "C-c");
-  await expect.poll(screen, { timeout: 30_000 }).toMatch(/interrupted[^]*exit 3/);
+  await expect.poll(screen, { timeout: 30_000 }).toMatch(/interrupted.*exit 3/s);
   expect(tmux("display", "-p", "#{cursor_flag}")).toBe("1\n");
 });
 
