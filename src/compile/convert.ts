@@ -19,23 +19,25 @@ export interface Conversion {
 const PADDING = "[\\t\\p{Zs}\\x{200B}\\x{FEFF}]";
 
 const booleanReader: Reader = {
-  quick: (text) => [`${text} = 'true'`, `${text} = 'true' or ${text} = 'false'`],
+  quick: (text) => [`try_cast(${text} as boolean)`, `${text} in ('true', 'false')`],
   exact: (text) => `case
     when lower(${text}) in ('true', 't', 'yes', 'y', '1') then true
     when lower(${text}) in ('false', 'f', 'no', 'n', '0') then false
   end`,
 };
 
+/** The comparison spares most cells the pattern. */
 export function isBlank(text: string): string {
-  return `(${text} = '' or (not (${text} >= '!' and ${text} < chr(127)) and regexp_full_match(${text}, '${PADDING}+')))`;
+  return `(${text} not between '!' and '~' and regexp_full_match(${text}, '${PADDING}*'))`;
+}
+
+function unpadded(text: string): string {
+  return `regexp_replace(${text}, '^${PADDING}+|${PADDING}+$', '', 'g')`;
 }
 
 function trimmed(text: string): string {
-  const isTidy = `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, chr(9))`;
-  return `case
-    when ${isTidy} then ${text}
-    when ${text} <> '' then nullif(nfc_normalize(regexp_replace(${text}, '^${PADDING}+|${PADDING}+$', '', 'g')), '')
-  end`;
+  const isTidy = `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, '\t')`;
+  return `case when ${isTidy} then ${text} when ${text} <> '' then nullif(nfc_normalize(${unpadded(text)}), '') end`;
 }
 
 function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
@@ -43,7 +45,7 @@ function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
 }
 
 /** The text without what means nothing; null where nothing is left. */
-function cleaned(text: string, style: TextStyle, define: Let): string {
+function asString(text: string, style: TextStyle, define: Let): string {
   let clean = text;
   if (style.cells) clean = define(style.trim === false ? `nullif(nfc_normalize(${text}), '')` : trimmed(text));
   const isNull = isNullMark(clean, style);
@@ -65,18 +67,25 @@ function readerOf(type: ColumnType, style: TextStyle): Reader {
   }
 }
 
+/** The trimmed text for the exact path; null where the quick path is right. */
+function unsettled(text: string, isRight: string, { cells }: TextStyle): string {
+  const rest = cells ? `when ${text} = '' then '' else ${unpadded(text)}` : `else ${text}`;
+  return `case when ${isRight} then null ${rest} end`;
+}
+
 function fromText(text: string, type: ColumnType, style: TextStyle, define: Let): Conversion {
-  if (type.kind === "string") return { value: cleaned(text, style, define) };
+  if (type.kind === "string") return { value: asString(text, style, define) };
   const reader = readerOf(type, style);
   const [candidate, isRight] = reader.quick?.(text, define) ?? ["null", "false"];
-  const isNull = isNullMark(text, style);
-  const settled = define(isNull ? `(${isRight}) and not ${isNull}` : isRight);
-  const padded = { ...style, trim: true };
-  const rest = cleaned(define(`case when ${settled} then null else ${text} end`), padded, define);
-  const value = define(
-    `case when ${settled} then ${candidate} when ${rest} is not null then ${reader.exact(rest, define)} end`,
-  );
-  return { value, rejected: `case when ${value} is null then ${rest} end` };
+  const isMark = isNullMark(text, style);
+  const rest = define(unsettled(text, isMark ? `(${isRight}) and not ${isMark}` : isRight, style));
+  // An empty text is no value in a cell. Anywhere else it is one, and does not fit.
+  const present = [`${rest} ${style.cells ? "<> ''" : "is not null"}`];
+  if (isMark) present.push(`not ${isNullMark(`nfc_normalize(${rest})`, style)}`);
+  const hasValue = present.join(" and ");
+  const exact = reader.exact(rest, define);
+  const value = define(`case when ${rest} is null then ${candidate} when ${hasValue} then ${exact} end`);
+  return { value, rejected: `case when ${value} is null and ${hasValue} then ${rest} end` };
 }
 
 /** The condition under which a value that already has the engine's type is one of ours. */
@@ -94,7 +103,9 @@ export function convert(source: string, from: string, type: ColumnType, style: T
   const to = engineType(type);
   const sound = soundness(source, type);
   if (from === to && !sound) return { value: source };
-  const onlyWidens = (exactScale(from) ?? Infinity) <= (exactScale(to) ?? -1);
+  const scale = exactScale(from);
+  // The engine's own cast of a BIGNUM fails with an internal error.
+  const onlyWidens = from !== "BIGNUM" && (scale ?? Infinity) <= (exactScale(to) ?? -1);
   if (from === to || onlyWidens) {
     const value = define(onlyWidens ? `try_cast(${source} as ${to})` : `case when ${sound} then ${source} end`);
     return { value, rejected: `case when ${value} is null then ${textOf(source, from)} end` };
@@ -102,5 +113,10 @@ export function convert(source: string, from: string, type: ColumnType, style: T
   // Everything else goes by its exact text. An instant is a date where it is midnight on the local clock.
   const isLocal = from === INSTANT && type.kind === "date";
   const text = isLocal ? `cast(timezone(${literal(style.zone)}, ${source}) as varchar)` : textOf(source, from);
-  return fromText(define(text), type, { zone: style.zone, ambiguous: style.ambiguous }, define);
+  return fromText(
+    define(text),
+    type,
+    { zone: style.zone, ambiguous: style.ambiguous, exact: scale !== undefined },
+    define,
+  );
 }

@@ -5,13 +5,18 @@ import { engineType } from "./engine-types.js";
 import type { Let } from "./layers.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
-const NUMBER = literal("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,4})?");
+const MANTISSA = "[+-]?(\\d+\\.?\\d*|\\.\\d+)";
+const EXPONENT = "[eE][+-]?\\d{1,4}";
 
 /** Each mark stands for its typographic kin too. */
 const THOUSANDS: Record<string, string> = { " ": "[ \\x{A0}\\x{202F}\\x{2009}]", "'": "['’]" };
 
 export function decimalMark({ decimal, thousands }: Pick<TextStyle, "decimal" | "thousands">): string {
   return decimal ?? (thousands === "." ? "," : ".");
+}
+
+function commaAsPoint(text: string): string {
+  return `case when not contains(${text}, '.') then replace(${text}, ',', '.') end`;
 }
 
 /** The text with a decimal point and no thousands marks; null where it breaks the style. */
@@ -25,7 +30,7 @@ function plainSpelling(text: string, style: TextStyle, define: Let): string {
     );
   }
   if (decimalMark(style) === ".") return plain;
-  return define(`case when not contains(${plain}, '.') then replace(${plain}, ',', '.') end`);
+  return define(commaAsPoint(plain));
 }
 
 /** `0.0120e5` has the digits `12`. A cast that keeps them has kept the value. */
@@ -33,33 +38,31 @@ function digitsOf(text: string): string {
   return `trim(regexp_replace(${text}, '[eE].*|\\D', '', 'g'), '0')`;
 }
 
-function exactDouble(text: string, define: Let): string {
-  const value = define(`case when regexp_full_match(${text}, ${NUMBER}) then try_cast(${text} as double) end`);
-  const digits = digitsOf(text);
+function exactDouble(text: string, style: TextStyle, define: Let): string {
+  const isNumber = `regexp_full_match(${text}, '${MANTISSA}(${EXPONENT})?')`;
+  const value = define(`case when ${isNumber} then try_cast(${text} as double) end`);
   // Fifteen digits always survive. More must be what a program prints for this double, in short or at that length.
+  const isShort = `strlen(${text}) <= 15 and abs(${value}) between 1e-300 and 1e300`;
+  const digits = define(`case when isfinite(${value}) and not (${isShort}) then ${digitsOf(text)} end`);
   return `case
-    when not isfinite(${value}) then null
-    when strlen(${text}) <= 15 and abs(${value}) > 1e-300 then ${value}
+    when ${digits} is null then case when isfinite(${value}) then ${value} end
     when ${digits} = ${digitsOf(`cast(${value} as varchar)`)} then ${value}
-    when strlen(${digits}) between 1 and 700 and ${value} <> 0 then
-      case when ${digits} = ${digitsOf(`printf('%.*e', strlen(${digits}) - 1, ${value})`)} then ${value} end
+    when ${style.exact ? "true" : `strlen(${digits}) > 800 or ${value} = 0`} then null
+    when ${digits} = ${digitsOf(`printf('%.*e', strlen(${digits}) - 1, ${value})`)} then ${value}
   end`;
 }
 
-function exactFixed(text: string, type: string, scale: number): string {
-  const plain = literal(`[+-]?\\d+(\\.\\d{0,${scale}})?`);
-  // The engine cannot cast every exponent form, so the point is moved in the text.
+function exactFixed(text: string, type: string, scale: number, define: Let): string {
+  // The engine cannot cast every exponent form, so the point is moved in the text: to after this many digits.
+  const point = define(`case when regexp_full_match(${text}, '${MANTISSA}${EXPONENT}') then
+    cast(regexp_extract(${text}, '[^eE]*$') as integer) + cast(strlen(regexp_extract(${text}, '^[+-]?(\\d*)', 1)) as integer)
+  end`);
   const digits = `regexp_replace(${text}, '[eE].*|\\D', '', 'g')`;
-  const exponent = `coalesce(try_cast(regexp_extract(${text}, '[eE](.*)', 1) as integer), 0)`;
-  const point = `strlen(regexp_extract(${text}, '^[+-]?(\\d*)', 1)) + ${exponent}`;
-  const whole = `rpad(${digits}, cast(greatest(${point}, 0) as integer), '0')`;
-  const fraction = `rtrim(repeat('0', -(${point})) || substr(${digits}, greatest(${point}, 0) + 1), '0')`;
-  const moved = `case when starts_with(${text}, '-') then '-0' else '0' end || ltrim(${whole}, '0') || '.' || ${fraction}`;
-  return `case
-    when regexp_full_match(${text}, ${plain}) then try_cast(${text} as ${type})
-    when regexp_full_match(${text}, ${NUMBER}) then
-      case when strlen(${fraction}) <= ${scale} then try_cast(${moved} as ${type}) end
-  end`;
+  const whole = `rpad(${digits}, ${point}, '0')`;
+  const fraction = `repeat('0', -${point}) || substr(${digits}, greatest(${point}, 0) + 1)`;
+  const moved = `case when ${text} like '-%' then '-0' else '0' end || ${whole} || '.' || ${fraction}`;
+  const fitting = `^[+-]?(\\d+\\.?|\\d*\\.${scale ? `\\d{1,${scale}}0*` : "0+"})$`;
+  return `try_cast(regexp_extract(case when ${point} is null then ${text} else ${moved} end, '${fitting}') as ${type})`;
 }
 
 export function numberReader(column: ColumnType, style: TextStyle): Reader {
@@ -68,16 +71,14 @@ export function numberReader(column: ColumnType, style: TextStyle): Reader {
   const hasComma = decimalMark(style) === "," && column.kind !== "integer";
   return {
     quick(text, define) {
-      const pointed = hasComma
-        ? define(`case when not contains(${text}, '.') then replace(${text}, ',', '.') end`)
-        : text;
+      const pointed = hasComma ? define(commaAsPoint(text)) : text;
       const value = define(`try_cast(${pointed} as ${type})`);
       if (column.kind !== "number") return [value, `cast(${value} as varchar) = ${pointed}`];
       return [value, `strlen(${pointed}) <= 15 and ${value} is not null and not ${pointed} glob '*[!0-9.-]*'`];
     },
     exact(text, define) {
       const plain = plainSpelling(text, style, define);
-      return column.kind === "number" ? exactDouble(plain, define) : exactFixed(plain, type, scale);
+      return column.kind === "number" ? exactDouble(plain, style, define) : exactFixed(plain, type, scale, define);
     },
   };
 }

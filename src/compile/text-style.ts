@@ -12,6 +12,8 @@ export interface TextStyle {
   /** In strftime codes, for the column's own type. */
   format?: string;
   ambiguous?: "earlier" | "later";
+  /** The texts are those of integers or decimals, so no digit is the noise of printing a double. */
+  exact?: boolean;
   /** For timestamps that have no offset. */
   zone: string;
 }
@@ -21,7 +23,7 @@ export interface TextStyle {
  * spares it the spellings that most files use.
  */
 export interface Reader {
-  /** A candidate value, and the condition under which it is certainly right. */
+  /** A candidate value, null for a null text, and the condition under which it is certainly right. */
   quick?: (text: string, define: Let) => [value: string, isRight: string];
   /** Null where the trimmed text is no value of the type. */
   exact: (text: string, define: Let) => string;
