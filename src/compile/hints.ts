@@ -106,6 +106,8 @@ function numberHint(samples: string[], { style, type }: Rejection): string | und
   }
   if (style.thousands && some(/^[+-]?\d[\d.,'’\s]*[,'’\s]\d/))
     return "With thousands, digits must stand in groups of three.";
+  if (some(/^[\u2212\u2013]\d/))
+    return "They have a typographic minus sign. Read the column as a string, and replace that with - in a mutate step.";
   if (some(/^[(+-]?\s*(\p{Sc}|[A-Z]{3}\b)|(\p{Sc}|%|\d\)|\d-|\b[A-Z]{3})$/u)) {
     return "They carry a sign or unit. Give the column the type string under the input's columns, and clean it in a mutate step.";
   }
@@ -174,6 +176,8 @@ export function typeHint(
   const rest = samples.filter((text) => !marks.includes(text) && !(totals && TOTALS_LABEL.test(text)));
   let specific: string | undefined;
   if (!rest.length) specific = undefined;
+  else if (rest.every((text) => /^#[A-Z/0]+[!?]$|^#+$/.test(text)))
+    specific = "They are a spreadsheet's errors: correct the formulas, and save the file again.";
   else if (isNumeric(type))
     specific = (from === TEXT ? numberHint(rest, rejection) : undefined) ?? precisionHint(rest, rejection, name);
   else if (type.kind === "boolean") specific = "A boolean is true, false, yes, no, 1 or 0, in any case.";

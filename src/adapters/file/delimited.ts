@@ -1,17 +1,25 @@
 // CSV and TSV. A regular file goes straight to the engine's parallel reader; an irregular one is rewritten first.
 import { isAscii, isUtf8 } from "node:buffer";
+import { createReadStream, statSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { chunksOf } from "../../base/hash.js";
+import { LIMITS } from "../../base/limits.js";
 import { literal } from "../../base/quote.js";
 import { decimalMark } from "../../compile/read-number.js";
 import { delimiterOf, formatOf, isUtf8Name } from "../../spec/file-format.js";
-import { findLayout, type Layout, rowsToSee } from "./layout.js";
+import { driftOf, hasInnerBlankLine } from "./drift.js";
+import { checkWidth } from "./headers.js";
+import { isBlankRow, type Layout, type Proposal, proposeLayout, rowsToSee } from "./layout.js";
 import { type Row, recordsOf } from "./records.js";
-import { CsvFile, cellNames, csvTable, rewrite, scanOf } from "./rewrite.js";
+import { cellNames, csvTable, rewrite, scanOf } from "./rewrite.js";
 import { type Scan, type ScanRequest, Unreadable } from "./scan.js";
 import { textOf, Undecodable } from "./text.js";
+import { isTotalsLabel } from "./totals.js";
 
 const ENCODING_REMEDY =
   "Set the input's encoding, such as encoding: windows-1252 or encoding: utf-16le, or save the file as UTF-8.";
+
+const TAIL_BYTES = 1 << 16;
 
 /** How zip, Parquet, gzip and old Excel files begin. */
 const BINARY_MARKS = ["PK\x03\x04", "PAR1", "\x1f\x8b", "\xd0\xcf\x11\xe0"];
@@ -76,7 +84,29 @@ function delimitersFor({ settings }: ScanRequest): string[] {
 
 interface Dialect {
   delimiter: string;
-  layout: Layout;
+  layout: Proposal;
+}
+
+/** The rows among which the header is looked for, and what ended them early. Their memory is bounded. */
+async function firstRows(request: ScanRequest, delimiter: string): Promise<{ rows: Row[]; refusal?: Unreadable }> {
+  const { settings } = request;
+  const rows: Row[] = [];
+  const skipped: Row = [];
+  let size = 0;
+  try {
+    for await (const batch of records(request, delimiter, false, rowsToSee(settings))) {
+      for (const row of batch) {
+        const kept = rows.length < (settings.skip ?? 0) ? skipped : row;
+        rows.push(kept);
+        size += kept.reduce((sum, cell) => sum + cell.length + 1, 0);
+        if (size > LIMITS.recordBytes) return { rows };
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    return { rows, refusal: error };
+  }
+  return { rows };
 }
 
 async function findDialect(request: ScanRequest, start: string): Promise<Dialect> {
@@ -84,18 +114,13 @@ async function findDialect(request: ScanRequest, start: string): Promise<Dialect
   const named = /^\ufeff?"?sep=([^"\r\n])"?[,;\t|]*(?:[\r\n]|$)/i.exec(start)?.[1];
   const candidates = named && !settings.delimiter ? [named] : delimitersFor(request);
   let best: Dialect | undefined;
-  let refusal: unknown;
+  let refusal: Unreadable | undefined;
   for (const delimiter of candidates.filter((candidate, index) => !index || start.includes(candidate))) {
-    const rows: Row[] = [];
+    // A quote that is wrong with one separator may be right with another. Reading the whole file reports it.
+    const first = await firstRows(request, delimiter);
+    refusal ??= first.refusal;
     try {
-      // A quote that is wrong with one separator may be right with another. Reading the whole file reports it.
-      for await (const batch of records(request, delimiter, false, rowsToSee(settings))) rows.push(...batch);
-    } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-      refusal ??= error;
-    }
-    try {
-      const layout = findLayout(rows, named ? 1 : 0, settings, wanted);
+      const layout = proposeLayout(first.rows, named ? 1 : 0, settings, wanted);
       if (!best || layout.fit > best.layout.fit) best = { delimiter, layout };
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
@@ -103,7 +128,10 @@ async function findDialect(request: ScanRequest, start: string): Promise<Dialect
     }
   }
   if (!best) throw refusal;
+  // Only a strict reading tells bad bytes from a replacement character that the file really has.
   if (best.layout.headers.some((header) => header.includes("\ufffd"))) await rewritten(request, best);
+  if (best.layout.doubt) throw best.layout.doubt;
+  checkWidth(best.layout.headers.length, best.layout.above || undefined);
   return best;
 }
 
@@ -115,37 +143,20 @@ async function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): 
   }
 }
 
-async function hasInnerBlankLine(path: string): Promise<boolean> {
-  let [carried, seen] = [Buffer.alloc(0), false];
-  const isText = (byte: number): boolean => byte !== 10 && byte !== 13;
-  for await (const chunk of chunksOf(path)) {
-    const bytes = Buffer.concat([carried, chunk]);
-    const found = seen
-      ? [0]
-      : ["\n\n", "\n\r", "\r\r"].map((blank) => bytes.indexOf(blank)).filter((index) => index !== -1);
-    seen = found.length > 0;
-    if (seen && bytes.subarray(Math.min(...found)).some(isText)) return true;
-    carried = bytes.subarray(-1);
-  }
-  return false;
+/** Only the rewritten path knows a file's last row, so a file takes it where that row may hold totals. */
+async function mayEndInTotals({ path, settings }: ScanRequest, delimiter: string): Promise<boolean> {
+  if (settings.skip_footer !== undefined) return false;
+  const tail = await text(createReadStream(path, { start: Math.max(0, statSync(path).size - TAIL_BYTES) }));
+  const cellsOf = (line: string): Row => line.replaceAll('"', "").split(delimiter);
+  const last = tail.split(/[\r\n]/).findLast((line) => !isBlankRow(cellsOf(line)));
+  return last === undefined || cellsOf(last).some(isTotalsLabel);
 }
 
-/** The engine passes over empty lines, unless the file has one column. A spreadsheet counts them. */
-async function driftOf(request: ScanRequest, { delimiter, layout }: Dialect): Promise<string | undefined> {
-  if (layout.width === 1 || !(await hasInnerBlankLine(request.path))) return undefined;
-  const file = new CsvFile(request.scratchFile("csv"));
-  let [position, drift, noted] = [0, 0, 0];
-  for await (const batch of records(request, delimiter, false)) {
-    for (const row of batch) {
-      if (++position <= layout.above) continue;
-      if (row.length === 1) drift++;
-      else if (drift > noted) [noted] = [drift, file.add([String(position - drift), String(drift)])];
-    }
-    file.flush();
-  }
-  return noted
-    ? `(select cast("at" as bigint) as "at", cast(drift as bigint) as drift from ${file.table(["at", "drift"])})`
-    : undefined;
+/** The engine counts the lines to skip without regard to quotes or to a lone CR, and does not decode them. */
+function hasPlainTitles(start: string, titles: number): boolean {
+  if (!titles) return true;
+  const lines = start.split(/\r\n?|\n/, titles + 1);
+  return lines.length > titles && !/["\ufffd]/.test(lines.slice(0, titles).join("")) && !/\r(?!\n)/.test(start);
 }
 
 /** Rows that the engine would misread in silence: a quoted cell after several spaces, or the header once more. */
@@ -165,17 +176,16 @@ export async function scanDelimited(request: ScanRequest): Promise<Scan> {
   const dialect = await findDialect(request, start);
   const { delimiter, layout } = dialect;
 
-  // The engine counts the lines to skip without regard to quotes, and does not decode them.
   const titles = layout.above - (settings.header === false ? 0 : 1);
-  const lines = start.split(/\r\n?|\n/, titles + 1);
-  const hasPlainTitles =
-    lines.length > titles && !/["\ufffd]/.test(lines.slice(0, titles).join("")) && !(titles && /\r(?!\n)/.test(start));
   const isRegular = isUtf8Name(settings.encoding) && !settings.skip_footer && layout.width === layout.headers.length;
-  if (!isRegular || !hasPlainTitles) return rewritten(request, dialect);
+  if (!isRegular || !hasPlainTitles(start, titles) || (await mayEndInTotals(request, delimiter)))
+    return rewritten(request, dialect);
+  // In a single column the engine counts some empty lines and not others, so no row number could be trusted.
+  if (layout.width === 1 && (await hasInnerBlankLine(path))) return rewritten(request, dialect);
   const options = `header = ${settings.header !== false}, skip = ${titles}, delim = ${literal(delimiter)}`;
   return {
     ...scanOf(csvTable(path, cellNames(layout.width), options), layout),
-    drift: () => driftOf(request, dialect),
+    drift: () => driftOf(request, layout, records(request, delimiter, false)),
     fallback: { when: misreading(layout), scan: () => rewritten(request, dialect) },
   };
 }

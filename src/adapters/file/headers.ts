@@ -60,6 +60,12 @@ export function findColumns(headers: readonly string[], wanted: readonly Wanted[
   return found;
 }
 
+export function checkWidth(columns: number, row?: number): void {
+  if (columns <= LIMITS.columns) return;
+  const message = `has ${number(columns)} columns, and the limit is ${number(LIMITS.columns)}`;
+  throw new Unreadable(message, "Check its separator and line ends, or split it.", row);
+}
+
 export interface NamedColumn {
   name: string;
   /** The specs know it by this name. */
@@ -74,10 +80,7 @@ export function nameColumns(
   ignoresExtra: boolean,
   row?: number,
 ): NamedColumn[] {
-  if (headers.length > LIMITS.columns) {
-    const message = `has ${number(headers.length)} columns, and the limit is ${number(LIMITS.columns)}`;
-    throw new Unreadable(message, "Check its separator and line ends, or split it.", row);
-  }
+  checkWidth(headers.length, row);
   const repeated = (positions: number[]): Unreadable =>
     new Unreadable(
       `has the same name over columns ${positions.map((position) => position + 1).join(" and ")}`,

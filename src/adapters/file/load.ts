@@ -1,24 +1,20 @@
 // Reads the files of one input into one typed table.
-import { present } from "../../base/errors.js";
 import { identifier } from "../../base/quote.js";
-import { byName, fold, list } from "../../base/words.js";
-import { isBlank } from "../../compile/convert.js";
-import { engineType, TEXT } from "../../compile/engine-types.js";
-import { flowOf, from, ORIGIN, type Stored } from "../../compile/flow.js";
-import { type Retyping, type Typed, typed } from "../../compile/typing.js";
-import { EngineError } from "../../duckdb/engine-error.js";
-import type { Engine, Table } from "../../engine/engine.js";
+import { from, ORIGIN, type Stored } from "../../compile/flow.js";
+import type { Typed } from "../../compile/typing.js";
+import type { Engine } from "../../engine/engine.js";
 import type { Origins } from "../../engine/origins.js";
-import { overTable, storedColumns, withoutColumn, withRejections } from "../../engine/storing.js";
+import { withoutColumn, withRejections } from "../../engine/storing.js";
 import type { FileInput } from "../../spec/definitions.js";
-import { RESERVED_PREFIX } from "../../spec/names.js";
 import { type Expected, styleOf } from "./expectation.js";
+import { BLANK, typedRows, type WrittenRows } from "./file-rows.js";
 import { scanFile } from "./formats.js";
-import { type NamedColumn, nameColumns } from "./headers.js";
+import { type Gathered, Gatherer } from "./gather.js";
+import { nameColumns } from "./headers.js";
 import type { LocatedFile } from "./locate.js";
-import { type Scan, type ScanRequest, Unreadable } from "./scan.js";
-
-const BLANK = `${RESERVED_PREFIX}blank`;
+import { type ScanRequest, Unreadable } from "./scan.js";
+import { endsInTotals } from "./totals.js";
+import { type Column, type OpenFile, unite } from "./unite.js";
 
 export interface Reading extends Pick<ScanRequest, "engine" | "scratchFile" | "signal"> {
   origins: Origins;
@@ -44,107 +40,42 @@ export interface Loaded {
   mismatches: string[];
 }
 
-interface OpenFile {
-  file: LocatedFile;
-  scan: Scan;
-  columns: NamedColumn[];
-}
-
-/** A column of the table that the files make together. */
-interface Column {
-  name: string;
-  expected?: Expected;
-  /** Its engine type once it is read. */
-  type: string;
-  hasHeader: boolean;
+function rowAt(origin: bigint): string {
+  return `select ${origin} as ${ORIGIN}, cast(null as varchar) as line`;
 }
 
 function faultOf(error: unknown, file: LocatedFile, origins: Origins): Fault {
   if (!(error instanceof Unreadable)) throw error;
-  const rows = error.row
-    ? `select ${origins.add(file.name) + BigInt(error.row)} as ${ORIGIN}, cast(null as varchar) as line`
-    : undefined;
-  return {
-    file: file.name,
-    problem: `${error.message}${error.row ? ` (row ${error.row})` : ""}`,
-    remedy: error.remedy,
-    rows,
-    ragged: false,
-  };
+  const { message, remedy, row } = error;
+  const rows = row ? rowAt(origins.add(file.name) + BigInt(row)) : undefined;
+  return { file: file.name, problem: row ? `${message} (row ${row})` : message, remedy, rows, ragged: false };
 }
 
-function unite(
-  files: OpenFile[],
-  expected: readonly Expected[],
-  ignoresExtra: boolean,
-  mismatches: string[],
-): Column[] {
-  const known = byName(expected);
-  const columns = new Map<string, Column>();
-  for (const { file, scan, columns: named } of files) {
-    for (const [index, { name, isWanted, hasHeader }] of named.entries()) {
-      if (ignoresExtra && !isWanted) continue;
-      const wanted = isWanted ? known.get(fold(name)) : undefined;
-      const written = present(scan.fields[index]).type;
-      const type = wanted?.type && (written === TEXT || !wanted.recomputed) ? engineType(wanted.type) : written;
-      const first = columns.get(fold(name));
-      if (!first) columns.set(fold(name), { name, expected: wanted, type, hasHeader });
-      else if (first.type !== type)
-        mismatches.push(`${name} has another type in ${file.name}; give it one under the input's columns`);
-    }
-  }
-  for (const { file, scan, columns: named } of files) {
-    const own = byName(named);
-    const absent = [...columns.values()].filter(
-      ({ name, expected: wanted }) => wanted?.inEveryFile && !own.has(fold(name)),
-    );
-    if (absent.length && scan.fields.length)
-      mismatches.push(`${file.name} lacks ${list(absent.map(({ name }) => name))}`);
-  }
-  return [...columns.values()];
+/** `base` is the origin of the file's row 0. */
+function raggedFaults({ file, scan: { ragged } }: OpenFile, base: bigint): Fault[] {
+  if (!ragged) return [];
+  const remedy =
+    "Put quotes around a value that holds the separator. If the last rows are totals or notes, add skip_footer to the input.";
+  const rows = `select ${base} + cast("row" as bigint) as ${ORIGIN}, line from ${ragged.table}`;
+  return [{ file: file.name, problem: ragged.problem, remedy, rows, ragged: true }];
 }
 
-function typedRows(
-  { scan, columns: named }: OpenFile,
-  columns: Column[],
+async function totalsFaults(
+  { file, scan }: OpenFile,
+  base: bigint,
+  { flow, typed: { marker } }: Gathered,
   input: FileInput,
-  zone: string,
-  isGlob: boolean,
-): Typed {
-  const positions = new Map(named.map(({ name }, index) => [fold(name), index]));
-  const retypings = new Map<string, Retyping>();
-  const selected = columns.map(({ name, expected, type }) => {
-    const position = positions.get(fold(name));
-    const written = position === undefined ? type : present(scan.fields[position]).type;
-    const target =
-      expected?.type && engineType(expected.type) === type
-        ? expected.type
-        : type === TEXT
-          ? ({ kind: "string" } as const)
-          : undefined;
-    if (target) retypings.set(name, { from: written, type: target, style: styleOf(input, expected, scan.cells, zone) });
-    return `${position === undefined ? `cast(null as ${type})` : `c${position}`} as ${identifier(name)}`;
-  });
-  const blank = scan.cells ? scan.fields.map((_, index) => isBlank(`c${index}`)).join(" and ") : "false";
-  const guarded = `case ${scan.fallback ? `when ${scan.fallback.when} then error('irregular')` : ""} when ${blank} then true else false end`;
-  const masks = columns.map(({ name, expected }) => ({ name, masked: expected?.masked }));
-  return typed(
-    flowOf(`select ${[...selected, `${guarded} as ${BLANK}`].join(", ")} from ${scan.table}`, masks, [BLANK]),
-    retypings,
-    isGlob,
-  );
-}
-
-async function materialise(engine: Engine, open: OpenFile, rowsOf: (open: OpenFile) => Typed): Promise<[Table, Typed]> {
-  const rows = rowsOf(open);
-  try {
-    return [await engine.materialise(`select ${storedColumns(rows.flow)} from ${from(rows.flow)}`), rows];
-  } catch (error) {
-    if (!(error instanceof EngineError) || !error.isAboutData) throw error;
-    if (!open.scan.fallback) throw new Unreadable("is damaged", "Ask the producer for it again.");
-    open.scan = await open.scan.fallback.scan();
-    return materialise(engine, open, rowsOf);
-  }
+  { engine, timezone }: Reading,
+): Promise<Fault[]> {
+  if (!scan.last || input.settings.skip_footer !== undefined) return [];
+  if (!(await endsInTotals(engine, scan, styleOf(input, undefined, true, timezone)))) return [];
+  const origin = base + BigInt(scan.last.row);
+  // A row that fails a type is counted under that check alone, whose remedy names skip_footer too.
+  const rejected = `select 1 from ${from(flow)} where ${ORIGIN} = ${origin} and ${marker} is not null`;
+  if (marker && (await engine.select(rejected)).length) return [];
+  const problem = `ends in a row of totals (row ${scan.last.row})`;
+  const remedy = "Add skip_footer: 1 to the input to leave that row out, or skip_footer: 0 if it is data.";
+  return [{ file: file.name, problem, remedy, rows: rowAt(origin), ragged: false }];
 }
 
 /** Drops blank rows, and columns that have neither a name nor a value. */
@@ -163,6 +94,18 @@ async function withoutBlanks(engine: Engine, flow: Stored, columns: Column[]): P
   return { ...kept, ...withoutColumn(kept, BLANK) };
 }
 
+async function openFile(
+  file: LocatedFile,
+  { settings }: FileInput,
+  wanted: readonly Expected[],
+  reading: Reading,
+): Promise<OpenFile> {
+  const scan = await scanFile({ ...reading, path: file.path, settings, wanted });
+  const headers = scan.fields.map(({ name }) => name);
+  const headerRow = scan.cells ? scan.firstRow - 1 : undefined;
+  return { file, scan, columns: nameColumns(headers, wanted, settings.extra === "ignore", headerRow) };
+}
+
 export async function loadFiles(
   files: readonly LocatedFile[],
   input: FileInput,
@@ -170,58 +113,40 @@ export async function loadFiles(
   reading: Reading,
 ): Promise<Loaded> {
   const { engine, origins } = reading;
-  const ignoresExtra = input.settings.extra === "ignore";
-  const loaded: Loaded = { faults: [], mismatches: [] };
+  const faults: Fault[] = [];
+  const mismatches: string[] = [];
   const opened: OpenFile[] = [];
   for (const file of files) {
     try {
-      const scan = await scanFile({ ...reading, path: file.path, settings: input.settings, wanted: expected });
-      const headerRow = scan.cells ? scan.firstRow - 1 : undefined;
-      opened.push({
-        file,
-        scan,
-        columns: nameColumns(
-          scan.fields.map(({ name }) => name),
-          expected,
-          ignoresExtra,
-          headerRow,
-        ),
-      });
+      opened.push(await openFile(file, input, expected, reading));
     } catch (error) {
-      loaded.faults.push(faultOf(error, file, origins));
+      faults.push(faultOf(error, file, origins));
     }
   }
-  const columns = unite(opened, expected, ignoresExtra, loaded.mismatches);
-  if (loaded.mismatches.length) return loaded;
+  const columns = unite(opened, expected, input.settings.extra === "ignore", mismatches);
+  if (mismatches.length) return { faults, mismatches };
 
   const isGlob = files.length > 1;
-  let whole: { table: Table; rows: Typed; origin: string } | undefined;
+  const typing = (written: WrittenRows): Typed => typedRows(written, columns, input, reading.timezone, isGlob);
+  const gatherer = new Gatherer(engine, columns, typing, isGlob);
+  const bases = new Map<OpenFile, bigint>();
   for (const open of opened) {
     try {
-      const [table, rows] = await materialise(engine, open, (file) =>
-        typedRows(file, columns, input, reading.timezone, isGlob),
-      );
-      const { drift, firstRow, ragged } = open.scan;
-      const base = origins.add(open.file.name, drift);
-      const origin = `rowid + ${base + BigInt(firstRow)}`;
-      if (ragged) {
-        const remedy =
-          "Put quotes around a value that holds the separator. If the last rows are totals or notes, add skip_footer to the input.";
-        const lines = `select ${base} + cast("row" as bigint) as ${ORIGIN}, line from ${ragged.table}`;
-        loaded.faults.push({ file: open.file.name, problem: ragged.problem, remedy, rows: lines, ragged: true });
-      }
-      const located = `select *, ${origin} as origin from ${table.name}`;
-      if (whole) await engine.append(whole.table, located);
-      else
-        whole = isGlob ? { table: await engine.materialise(located), rows, origin: "origin" } : { table, rows, origin };
-      if (isGlob) await engine.drop(table);
+      await gatherer.add(open, () => {
+        const base = origins.add(open.file.name, open.scan.drift);
+        bases.set(open, base);
+        return base + BigInt(open.scan.firstRow);
+      });
     } catch (error) {
-      loaded.faults.push(faultOf(error, open.file, origins));
+      faults.push(faultOf(error, open.file, origins));
     }
   }
-  if (!whole || loaded.faults.some(({ ragged }) => !ragged)) return loaded;
-  const stored = overTable({ ...whole.rows.flow, order: [{ column: ORIGIN }] }, whole.table, {
-    [ORIGIN]: whole.origin,
-  });
-  return { ...loaded, flow: await withRejections(engine, await withoutBlanks(engine, stored, columns), whole.rows) };
+  const gathered = faults.length ? undefined : await gatherer.finish();
+  for (const [open, base] of bases) {
+    faults.push(...raggedFaults(open, base));
+    if (gathered) faults.push(...(await totalsFaults(open, base, gathered, input, reading)));
+  }
+  if (!gathered) return { faults, mismatches };
+  const flow = await withRejections(engine, await withoutBlanks(engine, gathered.flow, columns), gathered.typed);
+  return { flow, faults, mismatches };
 }

@@ -20,18 +20,41 @@ interface Lines {
  */
 function cutLines(text: string, pattern: RegExp, isLast: boolean, most: number): Lines {
   const lines: string[] = [];
-  let [line, copied, start] = ["", 0, 0];
+  let line = "";
+  /** Where the current record starts, and up to where it has been copied into `line`. */
+  let start = 0;
+  let copied = 0;
   for (const { 0: match, 1: quoted, 2: closing, index } of text.matchAll(pattern)) {
     const end = index + match.length;
     if (quoted === undefined) {
+      // The next piece may start with this line end's other half.
       if (match === "\r" && end === text.length && !isLast) break;
       lines.push(line + text.slice(copied, index));
-      [line, copied, start] = ["", end, end];
+      line = "";
+      start = end;
+      copied = end;
       if (lines.length >= most) break;
-    } else if (closing === undefined) return { lines, rest: text.slice(start), broken: isLast || end < text.length };
-    else [line, copied] = [`${line}${text.slice(copied, index)}${quoted}"`, end];
+    } else if (closing === undefined) {
+      return { lines, rest: text.slice(start), broken: isLast || end < text.length };
+    } else if (match.length > quoted.length + 1) {
+      line += `${text.slice(copied, index)}${quoted}"`;
+      copied = end;
+    }
   }
   return { lines, rest: text.slice(start), broken: false };
+}
+
+/** The same for a text without quotes, several times as quickly. */
+function cutPlainLines(text: string, isLast: boolean, most: number): Lines {
+  const held = !isLast && text.endsWith("\r") ? "\r" : "";
+  const lines = text.slice(0, text.length - held.length).split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+  const rest = lines.pop() + held;
+  return { lines: lines.slice(0, most), rest, broken: false };
+}
+
+function cellsOf(lines: string[], delimiter: string): Row[] {
+  // Between two line ends, papaparse neither drops an empty row nor takes a cell's start for a byte order mark.
+  return Papa.parse<Row>(`\n${lines.join("\n")}\n`, { delimiter, newline: "\n" }).data.slice(1, -1);
 }
 
 function linePattern(delimiter: string): RegExp {
@@ -53,21 +76,20 @@ export async function* recordsOf(
   most = Infinity,
 ): AsyncGenerator<Row[]> {
   const pattern = linePattern(delimiter);
-  let [rest, fresh, count] = ["", 0, 0];
+  let rest = "";
+  let searched = 0;
+  let count = 0;
   for await (const [piece, isLast] of withEnd(pieces)) {
     rest += piece;
-    fresh += piece.length;
     // A long record is searched again only once it has doubled, which keeps the time linear.
-    if (!isLast && fresh * 2 < rest.length && rest.length <= LIMITS.recordBytes) continue;
-    const cut = cutLines(
-      isLast && /[^\r\n]/.test(rest.at(-1) ?? "\n") ? `${rest}\n` : rest,
-      pattern,
-      isLast,
-      most - count,
-    );
-    if (cut.lines.length)
-      yield Papa.parse<Row>(`${cut.lines.join("\n")}\n`, { delimiter, newline: "\n" }).data.slice(0, -1);
-    [rest, fresh, count] = [cut.rest, 0, count + cut.lines.length];
+    if (!isLast && rest.length < searched * 2 && rest.length <= LIMITS.recordBytes) continue;
+    if (isLast && rest && !/[\r\n]/.test(rest.slice(-1))) rest += "\n";
+    const wanted = most - count;
+    const cut = rest.includes('"') ? cutLines(rest, pattern, isLast, wanted) : cutPlainLines(rest, isLast, wanted);
+    if (cut.lines.length) yield cellsOf(cut.lines, delimiter);
+    rest = cut.rest;
+    searched = rest.length;
+    count += cut.lines.length;
     if (count >= most) return;
     if (cut.broken) {
       const remedy = 'Close the quote. Within a quoted cell, a quote is written twice: "5"" nail".';

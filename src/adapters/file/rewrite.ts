@@ -26,26 +26,33 @@ export function scanOf(table: string, { headers, above }: Layout): Scan {
   return { table, fields: headers.map((name) => ({ name, type: TEXT })), cells: true, firstRow: above + 1 };
 }
 
+const NEEDS_QUOTES = /[",\r\n]/;
+
+/** Few enough to be written before the garbage collector has to move them. */
+const BUFFERED_CHARACTERS = 1 << 16;
+
 /** A scratch CSV file that is written a batch at a time. */
 export class CsvFile {
-  #lines: string[] = [];
+  #pending = "";
   #longest = 0;
 
   constructor(private readonly path: string) {}
 
   /** Returns an upper bound of the line's bytes that is exact for long lines. */
   add(cells: readonly string[]): number {
-    const line = cells.map((cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(",");
-    // The leading cell keeps the engine from passing over a blank line, or from taking the first bytes for a mark.
-    this.#lines.push(`,${line}\n`);
+    // An empty leading cell keeps the engine from passing over a blank line, or from taking the first bytes for a mark.
+    let line = cells.length ? "" : ",";
+    for (const cell of cells) line += NEEDS_QUOTES.test(cell) ? `,"${cell.replaceAll('"', '""')}"` : `,${cell}`;
+    this.#pending += `${line}\n`;
+    if (this.#pending.length > BUFFERED_CHARACTERS) this.flush();
     const bytes = line.length > 100_000 ? Buffer.byteLength(line) : line.length * 3;
     this.#longest = Math.max(this.#longest, bytes);
     return bytes;
   }
 
   flush(): void {
-    appendFileSync(this.path, this.#lines.join(""));
-    this.#lines = [];
+    appendFileSync(this.path, this.#pending);
+    this.#pending = "";
   }
 
   table(columns: readonly string[]): string {
@@ -56,21 +63,27 @@ export class CsvFile {
   }
 }
 
-/** The rows below the header, each with its number, without the footer and the blank rows after it. */
-async function* bodyOf(batches: AsyncIterable<Row[]>, above: number, footer: number): AsyncGenerator<[number, Row][]> {
-  let held: [number, Row][] = [];
+type Numbered = [position: number, row: Row];
+
+/** The rows below the header that are not blank, without the footer. Blank rows at the very end are no footer. */
+async function* bodyOf(batches: AsyncIterable<Row[]>, above: number, footer: number): AsyncGenerator<Numbered[]> {
+  const held: Numbered[] = [];
   let position = 0;
   for await (const batch of batches) {
-    let lastFilled = 0;
     for (const row of batch) {
-      if (++position <= above) continue;
-      if (!isBlankRow(row)) [lastFilled] = [position, held.push([position, row])];
+      position++;
+      if (position > above && !isBlankRow(row)) held.push([position, row]);
     }
-    if (!lastFilled) continue;
-    const cut = held.findLastIndex(([at]) => at <= lastFilled - footer) + 1;
-    yield held.slice(0, cut);
-    held = held.slice(cut);
+    const lastKept = (held.at(-1)?.[0] ?? 0) - footer;
+    yield held.splice(0, held.findLastIndex(([at]) => at <= lastKept) + 1);
   }
+}
+
+function faultOf(row: Row, { headers, width }: Layout): string | undefined {
+  if (row.length !== width) return `has ${count(row.length, "cell")} where ${number(width)} are expected`;
+  if (width > headers.length && !isBlankRow(row.slice(headers.length))) return "has a value beyond the last column";
+  const isHeader = headers.length > 1 && headers.every((header, index) => header === row[index]);
+  return isHeader ? "repeats the header" : undefined;
 }
 
 /** Blank and ragged rows leave an empty row in their place, so the engine's row numbers are the spreadsheet's. */
@@ -81,30 +94,30 @@ export async function rewrite(
   request: ScanRequest,
 ): Promise<Scan> {
   const { headers, width, above } = layout;
-  const [regular, ragged] = [new CsvFile(request.scratchFile("csv")), new CsvFile(request.scratchFile("csv"))];
+  const regular = new CsvFile(request.scratchFile("csv"));
+  const ragged = new CsvFile(request.scratchFile("csv"));
   const empty: Row = headers.map(() => "");
-  const faultOf = (row: Row): string | undefined => {
-    if (row.length !== width || !isBlankRow(row.slice(headers.length)))
-      return `has ${count(row.length, "cell")} where ${number(headers.length)} are expected`;
-    return headers.length > 1 && headers.every((header, index) => header === row[index])
-      ? "repeats the header"
-      : undefined;
-  };
   let problem: string | undefined;
-  let written = above;
+  let lastRow: Row | undefined;
+  let next = above + 1;
   for await (const batch of bodyOf(batches, above, request.settings.skip_footer ?? 0)) {
     request.signal?.throwIfAborted();
     for (const [position, row] of batch) {
-      while (++written < position) regular.add(empty);
-      const fault = faultOf(row);
-      if (fault) problem ??= `row ${position} ${fault}`;
-      const bytes = fault ? ragged.add([String(position), row.join(delimiter)]) : 0;
-      if (bytes + regular.add(fault ? empty : row.slice(0, headers.length)) > LIMITS.recordBytes)
-        throw tooLong(position);
+      for (; next < position; next++) regular.add(empty);
+      const fault = faultOf(row, layout);
+      let bytes: number;
+      if (fault) {
+        problem ??= `row ${position} ${fault}`;
+        regular.add(empty);
+        bytes = ragged.add([String(position), row.join(delimiter)]);
+      } else bytes = regular.add(width > headers.length ? row.slice(0, headers.length) : row);
+      if (bytes > LIMITS.recordBytes) throw tooLong(position);
+      lastRow = fault ? undefined : row;
+      next++;
     }
-    regular.flush();
-    if (problem) ragged.flush();
   }
   const scan = scanOf(regular.table(cellNames(headers.length)), layout);
-  return problem ? { ...scan, ragged: { table: ragged.table(["row", "line"]), problem } } : scan;
+  if (lastRow) scan.last = { row: next - 1, cells: lastRow.slice(0, headers.length) };
+  if (problem) scan.ragged = { table: ragged.table(["row", "line"]), problem };
+  return scan;
 }

@@ -32,6 +32,8 @@ export interface Scan {
   cells: boolean;
   /** The number that a person's program shows for the first row. */
   firstRow: number;
+  /** The last row that is not blank, and its number. It may be left out where that row has no totals label. */
+  last?: { row: number; cells: string[] };
   /** See Origins. */
   drift?(): Promise<string | undefined>;
   /** Where the file was given to the engine on trust. */

@@ -1,0 +1,65 @@
+// The queries that take one file's cells to the input's columns, and those to their types.
+import { present } from "../../base/errors.js";
+import { identifier } from "../../base/quote.js";
+import { fold } from "../../base/words.js";
+import { isBlank } from "../../compile/convert.js";
+import { engineType, TEXT } from "../../compile/engine-types.js";
+import { type Flow, flowOf } from "../../compile/flow.js";
+import { type Retyping, type Typed, typed } from "../../compile/typing.js";
+import type { ColumnType } from "../../spec/column-type.js";
+import type { FileInput } from "../../spec/definitions.js";
+import { RESERVED_PREFIX } from "../../spec/names.js";
+import { styleOf } from "./expectation.js";
+import type { Column, OpenFile } from "./unite.js";
+
+/** The working column that is true in a row without any value. */
+export const BLANK = `${RESERVED_PREFIX}blank`;
+
+export interface WrittenRows {
+  flow: Flow;
+  /** Each column's engine type in the file. */
+  types: string[];
+  cells: boolean;
+}
+
+/** Undefined for a column that keeps the type that it has in the file. */
+function targetOf({ expected, type }: Column): ColumnType | undefined {
+  if (expected?.type && engineType(expected.type) === type) return expected.type;
+  return type === TEXT ? { kind: "string" } : undefined;
+}
+
+/** The file's values as written, under the input's names. A column that the file lacks is null. */
+export function writtenRows({ scan, columns: named }: OpenFile, columns: readonly Column[]): WrittenRows {
+  const positions = new Map(named.map(({ name }, index) => [fold(name), index]));
+  const types: string[] = [];
+  const selected: string[] = [];
+  for (const column of columns) {
+    const position = positions.get(fold(column.name));
+    const ifAbsent = targetOf(column) ? TEXT : column.type;
+    types.push(position === undefined ? ifAbsent : present(scan.fields[position]).type);
+    selected.push(
+      `${position === undefined ? `cast(null as ${ifAbsent})` : `c${position}`} as ${identifier(column.name)}`,
+    );
+  }
+  const blank = scan.cells ? scan.fields.map((_, index) => isBlank(`c${index}`)).join(" and ") : "false";
+  const guard = scan.fallback ? `when ${scan.fallback.when} then error('irregular')` : "";
+  selected.push(`case ${guard} when ${blank} then true else false end as ${BLANK}`);
+  const masks = columns.map(({ name, expected }) => ({ name, masked: expected?.masked }));
+  return { flow: flowOf(`select ${selected.join(", ")} from ${scan.table}`, masks, [BLANK]), types, cells: scan.cells };
+}
+
+export function typedRows(
+  { flow, types, cells }: WrittenRows,
+  columns: readonly Column[],
+  input: FileInput,
+  zone: string,
+  isGlob: boolean,
+): Typed {
+  const retypings = new Map<string, Retyping>();
+  for (const [index, column] of columns.entries()) {
+    const type = targetOf(column);
+    const style = styleOf(input, column.expected, cells, zone);
+    if (type) retypings.set(column.name, { from: present(types[index]), type, style });
+  }
+  return typed(flow, retypings, isGlob);
+}

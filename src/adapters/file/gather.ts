@@ -1,0 +1,104 @@
+// Stores the typed rows of an input's files in one table, in the files' order.
+import { present } from "../../base/errors.js";
+import { from, ORIGIN, type Stored } from "../../compile/flow.js";
+import type { Typed } from "../../compile/typing.js";
+import { EngineError } from "../../duckdb/engine-error.js";
+import type { Engine, Table } from "../../engine/engine.js";
+import { overTable, storedColumns } from "../../engine/storing.js";
+import { type WrittenRows, writtenRows } from "./file-rows.js";
+import { Unreadable } from "./scan.js";
+import type { Column, OpenFile } from "./unite.js";
+
+/** Planning the conversions takes longer than copying a file this small, so a glob's small files share them. */
+const SMALL_FILE_BYTES = 1 << 20;
+
+/** Small files' rows, as written, that wait to be typed together. */
+interface Batch {
+  table: Table;
+  written: WrittenRows;
+  /** For each file: the batch's number of rows once it was in, and what turns a row's id into its origin. */
+  files: { end: number; shift: bigint }[];
+}
+
+export interface Gathered {
+  flow: Stored;
+  typed: Typed;
+}
+
+function isSameKind(a: WrittenRows, b: WrittenRows): boolean {
+  return a.cells === b.cells && a.types.every((type, index) => type === b.types[index]);
+}
+
+function selectAll({ flow }: Typed | WrittenRows): string {
+  return `select ${storedColumns(flow)} from ${from(flow)}`;
+}
+
+/** By halves, so that a row of the last file costs no more than one of the first. */
+function shiftOf(files: Batch["files"]): string {
+  if (files.length === 1) return String(present(files[0]).shift);
+  const half = files.length >> 1;
+  const [before, after] = [files.slice(0, half), files.slice(half)];
+  return `case when rowid < ${present(before.at(-1)).end} then ${shiftOf(before)} else ${shiftOf(after)} end`;
+}
+
+export class Gatherer {
+  #whole?: { table: Table; typed: Typed; origin: string };
+  #batch?: Batch;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly columns: readonly Column[],
+    private readonly typing: (written: WrittenRows) => Typed,
+    private readonly isGlob: boolean,
+  ) {}
+
+  /** `firstOrigin` gives the origin of the file's first row. It is called once `open.scan` is the one that was read. */
+  async add(open: OpenFile, firstOrigin: () => bigint): Promise<void> {
+    const written = writtenRows(open, this.columns);
+    const isBatched = this.isGlob && open.file.bytes <= SMALL_FILE_BYTES;
+    if (this.#batch && !(isBatched && isSameKind(this.#batch.written, written))) await this.#flush(this.#batch);
+    try {
+      if (isBatched) await this.#addToBatch(written, firstOrigin);
+      else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`);
+    } catch (error) {
+      if (!(error instanceof EngineError) || !error.isAboutData) throw error;
+      if (!open.scan.fallback) throw new Unreadable("is damaged", "Ask the producer for it again.");
+      open.scan = await open.scan.fallback.scan();
+      await this.add(open, firstOrigin);
+    }
+  }
+
+  /** Undefined where no file could be read. */
+  async finish(): Promise<Gathered | undefined> {
+    if (this.#batch) await this.#flush(this.#batch);
+    if (!this.#whole) return undefined;
+    const { table, typed, origin } = this.#whole;
+    return { flow: overTable({ ...typed.flow, order: [{ column: ORIGIN }] }, table, { [ORIGIN]: origin }), typed };
+  }
+
+  async #addToBatch(written: WrittenRows, firstOrigin: () => bigint): Promise<void> {
+    const start = this.#batch?.table.rows ?? 0;
+    if (this.#batch) await this.engine.append(this.#batch.table, selectAll(written));
+    else this.#batch = { table: await this.engine.materialise(selectAll(written)), written, files: [] };
+    this.#batch.files.push({ end: this.#batch.table.rows, shift: firstOrigin() - BigInt(start) });
+  }
+
+  async #flush({ table, written, files }: Batch): Promise<void> {
+    this.#batch = undefined;
+    await this.#addTyped({ ...written, flow: overTable(written.flow, table) }, () => `rowid + ${shiftOf(files)}`);
+    await this.engine.drop(table);
+  }
+
+  async #addTyped(written: WrittenRows, originOf: () => string): Promise<void> {
+    const typed = this.typing(written);
+    const table = await this.engine.materialise(selectAll(typed));
+    if (!this.isGlob) {
+      this.#whole = { table, typed, origin: originOf() };
+      return;
+    }
+    const located = `select *, ${originOf()} as origin from ${table.name}`;
+    if (this.#whole) await this.engine.append(this.#whole.table, located);
+    else this.#whole = { table: await this.engine.materialise(located), typed, origin: "origin" };
+    await this.engine.drop(table);
+  }
+}
