@@ -1,25 +1,21 @@
 // CSV and TSV. A regular file goes straight to the engine's parallel reader; an irregular one is rewritten first.
 import { isAscii, isUtf8 } from "node:buffer";
-import { createReadStream, statSync } from "node:fs";
-import { text } from "node:stream/consumers";
 import { chunksOf } from "../../base/hash.js";
 import { LIMITS } from "../../base/limits.js";
 import { literal } from "../../base/quote.js";
 import { decimalMark } from "../../compile/read-number.js";
-import { delimiterOf, formatOf, isUtf8Name } from "../../spec/file-format.js";
-import { driftOf, hasInnerBlankLine } from "./drift.js";
+import { delimiterOf, formatOf } from "../../spec/file-format.js";
+import { readsDirectly, repeatsHeader } from "./direct.js";
+import { driftOf } from "./drift.js";
 import { checkWidth } from "./headers.js";
-import { isBlankRow, type Layout, type Proposal, proposeLayout, rowsToSee } from "./layout.js";
+import { type Proposal, proposeLayout, rowsToSee } from "./layout.js";
 import { type Row, recordsOf } from "./records.js";
 import { cellNames, csvTable, rewrite, scanOf } from "./rewrite.js";
 import { type Scan, type ScanRequest, Unreadable } from "./scan.js";
 import { textOf, Undecodable } from "./text.js";
-import { isTotalsLabel } from "./totals.js";
 
 const ENCODING_REMEDY =
   "Set the input's encoding, such as encoding: windows-1252 or encoding: utf-16le, or save the file as UTF-8.";
-
-const TAIL_BYTES = 1 << 16;
 
 /** How zip, Parquet, gzip and old Excel files begin. */
 const BINARY_MARKS = ["PK\x03\x04", "PAR1", "\x1f\x8b", "\xd0\xcf\x11\xe0"];
@@ -143,29 +139,6 @@ async function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): 
   }
 }
 
-/** Only the rewritten path knows a file's last row, so a file takes it where that row may hold totals. */
-async function mayEndInTotals({ path, settings }: ScanRequest, delimiter: string): Promise<boolean> {
-  if (settings.skip_footer !== undefined) return false;
-  const tail = await text(createReadStream(path, { start: Math.max(0, statSync(path).size - TAIL_BYTES) }));
-  const cellsOf = (line: string): Row => line.replaceAll('"', "").split(delimiter);
-  const last = tail.split(/[\r\n]/).findLast((line) => !isBlankRow(cellsOf(line)));
-  return last === undefined || cellsOf(last).some(isTotalsLabel);
-}
-
-/** The engine counts the lines to skip without regard to quotes or to a lone CR, and does not decode them. */
-function hasPlainTitles(start: string, titles: number): boolean {
-  if (!titles) return true;
-  const lines = start.split(/\r\n?|\n/, titles + 1);
-  return lines.length > titles && !/["\ufffd]/.test(lines.slice(0, titles).join("")) && !/\r(?!\n)/.test(start);
-}
-
-/** Rows that the engine would misread in silence: a quoted cell after several spaces, or the header once more. */
-function misreading({ headers }: Layout): string {
-  const padded = cellNames(headers.length).map((cell) => `(${cell} < '!' and regexp_matches(${cell}, '^[ \\t]+"'))`);
-  const repeat = headers.map((header, index) => `c${index} = ${literal(header)}`).join(" and ");
-  return [...padded, ...(headers.length > 1 && headers.some(Boolean) ? [`(${repeat})`] : [])].join(" or ");
-}
-
 export async function scanDelimited(request: ScanRequest): Promise<Scan> {
   const { path, settings } = request;
   const bytes = await startOf(path);
@@ -177,15 +150,11 @@ export async function scanDelimited(request: ScanRequest): Promise<Scan> {
   const { delimiter, layout } = dialect;
 
   const titles = layout.above - (settings.header === false ? 0 : 1);
-  const isRegular = isUtf8Name(settings.encoding) && !settings.skip_footer && layout.width === layout.headers.length;
-  if (!isRegular || !hasPlainTitles(start, titles) || (await mayEndInTotals(request, delimiter)))
-    return rewritten(request, dialect);
-  // In a single column the engine counts some empty lines and not others, so no row number could be trusted.
-  if (layout.width === 1 && (await hasInnerBlankLine(path))) return rewritten(request, dialect);
+  if (!(await readsDirectly(request, layout, delimiter, start, titles))) return rewritten(request, dialect);
   const options = `header = ${settings.header !== false}, skip = ${titles}, delim = ${literal(delimiter)}`;
   return {
     ...scanOf(csvTable(path, cellNames(layout.width), options), layout),
     drift: () => driftOf(request, layout, records(request, delimiter, false)),
-    fallback: { when: misreading(layout), scan: () => rewritten(request, dialect) },
+    fallback: { when: repeatsHeader(layout), scan: () => rewritten(request, dialect) },
   };
 }

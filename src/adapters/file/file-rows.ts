@@ -10,6 +10,8 @@ import type { ColumnType } from "../../spec/column-type.js";
 import type { FileInput } from "../../spec/definitions.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
 import { styleOf } from "./expectation.js";
+import { cellNames } from "./rewrite.js";
+import type { Scan } from "./scan.js";
 import type { Column, OpenFile } from "./unite.js";
 
 /** The working column that is true in a row without any value. */
@@ -28,6 +30,12 @@ function targetOf({ expected, type }: Column): ColumnType | undefined {
   return type === TEXT ? { kind: "string" } : undefined;
 }
 
+/** The first cell rules out nearly every row. */
+function blankCase({ cells, fields }: Scan): string {
+  if (!cells || !fields.length) return "when false then false";
+  return `when ${isBlank("c0")} then ${isBlank(`concat(${cellNames(fields.length).join(", ")})`)}`;
+}
+
 /** The file's values as written, under the input's names. A column that the file lacks is null. */
 export function writtenRows({ scan, columns: named }: OpenFile, columns: readonly Column[]): WrittenRows {
   const positions = new Map(named.map(({ name }, index) => [fold(name), index]));
@@ -41,9 +49,8 @@ export function writtenRows({ scan, columns: named }: OpenFile, columns: readonl
       `${position === undefined ? `cast(null as ${ifAbsent})` : `c${position}`} as ${identifier(column.name)}`,
     );
   }
-  const blank = scan.cells ? scan.fields.map((_, index) => isBlank(`c${index}`)).join(" and ") : "false";
   const guard = scan.fallback ? `when ${scan.fallback.when} then error('irregular')` : "";
-  selected.push(`case ${guard} when ${blank} then true else false end as ${BLANK}`);
+  selected.push(`case ${guard} ${blankCase(scan)} else false end as ${BLANK}`);
   const masks = columns.map(({ name, expected }) => ({ name, masked: expected?.masked }));
   return { flow: flowOf(`select ${selected.join(", ")} from ${scan.table}`, masks, [BLANK]), types, cells: scan.cells };
 }

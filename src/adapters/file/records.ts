@@ -53,6 +53,7 @@ function cutPlainLines(text: string, isLast: boolean, most: number): Lines {
 }
 
 function cellsOf(lines: string[], delimiter: string): Row[] {
+  if (!lines.some((line) => line.includes('"'))) return lines.map((line) => line.split(delimiter));
   // Between two line ends, papaparse neither drops an empty row nor takes a cell's start for a byte order mark.
   return Papa.parse<Row>(`\n${lines.join("\n")}\n`, { delimiter, newline: "\n" }).data.slice(1, -1);
 }

@@ -1,5 +1,6 @@
 // Streams the rows of an irregular sheet into a regular CSV file, which the engine then reads in parallel.
 import { appendFileSync } from "node:fs";
+import { present } from "../../base/errors.js";
 import { LIMITS } from "../../base/limits.js";
 import { literal, readPath } from "../../base/quote.js";
 import { count, number } from "../../base/words.js";
@@ -28,7 +29,6 @@ export function scanOf(table: string, { headers, above }: Layout): Scan {
 
 const NEEDS_QUOTES = /[",\r\n]/;
 
-/** Few enough to be written before the garbage collector has to move them. */
 const BUFFERED_CHARACTERS = 1 << 16;
 
 /** A scratch CSV file that is written a batch at a time. */
@@ -63,19 +63,29 @@ export class CsvFile {
   }
 }
 
-type Numbered = [position: number, row: Row];
+/** Two lists, since a pair for each row would keep the garbage collector busy for a third of the time. */
+interface Numbered {
+  rows: Row[];
+  positions: number[];
+}
 
 /** The rows below the header that are not blank, without the footer. Blank rows at the very end are no footer. */
-async function* bodyOf(batches: AsyncIterable<Row[]>, above: number, footer: number): AsyncGenerator<Numbered[]> {
-  const held: Numbered[] = [];
+async function* bodyOf(batches: AsyncIterable<Row[]>, above: number, footer: number): AsyncGenerator<Numbered> {
+  let rows: Row[] = [];
+  let positions: number[] = [];
   let position = 0;
   for await (const batch of batches) {
     for (const row of batch) {
       position++;
-      if (position > above && !isBlankRow(row)) held.push([position, row]);
+      if (position <= above || isBlankRow(row)) continue;
+      rows.push(row);
+      positions.push(position);
     }
-    const lastKept = (held.at(-1)?.[0] ?? 0) - footer;
-    yield held.splice(0, held.findLastIndex(([at]) => at <= lastKept) + 1);
+    const lastKept = (positions.at(-1) ?? 0) - footer;
+    const kept = positions.findLastIndex((at) => at <= lastKept) + 1;
+    yield { rows: rows.slice(0, kept), positions: positions.slice(0, kept) };
+    rows = rows.slice(kept);
+    positions = positions.slice(kept);
   }
 }
 
@@ -100,9 +110,10 @@ export async function rewrite(
   let problem: string | undefined;
   let lastRow: Row | undefined;
   let next = above + 1;
-  for await (const batch of bodyOf(batches, above, request.settings.skip_footer ?? 0)) {
+  for await (const { rows, positions } of bodyOf(batches, above, request.settings.skip_footer ?? 0)) {
     request.signal?.throwIfAborted();
-    for (const [position, row] of batch) {
+    for (const [index, row] of rows.entries()) {
+      const position = present(positions[index]);
       for (; next < position; next++) regular.add(empty);
       const fault = faultOf(row, layout);
       let bytes: number;

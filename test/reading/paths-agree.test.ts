@@ -1,0 +1,86 @@
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { scanDelimited } from "../../src/adapters/file/delimited.js";
+import { Unreadable } from "../../src/adapters/file/scan.js";
+import { DuckDbEngine } from "../../src/engine/duckdb.js";
+import { Sandbox } from "../support/sandbox.js";
+import { sample } from "./converting.js";
+
+const pieces = fc.constantFrom(
+  "x",
+  "y",
+  ",",
+  ",",
+  "\n",
+  "\n",
+  '"',
+  '""',
+  '"q"',
+  " ",
+  "\t",
+  "\r",
+  "\r\n",
+  "\0",
+  "\\",
+  "#",
+  "\n1,2\n",
+);
+const bodies = fc.string({ unit: pieces, minLength: 1, maxLength: 7 });
+
+/** Files that the engine would misread in silence. */
+const MISREAD = ['a,b\n1,"q" "r"\n', 'a,b\n1,  "q"\n', 'a,b\n1,\t"q"\n', "T\n\r\na,b\n1,2\n", "a,b\n1,2\na,b\n"];
+
+test("whatever the engine reads directly, malformed or not, the rewritten path reads the same", async () => {
+  const sandbox = new Sandbox();
+  const engine = await DuckDbEngine.open({ timezone: "UTC" });
+  onTestFinished(() => engine.close());
+  let files = 0;
+  const request = {
+    path: sandbox.path("t.csv"),
+    settings: { file: "t.csv", delimiter: "," },
+    wanted: [{ name: "a", required: true }],
+    engine,
+    scratchFile: () => sandbox.path(`${files++}.csv`),
+  };
+  const rowsOf = async ({ table, ragged }) =>
+    ragged?.problem ??
+    (await engine.select(`from ${table}`))
+      .map((row) => row.slice(table.includes("'lead'") ? 1 : 0))
+      .filter((row) => /[^ \t]/.test(row.join("")));
+
+  const differing = [];
+  let compared = 0;
+  const generated = sample(
+    fc.tuple(
+      fc.constantFrom(
+        "a,b\n",
+        "a,b\n1,",
+        "a,b\r\n1,",
+        "a\n",
+        "T\na,b\n",
+        "T\r\n\r\na,b\r\n1,",
+        "T\n\r\na,b\n1,",
+        "T\n\na,b\r\n1,",
+        'a,b\n1,"q"',
+      ),
+      bodies,
+    ),
+    700,
+  );
+  for (const text of [...MISREAD, ...generated.map((parts) => parts.join(""))]) {
+    sandbox.write("t.csv", text);
+    const scan = await scanDelimited(request).catch((error) => {
+      expect(error).toBeInstanceOf(Unreadable);
+    });
+    if (!scan?.fallback) continue;
+    const guarded = `(from ${scan.table} where case when ${scan.fallback.when} then error('irregular') else true end)`;
+    const direct = await rowsOf({ table: guarded }).catch(() => undefined);
+    if (!direct) continue;
+    const rewritten = await scan.fallback.scan().then(rowsOf, ({ message }) => message);
+    compared++;
+    if (JSON.stringify(direct) !== JSON.stringify(rewritten))
+      differing.push(JSON.stringify({ text, direct, rewritten }));
+  }
+  expect(differing).toEqual([]);
+  expect(compared).toBeGreaterThan(50);
+});
