@@ -2,8 +2,16 @@
 export { DataRaftError, type Problem } from "./base/errors.js";
 export type { Progress, WorkOptions } from "./operations/events.js";
 export { type History, history } from "./operations/history.js";
+export { type InitOptions, type InitResult, init } from "./operations/init.js";
 export { type Inspection, inspect, inspectRun } from "./operations/inspect.js";
 export { type Lineage, lineage } from "./operations/lineage.js";
+export {
+  type Profile,
+  type ProfileFileOptions,
+  type ProfileOptions,
+  profile,
+  profileFile,
+} from "./operations/profile.js";
 export { type PublishOptions, publish } from "./operations/publish.js";
 export { type RetryOptions, retry } from "./operations/retry.js";
 export { type FailingRow, type RowsOptions, type RowsResult, rows } from "./operations/rows.js";

@@ -1,8 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.js";
 import { addHistory } from "./commands/history.js";
+import { addInit } from "./commands/init.js";
 import { addInspect } from "./commands/inspect.js";
 import { addLineage } from "./commands/lineage.js";
+import { addProfile } from "./commands/profile.js";
 import { addPublish } from "./commands/publish.js";
 import { addRetry } from "./commands/retry.js";
 import { addRows } from "./commands/rows.js";
@@ -34,11 +36,12 @@ const program = new Command("dataraft")
   .exitOverride();
 
 program.commandsGroup("Build:");
-for (const add of [addValidate, addRun, addPublish, addRetry]) add(program);
+for (const add of [addInit, addValidate, addRun, addPublish, addRetry]) add(program);
 program.commandsGroup("Look:");
-for (const add of [addStatus, addInspect, addRows, addHistory, addSla, addLineage, addVerify]) add(program);
+for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
 
 examples(program, [
+  ["init --from delivery.csv", "Make a checked product of a file"],
   ["run", "Build and check every product, and publish nothing"],
   ["publish --business-date today", "Release and deliver the products that have outputs"],
   ["publish --help", "More about one command"],

@@ -1,0 +1,110 @@
+// The distinct texts of a file's columns, and which types the engine's own conversion finds that they fit.
+import { literal } from "../../base/quote.js";
+import { convert } from "../../compile/convert.js";
+import { TEXT } from "../../compile/engine-types.js";
+import { NULL_MARKS } from "../../compile/hints.js";
+import { Layers } from "../../compile/layers.js";
+import type { TextStyle } from "../../compile/text-style.js";
+import type { Engine } from "../../engine/engine.js";
+import type { ColumnType } from "../../spec/column-type.js";
+
+/** A column, by its position in the file. */
+export interface Subject {
+  index: number;
+  name: string;
+}
+
+/** One way to read a column. */
+export interface Trial {
+  index: number;
+  type: ColumnType;
+  style: Pick<TextStyle, "decimal" | "thousands" | "format">;
+}
+
+/** What is decided for a column. */
+export interface Choice {
+  type: ColumnType;
+  /** The settings without which its values cannot be read. */
+  style?: Trial["style"];
+  note?: string;
+}
+
+export const STRING: ColumnType = { kind: "string" };
+
+/** So many rows rule out most readings, before all the values are asked about the rest. */
+const SAMPLE_ROWS = 200;
+
+export function isMark(text: string): string {
+  return `${text} in (${NULL_MARKS.map(literal).join(", ")})`;
+}
+
+function distinctTexts(sql: string, indexes: readonly number[]): string {
+  const cells = `select unnest([${indexes.join(", ")}]) as col, unnest([${indexes.map((index) => `c${index}`).join(", ")}]) as text from (${sql})`;
+  return `select distinct col, text from (${cells}) where not ${isMark("text")}`;
+}
+
+/** Its tables have the columns `col` and `text`, and leave out nulls and marks such as NA. */
+export class Values {
+  private constructor(
+    readonly engine: Engine,
+    private readonly zone: string,
+    readonly sample: string,
+    readonly all: string,
+  ) {}
+
+  /** `indexes` are columns of `sql`, of which there must be one. Of one that shows words early, a sample is enough. */
+  static async of(
+    engine: Engine,
+    sql: string,
+    indexes: readonly number[],
+    rows: number,
+    zone: string,
+  ): Promise<Values> {
+    const sample = await engine.materialise(distinctTexts(`from (${sql}) limit ${SAMPLE_ROWS}`, indexes));
+    if (rows <= SAMPLE_ROWS) return new Values(engine, zone, sample.name, sample.name);
+    const hopeless = `not regexp_matches(text, '(?i)^([-+.,]*\\d|[a-z]{3,9} \\d|true$|false$)')`;
+    const words = (await engine.select(`select distinct col from ${sample.name} where ${hopeless}`)).flat();
+    const open = indexes.filter((index) => !words.includes(index));
+    const selects = open.map(
+      (index) =>
+        `select ${index} as col, text from (select distinct c${index} as text from (${sql})) where not ${isMark("text")}`,
+    );
+    const kept = `select col, text from ${sample.name} where col in (${[-1, ...words].join(", ")})`;
+    const all = await engine.materialise([kept, ...selects].join(" union all "));
+    return new Values(engine, zone, sample.name, all.name);
+  }
+
+  /** By column: a digest of the values that it would get, or null where one of them does not fit. */
+  async #digests(table: string, { type, style }: Trial, indexes: number[]): Promise<Map<number, string | null>> {
+    if (!indexes.length) return new Map();
+    const layers = new Layers();
+    const { value } = convert("text", TEXT, type, { ...style, zone: this.zone }, layers.chain());
+    const from = layers.over(`(from ${table} where col in (${indexes.join(", ")}))`);
+    const digest = `case when count(${value}) = count(*) then bit_xor(hash(text, ${value})) end`;
+    return new Map(
+      await this.engine.select<[number, string | null]>(`select col, ${digest} from ${from} group by col`),
+    );
+  }
+
+  /** The trials that every value passes, in their order. Two with the same digest give the same values. */
+  async passing<T extends Trial>(trials: readonly T[]): Promise<(T & { digest: string })[]> {
+    const groups = new Map<string, T[]>();
+    for (const trial of trials) {
+      const key = JSON.stringify([trial.type, trial.style]);
+      groups.set(key, [...(groups.get(key) ?? []), trial]);
+    }
+    const digests = new Map<T, string | null | undefined>();
+    for (const [first, ...rest] of groups.values()) {
+      if (!first) continue;
+      const indexes = [first, ...rest].map(({ index }) => index);
+      const early = await this.#digests(this.sample, first, indexes);
+      const left = indexes.filter((index) => early.get(index) !== null);
+      const found = this.all === this.sample ? early : await this.#digests(this.all, first, left);
+      for (const trial of [first, ...rest]) digests.set(trial, found.get(trial.index));
+    }
+    return trials.flatMap((trial) => {
+      const digest = digests.get(trial);
+      return digest ? [{ ...trial, digest }] : [];
+    });
+  }
+}

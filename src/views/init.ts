@@ -1,0 +1,43 @@
+import { count } from "../base/words.js";
+import type { InitResult, NewProduct } from "../operations/init.js";
+import { notesView } from "./notes.js";
+import { markOf, runView, summaryOf } from "./run.js";
+import { bold, cyan, dim, yellow } from "./style.js";
+import { aligned, indented } from "./table.js";
+
+function shapeOf({ inferred }: NewProduct): string[] {
+  if (!inferred) return [];
+  const kinds = inferred.columns.map(({ type }) => type.replace(/\(.*/, ""));
+  const tally = [...new Set(kinds)].map((kind) => `${kinds.filter((other) => other === kind).length} ${kind}`);
+  return [`${count(kinds.length, "column")} (${tally.join(", ")}), ${inferred.key ? `key ${inferred.key}` : "no key"}`];
+}
+
+/** `folder` leads from the working folder to the root, and `command` reaches the project from there. */
+export function initView(result: InitResult, folder: string, command: string, quiet: boolean): string[] {
+  const { created, products, run } = result;
+  const warnings = result.warnings.map((warning) => `${yellow("warning:")} ${warning}`);
+  const checked = products.flatMap((product) => {
+    const report = run.products.find(({ id }) => id === product.id);
+    if (!report || (quiet && !product.notes.length)) return [];
+    const head = `${markOf(report)} ${bold(product.id)}  ${report.rows === null ? report.status : "checked"}  ${summaryOf(report)}`;
+    return [head, ...indented([...shapeOf(product).map(dim), ...notesView(product.notes)], 4)];
+  });
+  const blocked = run.status === "completed" ? [] : runView(run, { quiet: true });
+  if (quiet) return [...checked, ...blocked, ...warnings];
+  const [first] = products;
+  const steps = [
+    [cyan(`${command} profile ${first?.id}`), "what its columns hold"],
+    [cyan(`${command} run`), "checks again, after a change"],
+    [cyan(`${command} publish`), "commits the first release"],
+  ];
+  return [
+    ...created.map((name) => `${dim("created")} ${name.startsWith("/") ? "" : folder}${name}`),
+    "",
+    ...checked,
+    ...blocked,
+    ...warnings,
+    "",
+    `Review ${products.length > 1 ? "the specs" : `${folder}${first?.spec}`}, then:`,
+    ...indented(aligned(steps), 2),
+  ];
+}
