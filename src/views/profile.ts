@@ -13,11 +13,13 @@ function shown({ type }: ColumnProfile, value: string): string {
   return type === "string" ? cellOf(value, 20) : value;
 }
 
-function rangeOf(column: ColumnProfile): string {
+function rangeOf(column: ColumnProfile, room: number): string[] {
   const { masked, min, max } = column;
-  if (masked) return dim("masked");
-  if (min === null || max === null) return "";
-  return min === max ? shown(column, min) : `${shown(column, min)} ${dim("to")} ${shown(column, max)}`;
+  if (masked) return [dim("masked")];
+  if (min === null || max === null) return [""];
+  if (min === max) return [shown(column, min)];
+  const ends = [shown(column, min), `${dim("to")} ${shown(column, max)}`];
+  return widthOf(ends.join(" ")) > room ? ends : [ends.join(" ")];
 }
 
 /** As many of the values that repeat as there is room for. */
@@ -25,16 +27,17 @@ function frequentOf(column: ColumnProfile, room: number): string {
   const items = column.frequent
     .filter((entry) => entry.count > 1)
     .map((entry) => `${shown(column, entry.value)} ${dim(`(${number(entry.count)})`)}`);
-  while (items.length > 1 && widthOf(items.join(", ")) > room) items.pop();
-  return items.join(", ");
+  const line = (): string => [...items, ...(items.length < column.distinct ? [dim("…")] : [])].join(", ");
+  while (items.length > 1 && widthOf(line()) > room) items.pop();
+  return items.length ? line() : "";
 }
 
 /** A short list of values says more than its range does, and a number's range more than its frequent values. */
 function valuesOf(column: ColumnProfile, room: number): string[] {
   const frequent = frequentOf(column, room);
   const isListed = column.type === "string" || column.type === "boolean" || column.distinct === 1;
-  if (!frequent) return [rangeOf(column)];
-  return isListed ? [frequent] : [rangeOf(column), frequent];
+  if (!frequent) return rangeOf(column, room);
+  return isListed ? [frequent] : [...rangeOf(column, room), frequent];
 }
 
 export function profileView({ subject, of, rows, columns, notes }: Profile): string[] {

@@ -41,6 +41,7 @@ describe("one column", () => {
     ["12E3|5", ""],
     ["12345678901234567890|1", ""],
     ["yes|no", ""],
+    ["1.5|2|#DIV/0!", 'but "#DIV/0!" does not'],
     ["NA|DE", ""],
     ["2026-02-30|2026-01-01", ""],
     ["1.234|5.678", 'thousands: "."'],
@@ -72,6 +73,7 @@ describe("whole files", () => {
     ["years as headers", "land,2020,2019\nDE,1,2\nFR,3,4\n", "land,2020,2019\nDE,1,2\nFR,3,4\n"],
     ["more commas than separators", "a;b\n1,5;2,5\n3,5;4,5\n", "a,b\n1.5,2.5\n3.5,4.5\n"],
     ["one column of decimal commas", "a\n1,5\n3,5\n", "a\n1.5\n3.5\n"],
+    ["as many commas as separators", "a;b, net\nx;1,5\ny;2,5\n", "a,b_net\nx,1.5\ny,2.5\n"],
     ["a sep line", "sep=;\r\na;b\r\n1;x\r\n", "a,b\n1,x\n"],
     [
       "odd headers",

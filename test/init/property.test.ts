@@ -53,12 +53,14 @@ const files = fc.tuple(fc.constantFrom(...LOCALES), fc.integer({ min: 1, max: 8 
   }),
 );
 
-test("init's project runs, with every row and no value changed", { timeout: 120_000 }, async () => {
+test("init's project runs, with every row and no value changed", async () => {
   await fc.assert(
     fc.asyncProperty(files, async ({ delimiter, newline, title, columns }) => {
       const data = columns[0][1].map((_, row) => [String(row + 1), ...columns.map(([, cells]) => cells[row].written)]);
       const fields = ["Line", ...columns.map(([header]) => header)];
-      const { box, types } = await initFrom(title + Papa.unparse({ fields, data }, { delimiter, newline }));
+      const { box, types } = await initFrom(
+        title.replaceAll("\n", newline) + Papa.unparse({ fields, data }, { delimiter, newline }),
+      );
       const kinds = Object.values(types).slice(1);
       const expected = data.map(([line], row) => [
         line,
@@ -67,6 +69,6 @@ test("init's project runs, with every row and no value changed", { timeout: 120_
       const accepted = (await box.accepted()).map(Object.values);
       expect(accepted).toEqual(expected);
     }),
-    { seed: 20261002, numRuns: Number(process.env.RUNS ?? 30) },
+    { seed: 20261002, numRuns: 30 },
   );
 });

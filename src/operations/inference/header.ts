@@ -21,7 +21,7 @@ export interface Head {
   cells: boolean;
 }
 
-const DELIMITERS = [";", "\t", "|", ","];
+const DELIMITERS = [";", "\t", "|"];
 const ROWS_SEEN = 30;
 const MOST_TITLES_TRIED = 10;
 
@@ -78,9 +78,10 @@ function isData({ headers, rows }: Head): boolean {
 /** Decimal commas can split the rows more evenly than the true separator does, and the header then seems a title. */
 async function withTrueDelimiter(request: Request, head: Head): Promise<Head> {
   const { settings } = head;
-  if (!isDelimited(settings.format ?? formatOf(settings.file)) || isProven(head)) return head;
+  if (!isDelimited(settings.format ?? formatOf(settings.file))) return head;
   const cells = [...head.headers, ...(head.rows[0] ?? [])];
-  const inCells = DELIMITERS.filter((mark) => mark !== "," && cells.some((cell) => cell?.includes(mark)));
+  const suspects = isProven(head) ? head.headers : cells;
+  const inCells = DELIMITERS.filter((mark) => suspects.some((cell) => cell?.includes(mark)));
   // A lone column of decimal commas is split in the same way.
   const isLone = head.above > 1 && head.headers.length === 2 && cells.every((cell) => /^[-+\d. ]*$/.test(cell ?? ""));
   for (const delimiter of isLone ? [";"] : inCells) {

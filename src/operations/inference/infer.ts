@@ -9,7 +9,9 @@ import type { ColumnType } from "../../spec/column-type.js";
 import { formatOf, isDelimited, isUtf8Name } from "../../spec/file-format.js";
 import type { FileInputSpec } from "../../spec/schema/input.js";
 import { columnNames, type Naming, productId } from "./names.js";
+import { nearMisses } from "./near-misses.js";
 import { chooseNumbers } from "./numbers.js";
+import { stacked } from "./stacked.js";
 import { type Survey, survey, type Workbench } from "./survey.js";
 import { chooseTimes } from "./times.js";
 import { type Choice, isMark, STRING, type Subject, Values } from "./values.js";
@@ -52,21 +54,24 @@ async function settingsFor({ path }: LocatedFile, encoding: string | undefined):
 
 async function factsOf({ engine }: Workbench, { sql, headers, settings }: Survey): Promise<[rows: number, Facts[]]> {
   const fields = await engine.describe(sql);
-  const counts = fields.map(({ name, type }) => {
-    const marks = type === TEXT ? `string_agg(distinct case when ${isMark(name)} then ${name} end, ' ')` : "null";
-    return `count(${name}), ${marks}`;
-  });
-  const [[rows, ...found] = []] = await engine.select(`select count(*), ${counts.join(", ")} from (${sql})`);
+  const [[rows, ...filled] = []] = await engine.select(
+    `select count(*), ${fields.map(({ name }) => `count(${name})`).join(", ")} from (${sql})`,
+  );
+  const texts = fields.flatMap(({ name, type }, index): [number, string][] => (type === TEXT ? [[index, name]] : []));
+  const marks = new Map(
+    texts.length
+      ? await engine.select<[number, string[]]>(
+          `select col, list_sort(list(distinct cell)) from ${stacked(sql, texts)} where ${isMark("cell")} group by col`,
+        )
+      : [],
+  );
   const facts = columnNames(headers).map(({ name, header }, index) => ({
     name,
     header: settings.header === false ? undefined : header,
     index,
     from: present(fields[index]).type,
-    filled: Number(found[index * 2]),
-    marks: String(found[index * 2 + 1] ?? "")
-      .split(" ")
-      .filter(Boolean)
-      .sort(),
+    filled: Number(filled[index]),
+    marks: marks.get(index) ?? [],
   }));
   // The reader drops a column that has neither a name nor a value.
   const isKept = ({ index, filled }: Facts): boolean =>
@@ -122,7 +127,9 @@ async function chooseTypes(
     texts.filter(({ index }) => !times.has(index)),
     !isDelimited(format),
   );
-  return new Map([...held, ...times, ...numbers, ...(await chooseBooleans(values))]);
+  const chosen = new Map([...held, ...times, ...numbers, ...(await chooseBooleans(values))]);
+  const untyped = texts.filter(({ index }) => !chosen.has(index));
+  return new Map([...chosen, ...(await nearMisses(values, untyped))]);
 }
 
 /** A recipe empties a shared mark, and what comes out of a recipe is read without the input's settings. */

@@ -40,11 +40,16 @@ async function numericColumns(values: Values, subjects: readonly Subject[]): Pro
   // Leading zeros, 12E3 and +4930123456 are codes: as numbers they would lose what they say.
   const isCode = `regexp_matches(text, '^[-+]?0\\d|^-0$|^\\d+[eE]\\d+$|^\\+[\\d ]{6,}$')`;
   const isPlausible = `regexp_full_match(text, '[-+]?([\\d.,''’\\p{Zs}]{0,60}\\d)([eE][-+]?\\d+)?')`;
-  const shape = `case when ${isPlausible} and not ${isCode} then translate(text, '012345678E’\u00a0\u202f\u2009', '999999999e''   ') else '?' end`;
+  // The engine's translate takes several times as long.
+  const nines = [..."012345678"].reduce((text, digit) => `replace(${text}, '${digit}', '9')`, "text");
+  const shape = `case when ${isPlausible} and not ${isCode} then ${nines} else '?' end`;
   const found = await values.engine.select<[number, string[], boolean]>(
     `select col, list(distinct ${shape}), bool_or(text like '%,__0' or text like '%.__0') from ${values.all} group by col`,
   );
-  const byIndex = new Map(found.map(([index, shapes, hasRoundGroup]) => [index, { shapes, hasRoundGroup }]));
+  const plain = (text: string): string => text.toLowerCase().replaceAll("’", "'").replace(/\s/g, " ");
+  const byIndex = new Map(
+    found.map(([index, shapes, hasRoundGroup]) => [index, { shapes: shapes.map(plain), hasRoundGroup }]),
+  );
   return subjects.flatMap((subject) => {
     const facts = byIndex.get(subject.index);
     if (!facts || facts.shapes.includes("?") || CODE_NAME.test(subject.name)) return [];

@@ -7,6 +7,7 @@ import { Layers } from "../../compile/layers.js";
 import type { TextStyle } from "../../compile/text-style.js";
 import type { Engine } from "../../engine/engine.js";
 import type { ColumnType } from "../../spec/column-type.js";
+import { stacked } from "./stacked.js";
 
 /** A column, by its position in the file. */
 export interface Subject {
@@ -39,8 +40,11 @@ export function isMark(text: string): string {
 }
 
 function distinctTexts(sql: string, indexes: readonly number[]): string {
-  const cells = `select unnest([${indexes.join(", ")}]) as col, unnest([${indexes.map((index) => `c${index}`).join(", ")}]) as text from (${sql})`;
-  return `select distinct col, text from (${cells}) where not ${isMark("text")}`;
+  const cells = stacked(
+    sql,
+    indexes.map((index) => [index, `c${index}`]),
+  );
+  return `select distinct col, cell as text from ${cells} where not ${isMark("cell")}`;
 }
 
 /** Its tables have the columns `col` and `text`, and leave out nulls and marks such as NA. */
@@ -65,12 +69,8 @@ export class Values {
     const hopeless = `not regexp_matches(text, '(?i)^([-+.,]*\\d|[a-z]{3,9} \\d|true$|false$)')`;
     const words = (await engine.select(`select distinct col from ${sample.name} where ${hopeless}`)).flat();
     const open = indexes.filter((index) => !words.includes(index));
-    const selects = open.map(
-      (index) =>
-        `select ${index} as col, text from (select distinct c${index} as text from (${sql})) where not ${isMark("text")}`,
-    );
     const kept = `select col, text from ${sample.name} where col in (${[-1, ...words].join(", ")})`;
-    const all = await engine.materialise([kept, ...selects].join(" union all "));
+    const all = await engine.materialise(open.length ? `${kept} union all ${distinctTexts(sql, open)}` : kept);
     return new Values(engine, zone, sample.name, all.name);
   }
 

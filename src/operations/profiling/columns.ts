@@ -1,10 +1,12 @@
 // Counts what each column of a table holds.
+import { present } from "../../base/errors.js";
 import { identifier } from "../../base/quote.js";
-import { engineType, typeHolding } from "../../compile/engine-types.js";
-import type { Flow, FlowColumn } from "../../compile/flow.js";
+import { typeHolding } from "../../compile/engine-types.js";
+import type { Flow } from "../../compile/flow.js";
 import { textOf } from "../../compile/render.js";
 import type { Engine } from "../../engine/engine.js";
 import { typeName } from "../../spec/column-type.js";
+import { stacked } from "../inference/stacked.js";
 
 export interface ColumnProfile {
   name: string;
@@ -29,52 +31,48 @@ export interface TableProfile {
 
 const MOST_FREQUENT = 5;
 
-type Counts = [
-  distinct: string,
-  filled: string,
-  min: string | null,
-  max: string | null,
-  value: string | null,
-  times: string,
-];
+type Held = Pick<ColumnProfile, "distinct" | "min" | "max" | "frequent"> & { filled: number };
+type Found = [col: number, distinct: string, filled: string, min: string, max: string, frequent: [string, string][]];
 
-async function profileColumn(
+const NOTHING = { min: null, max: null, frequent: [] };
+
+/** For columns of one engine type. One that has only nulls is left out. */
+async function heldBy(
   engine: Engine,
   sql: string,
-  { name, rejected, masked }: FlowColumn,
   type: string,
-  rows: number,
-): Promise<ColumnProfile> {
-  const held = typeHolding(type);
-  const value = held.kind === "string" && engineType(held) !== type ? textOf(identifier(name), type) : identifier(name);
-  const text = (of: string): string => textOf(of, held.kind === "string" ? engineType(held) : type);
-  const found = await engine.select<Counts>(
-    `with counted as materialized (select ${value} as v, count(*) as times from (${sql}) where ${value} is not null group by 1)
-    select whole.*, ${text("v")}, times
-    from (select count(*), sum(times), ${text("min(v)")}, ${text("max(v)")} from counted) as whole
-    left join (from counted order by times desc, v limit ${MOST_FREQUENT}) on true order by times desc, v`,
+  columns: [number, string][],
+): Promise<[number, Held][]> {
+  const counted = `select col, cell, count(*) as times from ${stacked(sql, columns)} where cell is not null group by all`;
+  const top = `min({rank: -times, cell: cell}, ${MOST_FREQUENT})`;
+  const found = await engine.select<Found>(
+    `select col, count(*), sum(times), ${textOf("min(cell)", type)}, ${textOf("max(cell)", type)},
+      [[${textOf("entry.cell", type)}, cast(-entry.rank as varchar)] for entry in ${top}]
+    from (${counted}) group by col`,
   );
-  const [distinct, filled, min = null, max = null] = found[0] ?? [];
-  const [[invalid] = [0]] = rejected ? await engine.select(`select count(${rejected.text}) from (${sql})`) : [];
-  const frequent = found.flatMap(([, , , , value, times]) => (value === null ? [] : { value, count: Number(times) }));
-  return {
-    name,
-    type: typeName(held),
-    masked,
-    nulls: rows - Number(filled) - Number(invalid),
-    invalid: Number(invalid),
-    distinct: Number(distinct),
-    ...(masked ? { min: null, max: null, frequent: [] } : { min, max, frequent }),
-  };
+  return found.map(([col, distinct, filled, min, max, entries]) => {
+    const frequent = entries.map(([value, times]) => ({ value, count: Number(times) }));
+    return [col, { distinct: Number(distinct), filled: Number(filled), min, max, frequent }];
+  });
 }
 
 export async function profileTable(engine: Engine, { sql, columns }: Flow, reveal = false): Promise<TableProfile> {
-  const fields = await engine.describe(sql);
-  const rows = Number((await engine.select(`select count(*) from (${sql})`))[0]?.[0]);
-  const profiles: ColumnProfile[] = [];
-  for (const [index, column] of columns.entries()) {
-    const shown = { ...column, masked: column.masked && !reveal };
-    profiles.push(await profileColumn(engine, sql, shown, fields[index]?.type ?? "", rows));
+  const types = (await engine.describe(sql)).slice(0, columns.length).map(({ type }) => type);
+  const rejections = columns.map(({ rejected }) => (rejected ? `count(${rejected.text})` : "0"));
+  const [[rows, ...rejected] = []] = await engine.select(`select count(*), ${rejections.join(", ")} from (${sql})`);
+  const held = new Map<number, Held>();
+  for (const type of new Set(types)) {
+    const alike = columns.flatMap(({ name }, index): [number, string][] =>
+      types[index] === type ? [[index, identifier(name)]] : [],
+    );
+    for (const [index, found] of await heldBy(engine, sql, type, alike)) held.set(index, found);
   }
-  return { rows, columns: profiles };
+  const profiles = columns.map((column, index) => {
+    const { filled, distinct, ...values } = held.get(index) ?? { filled: 0, distinct: 0, ...NOTHING };
+    const [masked, invalid] = [column.masked && !reveal, Number(rejected[index])];
+    const type = typeName(typeHolding(present(types[index])));
+    const nulls = Number(rows) - filled - invalid;
+    return { name: column.name, type, masked, nulls, invalid, distinct, ...(masked ? NOTHING : values) };
+  });
+  return { rows: Number(rows), columns: profiles };
 }
