@@ -25,7 +25,7 @@ function rangeOf(column: ColumnProfile, room: number): string[] {
 /** As many of the values that repeat as there is room for. */
 function frequentOf(column: ColumnProfile, room: number): string {
   const items = column.frequent
-    .filter((entry) => entry.count > 1)
+    .filter((entry) => entry.count > 1 || (column.type === "string" && column.distinct === column.frequent.length))
     .map((entry) => `${shown(column, entry.value)} ${dim(`(${number(entry.count)})`)}`);
   const line = (): string => [...items, ...(items.length < column.distinct ? [dim("…")] : [])].join(", ");
   while (items.length > 1 && widthOf(line()) > room) items.pop();

@@ -47,8 +47,8 @@ describe("one column", () => {
     ["1.234|5.678", 'thousands: "."'],
     ["1,234|5,678", 'decimal: ","'],
     ["1.125|2", 'thousands: "."'],
-    ["01/02/2024|03/04/2024", 'date_format: "%d/%m/%Y" or "%m/%d/%Y"'],
-    ["31.12.65|01.01.99", 'date_format: "%d.%m.%y"'],
+    ["01/02/2024|03/04/2024", 'format: "%d/%m/%Y" or "%m/%d/%Y"'],
+    ["31.12.65|01.01.99", 'format: "%d.%m.%y"'],
   ])("%s stays text", async (given, advice) => {
     const { types, box, notes } = await initFrom(lines("n;v", ...given.split("|").map((value) => `1;${value}`)));
     expect(types.v).toBe("string");

@@ -49,7 +49,10 @@ function undecided(readings: readonly Trial[], why: string): Choice {
     readings.map(({ style }) => `"${style.format}"`),
     "or",
   );
-  return { type: STRING, note: `Left as a string: ${why}. Set ${kind}_format: ${formats} and the type ${kind}.` };
+  return {
+    type: STRING,
+    note: `Left as a string: ${why}. Make it a ${kind}, with format: ${formats} under source.columns.`,
+  };
 }
 
 export async function chooseTimes(
