@@ -30,7 +30,7 @@ function unreadable(file: string, problem: string, remedy: string): DataRaftErro
     const encoding = /encoding: ([\w-]+)/.exec(remedy)?.[1];
     const others = encoding === "windows-1252" ? " (Excel on Windows) or --encoding macintosh" : "";
     advice = `Name its encoding, such as --encoding ${encoding}${others}, or save the file as UTF-8.`;
-  }
+  } else if (advice.includes("input")) advice += " That takes a spec written by hand.";
   return new DataRaftError(
     "refused",
     `${file} ${problem.replace("the input says encoding:", "--encoding is")}.`,
@@ -63,7 +63,9 @@ export async function survey(file: LocatedFile, given: FileInputSpec, bench: Wor
     }),
   );
   const at = new Place({ path: file.name, text: "" }, 0, 0);
-  const input: FileInput = { kind: "file", name: "source", settings, columns: [], at };
+  // Columns picked by position give the reader no name to find the header by.
+  const stated = head.cells && settings.header !== false ? { ...settings, skip: head.above - 1 } : settings;
+  const input: FileInput = { kind: "file", name: "source", settings: stated, columns: [], at };
   const origins = new Origins();
   const { flow, faults } = await loadFiles([file], input, expected, { ...bench, origins });
   const [fault] = faults;
@@ -72,9 +74,10 @@ export async function survey(file: LocatedFile, given: FileInputSpec, bench: Wor
     unreadable(file.name, fault.ragged ? `cannot be read whole: ${fault.problem}` : fault.problem, fault.remedy);
   if (!flow) throw present(refusal);
 
-  const footer = head.cells ? await findFooter(bench.engine, origins, flow, fault?.rows) : undefined;
+  const strays = faults.flatMap(({ rows }) => rows ?? []).join(" union all ") || undefined;
+  const footer = head.cells ? await findFooter(bench.engine, origins, flow, strays) : undefined;
   const above = footer?.origin ? ` where ${ORIGIN} < ${footer.origin}` : "";
-  const [strayLine] = fault?.rows ? await bench.engine.select(`from (${fault.rows})${above} limit 1`) : [];
+  const [strayLine] = strays ? await bench.engine.select(`from (${strays})${above} limit 1`) : [];
   return {
     settings: footer?.rows ? { ...settings, skip_footer: footer.rows } : settings,
     headers,
