@@ -8,6 +8,10 @@ import { aligned, cellOf, table } from "./table.js";
 const WIDTH = 100;
 const ORIGINS = { file: "", release: "", product: ", as built now", delivery: ", as delivered" };
 
+function isWords({ type }: ColumnProfile): boolean {
+  return type === "string" || type === "boolean";
+}
+
 /** Only text is ever cut short: a number or a time keeps every digit. */
 function shown({ type }: ColumnProfile, value: string): string {
   return type === "string" ? cellOf(value, 20) : value;
@@ -25,7 +29,7 @@ function rangeOf(column: ColumnProfile, room: number): string[] {
 /** As many of the values that repeat as there is room for. */
 function frequentOf(column: ColumnProfile, room: number): string {
   const items = column.frequent
-    .filter((entry) => entry.count > 1 || (column.type === "string" && column.distinct === column.frequent.length))
+    .filter((entry) => entry.count > 1 || (isWords(column) && column.distinct === column.frequent.length))
     .map((entry) => `${shown(column, entry.value)} ${dim(`(${number(entry.count)})`)}`);
   const line = (): string => [...items, ...(items.length < column.distinct ? [dim("…")] : [])].join(", ");
   while (items.length > 1 && widthOf(line()) > room) items.pop();
@@ -35,7 +39,7 @@ function frequentOf(column: ColumnProfile, room: number): string {
 /** A short list of values says more than its range does, and a number's range more than its frequent values. */
 function valuesOf(column: ColumnProfile, room: number): string[] {
   const frequent = frequentOf(column, room);
-  const isListed = column.type === "string" || column.type === "boolean" || column.distinct === 1;
+  const isListed = isWords(column) || column.distinct === 1;
   if (!frequent) return rangeOf(column, room);
   return isListed ? [frequent] : [...rangeOf(column, room), frequent];
 }

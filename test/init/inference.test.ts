@@ -84,6 +84,7 @@ describe("whole files", () => {
     ["no rows", "a,b\n", "a,b\n"],
     ["a total in a numeric column", "n,v\n1,5\n2,6\nTotal,11\n", "n,v\n1,5\n2,6\n"],
     ["a total that adds up", "n,v\na,5\nb,6\n\nTotal,11\n\nSource: us\n\n", "n,v\na,5\nb,6\n"],
+    ["a total that is cut short", "n,v,w\na,5,x\nb,6,y\nTotal,11\n", "n,v,w\na,5,x\nb,6,y\n"],
     ["a total without a label", "n,v\na,5\nb,6\n,11\n", "n,v\na,5\nb,6\n"],
     ["a firm called Total", "n,v\nShell,5\nBP,6\nTotal,7\n", "n,v\nShell,5\nBP,6\nTotal,7\n"],
     ["a last row with only a name", "n,v\nAnn Lee,5\nBo Ek,\n", "n,v\nAnn Lee,5\nBo Ek,\n"],

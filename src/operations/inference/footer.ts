@@ -37,9 +37,10 @@ async function lastLines(engine: Engine, origins: Origins, flow: Stored, ragged?
   const last = (query: string): string => `(from (${query}) order by ${ORIGIN} desc limit ${LINES_SEEN})`;
   const lines = `select ${ORIGIN}, line as c0, true as ragged from ${last(ragged ?? `select 0 as ${ORIGIN}, '' as line limit 0`)}`;
   const { row, from } = await origins.locate(`from ${last(flow.sql)} union all by name ${lines}`, [0]);
-  const cells = names.map((name) => `cast(data.${name} as ${TEXT})`);
+  // A row that the reader has read and yet faults is in both.
+  const cells = names.map((name) => `any_value(cast(data.${name} as ${TEXT}))`);
   const found = await engine.select<[string, string, boolean | null, ...Cells]>(
-    `select data.${ORIGIN}, ${row}, ragged, ${cells.join(", ")} from ${from} order by 1`,
+    `select data.${ORIGIN}, ${row}, bool_or(ragged), ${cells.join(", ")} from ${from} group by 1, 2 order by 1`,
   );
   return found.map(([origin, at, isRagged, ...cells]) => ({ origin, row: Number(at), cells, isRagged: !!isRagged }));
 }
@@ -80,9 +81,10 @@ async function judge(
   if (!body.length) return "data";
   const isOutOfPlace = lookOf(label) === "text" && /number|date/.test(columnLook(body, position) ?? "");
   if (TOTALS_LABEL.test(label)) {
+    if (isRagged) return "footer";
     // Among subtotals, or where Total is a category, the last one is no more a footer than the others.
     if (data.some((row) => row[position] === cells[position])) return "doubtful";
-    return isOutOfPlace || isRagged || (await addsUp(engine, flow, line)) ? "footer" : "doubtful";
+    return isOutOfPlace || (await addsUp(engine, flow, line)) ? "footer" : "doubtful";
   }
   if (cells.length === 1) return NOTE.test(label) && isOutOfPlace ? "footer" : "data";
   if (position === 0 && !isFull(line)) {
