@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   duckdb: [],
   spec: [],
   sql: ["duckdb", "spec"],
-  graph: ["spec"],
+  graph: ["spec", "sql"],
   governance: ["spec"],
   compile: ["spec"],
   engine: ["duckdb", "spec", "compile"],

@@ -1,10 +1,24 @@
 // The library: the operations behind the commands. They return values, and print nothing.
 export { DataRaftError, type Problem } from "./base/errors.js";
+export { type Backfill, type BackfillOptions, backfill } from "./operations/backfill.js";
+export { type ColumnLineageResult, columnLineage } from "./operations/column-lineage.js";
+export { type Diff, type DiffOptions, diff } from "./operations/diff.js";
 export type { Progress, WorkOptions } from "./operations/events.js";
+export {
+  type FreezeOptions,
+  freezeReport,
+  listReports,
+  type ReportVerification,
+  showReport,
+  verifyReport,
+} from "./operations/frozen-reports.js";
 export { type History, history } from "./operations/history.js";
+export { type Impact, impact } from "./operations/impact.js";
 export { type InitOptions, type InitResult, init } from "./operations/init.js";
 export { type Inspection, inspect, inspectRun } from "./operations/inspect.js";
+export { type Lifecycle, lifecycle } from "./operations/lifecycle.js";
 export { type Lineage, lineage } from "./operations/lineage.js";
+export { type MeasureOptions, measure } from "./operations/measure.js";
 export {
   type Profile,
   type ProfileFileOptions,
@@ -12,8 +26,11 @@ export {
   profile,
   profileFile,
 } from "./operations/profile.js";
+export { type PruneOptions, type Pruning, prune } from "./operations/prune.js";
 export { type PublishOptions, publish } from "./operations/publish.js";
+export { type QueryOptions, type QueryResult, query } from "./operations/query.js";
 export { type RetryOptions, retry } from "./operations/retry.js";
+export { type RollbackOptions, rollback } from "./operations/rollback.js";
 export { type FailingRow, type RowsOptions, type RowsResult, rows } from "./operations/rows.js";
 export { type RunOptions, run } from "./operations/run.js";
 export { type SlaOptions, type SlaResult, sla } from "./operations/sla.js";
@@ -22,4 +39,12 @@ export { validate } from "./operations/validate.js";
 export { type Verification, verify } from "./operations/verify.js";
 export { loadProject, type Project } from "./project/project.js";
 export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
-export type { CheckResult, Manifest, PortReport, ProductReport, RunReport } from "./store/records.js";
+export type {
+  CheckResult,
+  FrozenReport,
+  Manifest,
+  Measurement,
+  PortReport,
+  ProductReport,
+  RunReport,
+} from "./store/records.js";

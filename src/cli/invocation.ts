@@ -1,7 +1,7 @@
 // What every command does around its operation: the project, signals, progress, the result and its exit code.
 import { DataRaftError, problemOf } from "../base/errors.js";
 import type { WorkOptions } from "../operations/events.js";
-import type { Site } from "../operations/retry.js";
+import type { Site } from "../operations/reference.js";
 import { loadProject, loadSettings, type Project } from "../project/project.js";
 import { SpecError } from "../spec/diagnostic.js";
 import { yellow } from "../views/style.js";
@@ -11,8 +11,8 @@ import { ProgressDisplay } from "./progress.js";
 import { stopOnSignals } from "./signals.js";
 
 export interface Outcome {
-  /** What --json prints. */
-  value: object;
+  /** What --json prints, unless the command has streamed it already. */
+  value: object | undefined;
   /** What a person reads instead. */
   view(): string[] | Promise<string[]>;
   exitCode?: number;
@@ -77,8 +77,8 @@ export async function invoke(
   try {
     const { value, view, exitCode = 0, tookStdout } = await action(invocation).finally(() => invocation.close());
     raiseExitCode(exitCode);
-    if (options.json) printJson(value);
-    else print(await view(), tookStdout ? process.stderr : process.stdout);
+    if (options.json && value) printJson(value);
+    else if (!options.json) print(await view(), tookStdout ? process.stderr : process.stdout);
   } catch (error) {
     if (process.env.DATARAFT_DEBUG && !(error instanceof DataRaftError)) throw error;
     const problem = problemOf(signal.aborted ? new DataRaftError("unavailable", "Interrupted.") : error);

@@ -1,12 +1,21 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.js";
+import { addBackfill } from "./commands/backfill.js";
+import { addDiff } from "./commands/diff.js";
 import { addHistory } from "./commands/history.js";
+import { addImpact } from "./commands/impact.js";
 import { addInit } from "./commands/init.js";
 import { addInspect } from "./commands/inspect.js";
+import { addLifecycle } from "./commands/lifecycle.js";
 import { addLineage } from "./commands/lineage.js";
+import { addMeasure } from "./commands/measure.js";
 import { addProfile } from "./commands/profile.js";
+import { addPrune } from "./commands/prune.js";
 import { addPublish } from "./commands/publish.js";
+import { addQuery } from "./commands/query.js";
+import { addReport } from "./commands/report.js";
 import { addRetry } from "./commands/retry.js";
+import { addRollback } from "./commands/rollback.js";
 import { addRows } from "./commands/rows.js";
 import { addRun } from "./commands/run.js";
 import { addSla } from "./commands/sla.js";
@@ -19,7 +28,7 @@ import { printFailure, watchOutput } from "./output.js";
 const EXIT_CODES = `
 Exit codes:
   0  yes
-  1  the answer is no: blocked data, a policy, a failed verify, a missed SLA
+  1  the answer is no: blocked data, a policy, a failed verify, a missed SLA, a breaking change
   2  a wrong spec or wrong usage
   3  could not run: a missing source, I/O, a lock not had in time
   4  a release was committed, but not every port has it`;
@@ -36,9 +45,14 @@ const program = new Command("dataraft")
   .exitOverride();
 
 program.commandsGroup("Build:");
-for (const add of [addInit, addValidate, addRun, addPublish, addRetry]) add(program);
+for (const add of [addInit, addValidate, addRun, addPublish, addRetry, addBackfill]) add(program);
 program.commandsGroup("Look:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
+
+program.commandsGroup("Change:");
+for (const add of [addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
+program.commandsGroup("Ask:");
+for (const add of [addQuery, addMeasure, addReport]) add(program);
 
 examples(program, [
   ["init --from delivery.csv", "Make a checked product of a file"],

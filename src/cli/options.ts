@@ -46,6 +46,34 @@ export const sourceOption = (): Option =>
     "read this file in place of a product's source, or of product.input; repeatable",
   ).argParser(addSwap);
 
+export const actorOption = (): Option =>
+  new Option("--actor <name>", "who the record names (default: the system's user)");
+
+export function publishingOptions(command: Command): Command {
+  return command
+    .option("--force", "release even if nothing has changed, or a rollback withdrew the same")
+    .option("--afresh", "a partitioned product keeps none of its earlier partitions")
+    .option("--allow-future", "accept a business date after tomorrow")
+    .addOption(waitOption());
+}
+
+function addFilter(text: string, filters: Record<string, string[]> = {}): Record<string, string[]> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("It must be DIMENSION=VALUE, such as region=North.");
+  return { ...filters, [name]: [...(Object.hasOwn(filters, name) ? (filters[name] ?? []) : []), value] };
+}
+
+export function sliceOptions(command: Command): Command {
+  return command
+    .option("--by <dimension>", "split by it; repeatable", (text: string, by: string[] = []) => [
+      ...by,
+      ...text.split(","),
+    ])
+    .option("--where <dimension=value>", "only those rows; repeatable", addFilter)
+    .option("--release <release>", "v3, or a business date (default: the current one)")
+    .addOption(revealOption());
+}
+
 export function examples(command: Command, lines: readonly (readonly [line: string, meaning: string])[]): Command {
   return command.addHelpText(
     "after",

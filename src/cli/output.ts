@@ -26,13 +26,13 @@ export function print(lines: readonly string[], stream: NodeJS.WriteStream = pro
   stream.write(`${printable(lines.join("\n"), isColoured ? (style, text) => colours[style](text) : undefined)}\n`);
 }
 
+/** JSON leaves these control characters as they are, and a terminal would obey them. */
+export function jsonText(json: string): string {
+  return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+}
+
 export function printJson(value: object): void {
-  // JSON leaves these control characters as they are, and a terminal would obey them.
-  const text = JSON.stringify(value, null, 2).replace(
-    /[\u007f-\u009f]/g,
-    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
-  );
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${jsonText(JSON.stringify(value, null, 2))}\n`);
 }
 
 export function printFailure(error: Problem, json: boolean, diagnostics: readonly Diagnostic[] = []): void {

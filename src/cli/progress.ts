@@ -7,7 +7,7 @@ const LIVE_AFTER_MILLISECONDS = 1000;
 const PLAIN_AFTER_MILLISECONDS = 5000;
 
 export class ProgressDisplay {
-  readonly #state: ProgressState = { started: performance.now(), total: 0, done: 0 };
+  readonly #state: ProgressState = { started: performance.now(), total: 0, done: 0, unit: "products" };
   readonly #finished = new Set<string>();
   readonly #timer: NodeJS.Timeout;
   #isPlain = false;
@@ -42,7 +42,16 @@ export class ProgressDisplay {
     else if (event.type === "done")
       this.#state.done = Math.min(this.#state.total, this.#finished.add(event.report.id).size);
     else {
-      Object.assign(this.#state, { product: event.product, doing: event.doing });
+      const { product } = event;
+      if (event.type === "step") Object.assign(this.#state, { product, doing: event.doing });
+      else
+        Object.assign(this.#state, {
+          product,
+          doing: `publishing ${event.businessDate}`,
+          done: event.done,
+          total: event.total,
+          unit: "dates",
+        });
       if (this.#isPlain) this.#goPlain();
     }
   };

@@ -4,7 +4,8 @@ import { ALWAYS, columnsReadBy, doubtsAbout, embedded, type Flow, type Tables } 
 
 function testOf({ form, sql, where }: Rule): Test {
   const applies = where && embedded(where);
-  if (form === "assert") return { form: "table", holds: embedded(sql), applies };
+  // A change rule is judged elsewhere, but narrows its rows and yields to doubt as an assert does.
+  if (form === "assert" || form === "change") return { form: "table", holds: embedded(sql), applies };
   if (form === "sql") return { form: "query", sql, applies };
   const fails = `${embedded(sql)} is not true`;
   // `case`, so that the check is never evaluated for a row that `where` leaves out.

@@ -1,5 +1,6 @@
 import { findNamed, fold } from "../base/words.js";
-import type { Input, Name, Product, Rule, Sql, Step } from "../spec/definitions.js";
+import type { Input, Name, Product, ProductInput, Rule, Sql, Step } from "../spec/definitions.js";
+import { usesBusinessDate } from "../spec/path-template.js";
 
 export function inputsOf(product: Product): Input[] {
   return [product.source, ...product.inputs];
@@ -28,13 +29,25 @@ export function tablesOf(sql: Sql): Name[] {
 /** Each mention of another product that must be built first. A named input hides a product of its name. */
 export function productMentions(product: Product): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
-    input.kind === "product" ? { name: input.product, at: input.at.get("product") } : [],
+    input.kind === "product" && !input.release ? { name: input.product, at: input.at.get("product") } : [],
   );
   const steps = product.recipe.flatMap((step) =>
     step.kind === "lookup" ? step.from : step.kind === "union" ? step.tables : [],
   );
   const queries = sqlOf(product).flatMap((sql) => (sql.form === "query" ? tablesOf(sql) : []));
   return [...ports, ...[...steps, ...queries].filter(({ name }) => !findNamed(product.inputs, name))];
+}
+
+/** The inputs that read a stored release. */
+export function pinnedInputs(product: Product): ProductInput[] {
+  return inputsOf(product).flatMap((input) => (input.kind === "product" && input.release ? input : []));
+}
+
+/** Whether another business date can give other rows. */
+export function dependsOnDate(product: Product): boolean {
+  const isDated = (input: Input): boolean =>
+    input.kind === "file" ? usesBusinessDate(input.settings.file) : input.release === "latest";
+  return inputsOf(product).some(isDated) || sqlOf(product).some(({ facts }) => facts?.usesBusinessDate);
 }
 
 /** The products that this one's columns refer to. They are built too, but not necessarily first. */

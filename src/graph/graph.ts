@@ -1,7 +1,7 @@
 import { present } from "../base/errors.js";
 import { fold } from "../base/words.js";
 import type { Product } from "../spec/definitions.js";
-import { productMentions, referencedProducts } from "./dependencies.js";
+import { pinnedInputs, productMentions, referencedProducts } from "./dependencies.js";
 
 /** Everything that `next` leads to from `start`, `start` included. */
 function reach(start: Iterable<string>, next: (id: string) => readonly string[]): Set<string> {
@@ -24,7 +24,7 @@ export class Graph {
     for (const product of this.#products.values()) {
       const parents = this.#known(productMentions(product).map(({ name }) => name));
       this.#parents.set(product.id, parents);
-      for (const parent of parents) this.#children.get(parent)?.push(product.id);
+      for (const parent of this.sources(product.id)) this.#children.get(parent)?.push(product.id);
     }
   }
 
@@ -45,8 +45,19 @@ export class Graph {
     return present(this.find(id), `the product ${id}`);
   }
 
+  /** Those that are built for it, in the same run. */
   parents(id: string): string[] {
     return this.#parents.get(id) ?? [];
+  }
+
+  /** Those whose stored releases it reads. */
+  pinned(id: string): string[] {
+    return this.#known(pinnedInputs(this.product(id)).map(({ product }) => product));
+  }
+
+  /** All that it reads, one way or the other. */
+  sources(id: string): string[] {
+    return [...new Set([...this.parents(id), ...this.pinned(id)])];
   }
 
   children(id: string): string[] {
@@ -58,7 +69,7 @@ export class Graph {
   }
 
   upstream(ids: Iterable<string>): Set<string> {
-    return reach(ids, (id) => this.parents(id));
+    return reach(ids, (id) => this.sources(id));
   }
 
   downstream(ids: Iterable<string>): Set<string> {
@@ -70,7 +81,7 @@ export class Graph {
     return reach(ids, (id) => [...this.parents(id), ...this.referenced(id)]);
   }
 
-  /** Parents before children, and a referenced product before its referrer wherever that is possible. */
+  /** Parents before children, and a referenced or pinned product before its reader wherever that is possible. */
   ordered(ids: Iterable<string>): string[] {
     const wanted = new Set(ids);
     const done = new Set<string>();
@@ -79,8 +90,12 @@ export class Graph {
       if (done.has(id) || waiting.has(id)) return;
       waiting.add(id);
       for (const parent of this.parents(id)) visit(parent);
-      for (const other of this.referenced(id)) {
-        if (!done.has(other) && ![...this.upstream([other])].some((needed) => waiting.has(needed))) visit(other);
+      for (const other of [...this.referenced(id), ...this.pinned(id)]) {
+        if (
+          !done.has(other) &&
+          ![...reach([other], (next) => this.parents(next))].some((needed) => waiting.has(needed))
+        )
+          visit(other);
       }
       waiting.delete(id);
       done.add(id);

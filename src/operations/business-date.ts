@@ -30,10 +30,16 @@ function dueDate(products: readonly Product[], now: Date): string {
 }
 
 /** An ISO date, `today`, `yesterday`, or `due` by the SLAs of these products. */
-export function resolveDate(text: string, products: readonly Product[], zone: string, now: Date): string {
+export function resolveDate(
+  text: string,
+  products: readonly Product[],
+  zone: string,
+  now: Date,
+  option = "--business-date",
+): string {
   if (text === "due") return dueDate(products, now);
   if (text === "today" || text === "yesterday") return addDays(dateAt(now, zone), text === "today" ? 0 : -1);
-  return checkDate(text, "--business-date");
+  return checkDate(text, option);
 }
 
 export function needsDate(reason: string): DataRaftError {

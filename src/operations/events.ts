@@ -4,7 +4,9 @@ import type { ProductReport } from "../store/records.js";
 export type Progress =
   | { type: "plan"; products: string[] }
   | { type: "step"; product: string; doing: string }
-  | { type: "done"; report: ProductReport };
+  | { type: "done"; report: ProductReport }
+  /** A backfill begins its next date. */
+  | { type: "date"; product: string; businessDate: string; done: number; total: number };
 
 /** What every operation that uses the engine accepts. */
 export interface WorkOptions {

@@ -14,8 +14,8 @@ import { formatOf, isGzip } from "../spec/file-format.js";
 /** A file's path from the working folder, or a stream that gets CSV. */
 export type Destination = string | Writable;
 
-function formatFor(out: Destination): WriteFormat {
-  const format = typeof out === "string" ? formatOf(out) : "csv";
+function formatFor(out: Destination, ofStream: WriteFormat = "csv"): WriteFormat {
+  const format = typeof out === "string" ? formatOf(out) : ofStream;
   if (format && format !== "json") return format;
   throw new DataRaftError(
     "usage",
@@ -43,8 +43,12 @@ export function checkDestination(
 }
 
 /** Returns the number of rows. */
-export async function exportRows(out: Destination, request: Omit<WriteRequest, "settings">): Promise<number> {
-  const { path, rows } = await writeRows(formatFor(out), typeof out === "string" && isGzip(out), {
+export async function exportRows(
+  out: Destination,
+  request: Omit<WriteRequest, "settings">,
+  ofStream?: WriteFormat,
+): Promise<number> {
+  const { path, rows } = await writeRows(formatFor(out, ofStream), typeof out === "string" && isGzip(out), {
     ...request,
     settings: {},
   });

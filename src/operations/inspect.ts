@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Project } from "../project/project.js";
 import type { Definition, Settings } from "../spec/definitions.js";
 import { Deliveries } from "../store/deliveries.js";
+import { checkIntegrity, type Integrity } from "../store/integrity.js";
+import type { ReleaseEntry } from "../store/rank.js";
 import { orDamage } from "../store/record-file.js";
-import type { InputEvidence, Manifest, PortReport, ProductReport, RunReport } from "../store/records.js";
-import type { Integrity, ReleaseEntry, Releases } from "../store/releases.js";
+import type { InputEvidence, Manifest, PortReport, ProductReport, RunReport, Withdrawal } from "../store/records.js";
+import type { Releases } from "../store/releases.js";
 import { Store } from "../store/store.js";
 import type { WorkOptions } from "./events.js";
 import { isOutstanding, isSuperseded, portsOf } from "./publishing/deliver.js";
@@ -36,6 +38,7 @@ export interface Inspection {
   /** The named release, else the current one. */
   release: string | null;
   current: boolean;
+  withdrawn: Withdrawal | null;
   manifest: Manifest | null;
   ports: PortReport[];
   integrity: Integrity | null;
@@ -47,10 +50,10 @@ export interface Inspection {
 function changesSince(before: Manifest, after: Manifest): Changes {
   const parts = (manifest: Manifest): Manifest["upstream"] => [
     ...manifest.upstream,
-    { ...manifest, id: manifest.product, version: "" },
+    { ...manifest, id: manifest.product },
   ];
   const hashes = (inputs: InputEvidence[] = []): string[] =>
-    inputs.flatMap((input) => ("files" in input ? input.files.map(({ sha256 }) => sha256) : []));
+    inputs.flatMap((input) => ("files" in input ? input.files.map(({ sha256 }) => sha256) : (input.release ?? [])));
   const pairs = parts(after).map((now) => ({ now, earlier: parts(before).find(({ id }) => id === now.id) }));
   const only = (a: Manifest, b: Manifest): string[] =>
     a.columns.flatMap(({ name }) => (b.columns.some((column) => column.name === name) ? [] : name));
@@ -102,9 +105,14 @@ export async function inspect(project: Project, text: string, { signal }: WorkOp
   const entry = named ?? current;
   const manifest = entry && known(() => releases.manifest(entry.id));
   const run = known(() =>
-    runOf(reference, named ? manifest?.run_id : store.runs.latest(id, ({ command }) => command !== "retry")?.run_id),
+    runOf(
+      reference,
+      named
+        ? manifest?.run_id
+        : store.runs.latest(id, ({ command }) => command === "run" || command === "publish")?.run_id,
+    ),
   );
-  const baseline = entry && releases.baseline(entry);
+  const baseline = entry && known(() => releases.baseline(entry));
   const ran = named ? manifest?.definition_sha256 : run?.product.definition_sha256;
   return {
     product: id,
@@ -113,9 +121,10 @@ export async function inspect(project: Project, text: string, { signal }: WorkOp
     definition_unchanged: product && ran ? definitionHash(product) === ran : null,
     release: entry?.id ?? null,
     current: entry !== null && entry === current,
+    withdrawn: entry && known(() => releases.withdrawals().get(entry.id)),
     manifest,
     ports: (entry && known(() => portsNow(project.settings.root, releases, entry))) ?? [],
-    integrity: entry && (await releases.verify(entry, signal)),
+    integrity: entry && (await checkIntegrity(releases, entry, signal)),
     changes: manifest && baseline ? known(() => changesSince(releases.manifest(baseline.id), manifest)) : null,
     unknown: [...unknown],
   };

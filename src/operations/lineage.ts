@@ -1,6 +1,7 @@
 import { inputsOf } from "../graph/dependencies.js";
 import type { Project } from "../project/project.js";
-import type { InputEvidence } from "../store/records.js";
+import type { InputEvidence, Manifest } from "../store/records.js";
+import type { Store } from "../store/store.js";
 import { resolveReference } from "./reference.js";
 
 export interface LineageNode {
@@ -32,15 +33,40 @@ function definedParents({ graph }: Project, id: string): LineageNode[] {
   const files = inputsOf(graph.product(id)).flatMap((input) =>
     input.kind === "file" ? fileNode(input.settings.file) : [],
   );
-  return [...files, ...graph.parents(id).map((parent): LineageNode => ({ id: parent, kind: "product" }))];
+  return [...files, ...graph.sources(id).map((parent): LineageNode => ({ id: parent, kind: "product" }))];
 }
 
 function recordedParents(inputs: readonly InputEvidence[]): LineageNode[] {
   return inputs.flatMap((input): LineageNode[] =>
     "product" in input
-      ? [{ id: input.product, kind: "product" }]
+      ? [{ id: input.release ? `${input.product}@${input.release}` : input.product, kind: "product" }]
       : input.files.map(({ path, sha256 }) => fileNode(path, sha256)),
   );
+}
+
+/** `name` is what the release is called in the result. Releases that it read are followed into their own manifests. */
+function recordedLineage(store: Store, manifest: Manifest, name: string, seen: Set<string>): Parents {
+  const built = [...manifest.upstream, { id: name, inputs: manifest.inputs }];
+  // Within a release that was read, a product is that release's own build of it.
+  const local = (id: string): string =>
+    name.includes("@") && manifest.upstream.some((product) => product.id === id) ? `${id} in ${name}` : id;
+  const parents: Parents = built.map(({ id, inputs }) => [
+    local(id),
+    recordedParents(inputs).map((node) => ({ ...node, id: local(node.id) })),
+  ]);
+  for (const input of built.flatMap(({ inputs }) => inputs)) {
+    if (!("product" in input) || !input.release || seen.has(`${input.product}@${input.release}`)) continue;
+    seen.add(`${input.product}@${input.release}`);
+    parents.unshift(
+      ...recordedLineage(
+        store,
+        store.releases(input.product).manifest(input.release),
+        `${input.product}@${input.release}`,
+        seen,
+      ),
+    );
+  }
+  return parents;
 }
 
 function lineageOf(parents: Parents, start: Pick<Lineage, "roots" | "direction" | "release">): Lineage {
@@ -60,10 +86,7 @@ export function lineage(project: Project, reference?: string, options: { downstr
   const entry = found && (found.named ?? (found.product ? undefined : found.releases.current()));
   if (found && entry && !options.downstream) {
     const manifest = found.releases.manifest(entry.id);
-    const parents: Parents = [...manifest.upstream, { id: found.id, inputs: manifest.inputs }].map(({ id, inputs }) => [
-      id,
-      recordedParents(inputs),
-    ]);
+    const parents = recordedLineage(found.store, manifest, found.id, new Set());
     return lineageOf(parents, { roots: [found.id], direction: "upstream", release: entry.id });
   }
   const starts = found ? [found.id] : graph.ids();

@@ -1,14 +1,14 @@
 // What the columns of a file, a release or a product hold.
 import { tmpdir } from "node:os";
-import { parquetTable } from "../adapters/file/parquet.js";
 import { DataRaftError } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
 import { findNamed, list } from "../base/words.js";
-import { flowOf, quoted } from "../compile/flow.js";
+import { flowOf } from "../compile/flow.js";
 import { typed } from "../compile/typing.js";
 import { store } from "../engine/storing.js";
 import { isMasked } from "../governance/classification.js";
 import type { Project } from "../project/project.js";
+import { verifiedManifest } from "../store/integrity.js";
 import type { WorkOptions } from "./events.js";
 import { givenFile } from "./inference/given-file.js";
 import { infer } from "./inference/infer.js";
@@ -17,6 +17,7 @@ import { profileBuilt } from "./profiling/built.js";
 import { profileTable, type TableProfile } from "./profiling/columns.js";
 import { withReader } from "./reading.js";
 import { resolveReference } from "./reference.js";
+import { releaseFlow } from "./release-rows.js";
 import type { BuildOptions } from "./run.js";
 
 export interface Profile extends TableProfile {
@@ -65,16 +66,16 @@ export async function profile(project: Project, reference: string, options: Prof
   if (named) {
     if (options.sources || options.businessDate)
       throw new DataRaftError("usage", "A release is not built again.", "Leave out --source and --business-date.");
-    const manifest = await releases.verified(named, options.signal);
+    const manifest = await verifiedManifest(releases, named, options.signal);
     // A column that has been classified since is masked too.
-    const columns = manifest.columns.map(({ name, masked }) => ({
+    const columns = manifest.columns.map(({ name, type, masked }) => ({
       name,
+      type,
       masked:
         masked || (product !== undefined && isMasked(product.contract, findNamed(product.contract.columns, name))),
     }));
-    const sql = `select ${quoted(columns.map(({ name }) => name))} from ${parquetTable(releases.paths(manifest))}`;
     const table = await withReader(project.settings, [], options, ({ engine }) =>
-      profileTable(engine, flowOf(sql, columns), options.reveal),
+      profileTable(engine, releaseFlow(releases, { ...manifest, columns }), options.reveal),
     );
     return { subject: `${id}@${named.id}`, of: "release", ...table, notes: [] };
   }

@@ -17,7 +17,7 @@ export interface Reader {
 export async function withReader<T>(
   settings: Pick<Settings, "timezone" | "releases">,
   files: readonly string[],
-  options: WorkOptions,
+  options: WorkOptions & { businessDate?: string },
   work: (reader: Reader) => Promise<T>,
 ): Promise<T> {
   const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);

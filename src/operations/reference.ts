@@ -1,11 +1,28 @@
 // `X`, `X@v000003`, `X@v3` and `X@2026-10-02`.
 import { DataRaftError } from "../base/errors.js";
 import { isDate } from "../base/time.js";
-import { productNamed } from "../graph/selectors.js";
-import type { Project } from "../project/project.js";
-import type { Product } from "../spec/definitions.js";
-import { type ReleaseEntry, type Releases, releaseId } from "../store/releases.js";
+import { suggest } from "../base/words.js";
+import type { Graph } from "../graph/graph.js";
+import { productNamed, select } from "../graph/selectors.js";
+import type { Product, Settings } from "../spec/definitions.js";
+import { verifiedManifest } from "../store/integrity.js";
+import { type ReleaseEntry, releaseId } from "../store/rank.js";
+import type { Manifest } from "../store/records.js";
+import type { Releases } from "../store/releases.js";
 import { Store } from "../store/store.js";
+
+/** A project, or only its settings where its specs do not load. */
+export interface Site {
+  settings: Settings;
+  graph?: Graph;
+}
+
+/** A release whose files have just been verified. */
+export interface OpenRelease {
+  releases: Releases;
+  entry: ReleaseEntry;
+  manifest: Manifest;
+}
 
 export interface Reference {
   id: string;
@@ -34,10 +51,32 @@ export function findRelease(releases: Releases, text: string): ReleaseEntry {
   );
 }
 
-export function resolveReference({ graph, settings }: Project, text: string): Reference {
-  const [, id = "", release] = /^([^@]*)(?:@(.*))?$/s.exec(text) ?? [];
+/** A product that a spec defines, or that has releases. */
+export function resolveProduct({ graph, settings }: Site, id: string): Reference {
   const store = new Store(settings.releases);
-  const product = !graph.find(id) && store.products().includes(id) ? undefined : productNamed(graph, id);
-  const releases = store.releases(id);
-  return { id, product, store, releases, named: release === undefined ? undefined : findRelease(releases, release) };
+  const isStored = !graph?.find(id) && store.products().includes(id);
+  if (!graph && !isStored) throw new DataRaftError("usage", `${id} has no releases.`, suggest(id, store.products()));
+  return { id, product: graph && !isStored ? productNamed(graph, id) : undefined, store, releases: store.releases(id) };
+}
+
+export function resolveReference(site: Site, text: string): Reference {
+  const [, id = "", release] = /^([^@]*)(?:@(.*))?$/s.exec(text) ?? [];
+  const reference = resolveProduct(site, id);
+  return release === undefined ? reference : { ...reference, named: findRelease(reference.releases, release) };
+}
+
+/** The named release, else the current one. */
+export async function openRelease({ id, releases, named }: Reference, signal?: AbortSignal): Promise<OpenRelease> {
+  const entry = named ?? releases.current();
+  if (!entry)
+    throw new DataRaftError("usage", `${id} has no release yet.`, `Publish it first: \`dataraft publish ${id}\`.`);
+  return { releases, entry, manifest: await verifiedManifest(releases, entry, signal) };
+}
+
+/** With no selector, every product that has releases, whether or not a spec still defines it. */
+export function selectStored({ graph, settings }: Site, selectors: readonly string[] = []): string[] {
+  const stored = new Store(settings.releases).products();
+  const matches = (selector: string): string[] =>
+    stored.includes(selector) || !graph ? [selector] : select(graph, [selector]);
+  return selectors.length ? [...new Set(selectors.flatMap(matches))] : stored;
 }

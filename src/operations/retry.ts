@@ -1,21 +1,15 @@
 import { present } from "../base/errors.js";
-import type { Graph } from "../graph/graph.js";
-import type { Settings } from "../spec/definitions.js";
 import { Deliveries } from "../store/deliveries.js";
+import { checkIntegrity, verifiedManifest } from "../store/integrity.js";
+import type { ReleaseEntry } from "../store/rank.js";
 import type { RunReport } from "../store/records.js";
-import type { ReleaseEntry } from "../store/releases.js";
 import { Store } from "../store/store.js";
 import { deliver, portsOf, undelivered } from "./publishing/deliver.js";
 import { releaseReport } from "./publishing/release-report.js";
 import { closeKilledRuns } from "./recover.js";
+import type { Site } from "./reference.js";
 import { emptyReport } from "./report.js";
 import { attempt, confine, inSession, type Session, type SessionOptions } from "./session.js";
-
-/** A project, or only its settings where its specs do not load. */
-export interface Site {
-  settings: Settings;
-  graph?: Graph;
-}
 
 export interface RetryOptions extends SessionOptions {
   /** Only the releases that this run published or tried to deliver. */
@@ -64,18 +58,23 @@ async function retryOne(session: Session, { graph }: Site, { product: id, entry 
   const ports = portsOf(graph?.find(id), releases, entry.id);
   const isReplaced = releases.ofDate(entry.businessDate).at(-1)?.id !== entry.id;
   const isNeeded = !isReplaced && undelivered(session.settings.root, releases, entry, ports).length > 0;
-  const { status } = await releases.verify(entry, session.signal);
+  const { status } = await checkIntegrity(releases, entry, session.signal);
   report.release = entry.id;
+  // A rollback may have withdrawn it while this run waited for its turn.
+  if (releases.withdrawals().has(entry.id)) {
+    report.status = "completed";
+    return;
+  }
   if (!isNeeded && status !== "verified") {
     // A newer release has taken its place, so the damage holds nothing up.
     new Deliveries(releases).clearOutstanding(entry.id);
     Object.assign(report, {
       status: "completed",
-      warnings: [`${entry.id} is ${status}, but a newer release has superseded it.`],
+      warnings: status === "pruned" ? [] : [`${entry.id} is ${status}, but a newer release has superseded it.`],
     });
     return;
   }
-  const manifest = status === "verified" ? releases.manifest(entry.id) : await releases.verified(entry, session.signal);
+  const manifest = await verifiedManifest(releases, entry, session.signal);
   Object.assign(report, releaseReport(manifest), { status: "published" });
   await deliver(session, { releases, manifest, ports, report, restores: false });
 }

@@ -1,4 +1,5 @@
 // Reads back failing, warned and quarantined rows.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parquetTable } from "../adapters/file/parquet.js";
@@ -12,6 +13,7 @@ import type { Project } from "../project/project.js";
 import type { Settings } from "../spec/definitions.js";
 import { checkColumn, FILE_COLUMN, ROW_COLUMN, rejectedColumn } from "../store/failing-rows.js";
 import type { CheckResult, RowFile, RunReport } from "../store/records.js";
+import { isChecked } from "../store/runs.js";
 import type { WorkOptions } from "./events.js";
 import { checkDestination, type Destination, exportRows } from "./export.js";
 import { withReader } from "./reading.js";
@@ -138,9 +140,7 @@ function evidenceOf(
   if (named && runId)
     throw new DataRaftError("usage", "A release and --run name two different sets of rows.", "Give one of them.");
   if (named) return { ...releases.manifest(named.id), id };
-  const run_id =
-    runId ??
-    store.runs.latest(id, ({ validation, command }) => validation !== "unvalidated" && command !== "retry")?.run_id;
+  const run_id = runId ?? store.runs.latest(id, isChecked)?.run_id;
   if (!run_id) return { id, run_id: null, checks: [], failing_rows: [] };
   const report = store.runs.read(run_id).products.find((product) => product.id === id);
   if (!report)
@@ -204,7 +204,8 @@ export async function samplesOf(
   options: RowsOptions = {},
 ): Promise<Map<string, FailingRow[]>> {
   const products = report.products.filter(
-    ({ failing_rows, status }) => failing_rows.length && status !== "cached" && report.command !== "retry",
+    ({ failing_rows, status }) =>
+      failing_rows.length && status !== "cached" && (report.command === "run" || report.command === "publish"),
   );
   if (!products.length) return new Map();
   return withReader(settings, [], options, async ({ engine }) => {

@@ -54,8 +54,9 @@ export async function run(project: Project, options: RunOptions = {}): Promise<R
   return inSession(settings, { command: "run", businessDate, selected, writes: false }, options, async (session) => {
     const { engine, scratch, signal } = session;
     await confine(session, sources.locate(settings.root, businessDate));
-    const [flow] = (await new GraphBuild(session, project, sources).run(ids, out ? ids : [])).values();
-    if (!out || !flow) return;
+    const [accepted] = (await new GraphBuild(session, project, sources).run(ids, out ? ids : [])).values();
+    if (!out || !accepted) return;
+    const { flow } = accepted;
     const fields = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
     await exportRows(out, {
       engine,

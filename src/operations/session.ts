@@ -26,12 +26,16 @@ export interface SessionPlan {
   selected: ProductReport[];
   /** Whether it writes to those products, and so takes their locks. */
   writes: boolean;
+  /** One that earlier runs of this command have used. */
+  store?: Store;
 }
 
 export interface Session extends WorkOptions {
   settings: Settings;
   store: Store;
   engine: DuckDbEngine;
+  /** The folder under which failing rows are kept. */
+  rowStore: string;
   scratch: Scratch;
   runId: string;
   businessDate: string;
@@ -47,13 +51,14 @@ export function problemIn({ signal }: WorkOptions, error: unknown): Problem {
 }
 
 /** Runs one product's part of the work; its failure is that product's alone. */
-export async function attempt(session: Session, id: string, work: () => Promise<void>): Promise<void> {
+export async function attempt<T>(session: Session, id: string, work: () => Promise<T>): Promise<T | undefined> {
   try {
-    await work();
+    return await work();
   } catch (error) {
     const report = present(session.reports.get(id));
-    if (report.status !== "partial") report.status = "error";
     report.error = problemIn(session, error);
+    if (report.status !== "partial") report.status = report.error.kind === "refused" ? "blocked" : "error";
+    return undefined;
   }
 }
 
@@ -61,25 +66,27 @@ async function takeRunLock(locks: Locks): Promise<string> {
   for (let slot = 0; ; slot++) if (await locks.tryTake(runLock(slot))) return runLock(slot);
 }
 
-/** In one order for all writers, so that none can wait for another that waits for it. */
-async function takeProductLocks(
+/** In one order for all writers, so that none waits for another that waits for it. Returns those not had in time. */
+export async function takeProductLocks(
   locks: Locks,
-  reports: readonly ProductReport[],
+  products: readonly string[],
   options: SessionOptions,
-): Promise<void> {
+): Promise<Map<string, Problem>> {
   const { wait = 60, signal, onProgress } = options;
   const deadline = performance.now() + wait * 1000;
-  for (const report of reports.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-    if (await locks.tryTake(productLock(report.id))) continue;
-    onProgress?.({ type: "step", product: report.id, doing: "waiting for another writer" });
-    if (await locks.take(productLock(report.id), deadline, signal)) continue;
-    const message = `Another process is still writing ${report.id} after ${wait} s.`;
-    report.error = {
+  const problems = new Map<string, Problem>();
+  for (const product of products.toSorted()) {
+    if (await locks.tryTake(productLock(product))) continue;
+    onProgress?.({ type: "step", product, doing: "waiting for another writer" });
+    if (await locks.take(productLock(product), deadline, signal)) continue;
+    const remedy = "Try again, or give it longer with --wait. The lock frees itself when that process ends.";
+    problems.set(product, {
       kind: "unavailable",
-      message,
-      remedy: "Try again, or give it longer with --wait. The lock frees itself when that process ends.",
-    };
+      message: `Another process is still writing ${product} after ${wait} s.`,
+      remedy,
+    });
   }
+  return problems;
 }
 
 /** The engine may touch the run's own folders and the given files, and nothing else. */
@@ -95,7 +102,7 @@ export async function inSession(
   work: (session: Session) => Promise<void>,
 ): Promise<RunReport> {
   const { command, businessDate, selected } = plan;
-  const store = new Store(realPath(settings.releases));
+  const store = plan.store ?? new Store(realPath(settings.releases));
   const started = new Date();
   const runId = newRunId(started);
   const scratch = new Scratch(settings, runId);
@@ -131,12 +138,24 @@ export async function inSession(
     const reports = new Map(selected.map((product) => [product.id, product]));
     try {
       if (plan.writes) {
-        await takeProductLocks(locks, selected, options);
+        const problems = await takeProductLocks(locks, report.selected, options);
+        for (const product of selected) product.error = problems.get(product.id);
         // The writer that this one waited for may have been killed.
         await recover(settings, store, locks);
       }
       scratch.create();
-      await work({ ...options, signal, settings, store, engine: await opening, scratch, runId, businessDate, reports });
+      await work({
+        ...options,
+        signal,
+        settings,
+        store,
+        rowStore: store.folder,
+        engine: await opening,
+        scratch,
+        runId,
+        businessDate,
+        reports,
+      });
     } catch (error) {
       report.error = problemIn(options, error);
     }

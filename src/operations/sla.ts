@@ -3,6 +3,7 @@ import { timeOf } from "../base/time.js";
 import { judgeSla, latestDueDate, type SlaEvidence, type SlaStatus } from "../governance/sla.js";
 import { select } from "../graph/selectors.js";
 import type { Project } from "../project/project.js";
+import { lifecycleState } from "../store/lifecycle.js";
 import { Store } from "../store/store.js";
 import { checkDate, dateRange, resolveDate } from "./business-date.js";
 import { portSla } from "./publishing/port-sla.js";
@@ -52,6 +53,7 @@ export function sla({ graph, settings }: Project, options: SlaOptions = {}): { s
   const store = new Store(settings.releases);
   const slas = select(graph, options.select).flatMap((product) => {
     const releases = store.releases(product);
+    if (lifecycleState(releases) === "retired") return [];
     return graph.product(product).ports.flatMap(({ id: port, sla: terms }) => {
       if (!terms) return [];
       const named = (text?: string): string =>

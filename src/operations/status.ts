@@ -1,16 +1,22 @@
 // Six separate answers for each product: good data can be late, and a punctual release can be damaged.
 import { list } from "../base/words.js";
+import type { LifecycleState } from "../governance/lifecycle.js";
 import { latestDueDate, type SlaStatus } from "../governance/sla.js";
+import { pinnedInputs } from "../graph/dependencies.js";
 import { select } from "../graph/selectors.js";
 import type { Project } from "../project/project.js";
 import type { Product } from "../spec/definitions.js";
 import { Deliveries } from "../store/deliveries.js";
+import { checkIntegrity, type Integrity } from "../store/integrity.js";
+import { lifecycleState } from "../store/lifecycle.js";
 import { orDamage } from "../store/record-file.js";
 import type { ProductStatus, Validation } from "../store/records.js";
-import type { Integrity, Releases } from "../store/releases.js";
-import type { RunEntry } from "../store/runs.js";
+import type { Releases } from "../store/releases.js";
+import { isChecked, type RunEntry } from "../store/runs.js";
 import { Store } from "../store/store.js";
+import { pinnedEntry } from "./building/pins.js";
 import type { WorkOptions } from "./events.js";
+import { lifecycleWarnings } from "./lifecycle-warnings.js";
 import { undelivered } from "./publishing/deliver.js";
 import { portSla } from "./publishing/port-sla.js";
 import { definitionHash } from "./report.js";
@@ -30,7 +36,7 @@ export interface ProductAnswers {
   /** Of the current release. */
   integrity: Integrity["status"] | "unreleased";
   dependencies: "ok" | "blocked" | "changed" | "none" | "unknown";
-  lifecycle: string;
+  lifecycle: LifecycleState | "unknown";
   /** What is wrong, each with the command that mends it. */
   notes: { problem: string; command?: string }[];
 }
@@ -59,8 +65,6 @@ class Survey {
   runs(answers: ProductAnswers): void {
     const { id, notes } = answers;
     const last = this.latest(id);
-    const isChecked = ({ validation, command }: RunEntry): boolean =>
-      validation !== "unvalidated" && command !== "retry";
     answers.execution = this.#running.has(id) ? "running" : (last?.status ?? "never_run");
     answers.validation =
       (last && isChecked(last) ? last : this.store.runs.latest(id, isChecked))?.validation ?? "unvalidated";
@@ -94,7 +98,7 @@ class Survey {
 
     const now = new Date();
     const statuses = ports.flatMap(({ id: port, sla }) => {
-      if (!sla) return [];
+      if (!sla || answers.lifecycle === "retired") return [];
       const date = latestDueDate(sla, now);
       const { status, deadline } = portSla(releases, port, sla, date, now);
       const command = outstanding.some((entry) => entry.businessDate === date)
@@ -122,9 +126,23 @@ class Survey {
       answers.notes.push({
         problem: `${list(changed.map(({ id }) => id))} changed in the specs since ${answers.release} was built.`,
       });
-    if (!upstream.length) answers.dependencies = "none";
+    answers.notes.push(...lifecycleWarnings(this.store, graph, answers.id).map((problem) => ({ problem })));
+    const read = manifest instanceof Error ? [] : (manifest?.inputs ?? []);
+    const moved = pinnedInputs(graph.product(answers.id)).filter((input) => {
+      const used = read.find(({ name }) => name === input.name);
+      const now = pinnedEntry(this.store.releases(input.product), input, answers.business_date ?? "");
+      return used && "product" in used && input.product !== answers.id && used.release !== now?.id;
+    });
+    for (const { product } of moved) {
+      const command = `dataraft publish ${answers.id} --business-date ${answers.business_date}`;
+      answers.notes.push({
+        problem: `${answers.release} was not built from the release of ${product} that it would read now.`,
+        command,
+      });
+    }
+    if (!graph.sources(answers.id).length && !upstream.length) answers.dependencies = "none";
     else if (upstream.some((id) => FAILED.includes(this.latest(id)?.status ?? ""))) answers.dependencies = "blocked";
-    else if (changed.length) answers.dependencies = "changed";
+    else if (changed.length || moved.length) answers.dependencies = "changed";
     else answers.dependencies = upstream.every((id) => this.latest(id)) ? "ok" : "unknown";
   }
 
@@ -140,7 +158,7 @@ class Survey {
       sla: "unknown",
       integrity: "unreleased",
       dependencies: "unknown",
-      lifecycle: "draft",
+      lifecycle: "unknown",
       notes: [],
     };
     this.runs(answers);
@@ -148,17 +166,20 @@ class Survey {
     const current = orDamage(() => releases.current());
     if (current instanceof Error) answers.integrity = "unreadable";
     else if (current) {
-      const { status, message } = await releases.verify(current, signal);
+      const { status, message } = await checkIntegrity(releases, current, signal);
       Object.assign(answers, { release: current.id, business_date: current.businessDate, integrity: status });
       if (message)
         answers.notes.push({
           problem: `${current.id} is ${status}: ${message}.`,
-          command: `dataraft publish ${id} --business-date ${current.businessDate}`,
+          command: `dataraft publish ${id} --business-date ${current.deliveredDate}`,
         });
     }
-    const damage = orDamage(() => this.ports(answers, product, releases));
+    const damage = orDamage(() => {
+      answers.lifecycle = lifecycleState(releases);
+      this.ports(answers, product, releases);
+      this.dependencies(answers, releases);
+    });
     if (damage) answers.notes.push({ problem: damage.message, command: `dataraft verify ${id}` });
-    this.dependencies(answers, releases);
     return answers;
   }
 }

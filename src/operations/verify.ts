@@ -1,26 +1,23 @@
-import { select } from "../graph/selectors.js";
-import type { Integrity } from "../store/releases.js";
+import { checkChain, type Integrity } from "../store/integrity.js";
 import { Store } from "../store/store.js";
 import type { WorkOptions } from "./events.js";
-import type { Site } from "./retry.js";
+import { type Site, selectStored } from "./reference.js";
 
 export interface Verification {
   releases: ({ product: string; id: string } & Integrity)[];
 }
 
-/** Every release, oldest first. With no selector, those of products that no spec defines any more too. */
+/** Every release, oldest first. */
 export async function verify(
-  { settings, graph }: Site,
+  site: Site,
   options: WorkOptions & { select?: readonly string[] } = {},
 ): Promise<Verification> {
-  const store = new Store(settings.releases);
-  const stored = store.products();
-  const matches = (selector: string): string[] =>
-    stored.includes(selector) || !graph ? [selector] : select(graph, [selector]);
+  const store = new Store(site.settings.releases);
   const releases: Verification["releases"] = [];
-  for (const product of options.select?.length ? new Set(options.select.flatMap(matches)) : stored) {
+  for (const product of selectStored(site, options.select)) {
     options.onProgress?.({ type: "step", product, doing: "verifying" });
-    for (const result of await store.releases(product).verifyAll(options.signal)) releases.push({ product, ...result });
+    for (const result of await checkChain(store.releases(product), options.signal))
+      releases.push({ product, ...result });
   }
   return { releases };
 }

@@ -4,7 +4,7 @@ import type { Sql } from "../spec/definitions.js";
 import type { Span } from "../spec/diagnostic.js";
 import { charactersAt } from "../sql/tree.js";
 
-export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "where" | "sql";
+export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "measure" | "where" | "sql";
 
 const AGGREGATE_REMEDIES: Partial<Record<Use, string>> = {
   mutate: "Add over () to compute it across the rows, or use a summarise step.",
@@ -35,6 +35,8 @@ export function explainBindError(error: EngineError, use: Use): [message: string
   if (/must appear in the GROUP BY|must be part of an aggregate/.test(error.raw) && use !== "sql") {
     if (use === "summarise")
       return ["This uses a column outside an aggregate.", "Wrap it, as in sum(x) or max(x), or add it to by."];
+    if (use === "measure")
+      return ["This must be one figure for all the rows.", "Aggregate it, as in sum(x) or count(*)."];
     if (use === "assert")
       return [
         "An assert judges the whole table, but this uses a single row.",

@@ -2,7 +2,7 @@
 import { expectedColumns } from "../adapters/file/expectation.js";
 import { byName, fold, list, nearest, suggest } from "../base/words.js";
 import { areAlike, engineType } from "../compile/engine-types.js";
-import { inputsOf, productMentions, sqlOf, tablesOf } from "../graph/dependencies.js";
+import { inputsOf, pinnedInputs, productMentions, sqlOf, tablesOf } from "../graph/dependencies.js";
 import type { Graph } from "../graph/graph.js";
 import { typeName } from "../spec/column-type.js";
 import type { Contract, Input, Product } from "../spec/definitions.js";
@@ -28,7 +28,11 @@ function productShape(graph: Graph, id: string): Shape {
 
 /** As it arrives, before its own contract is enforced. */
 function arrivingShape(product: Product, input: Input, graph: Graph): Shape {
-  if (input.kind === "product") return productShape(graph, input.product);
+  if (input.kind === "product") {
+    // A release that is named, or held back by a range, may have any contract that the product has had.
+    const isOlder = input.release && (input.release !== "latest" || input.version);
+    return isOlder ? UNKNOWN_SHAPE : productShape(graph, input.product);
+  }
   const { settings } = input;
   const hasOwnTypes = ["parquet", "json", "jsonl"].includes(settings.format ?? formatOf(settings.file) ?? "");
   const columns = expectedColumns(product, input).flatMap(({ name, type, declared, recomputed }) => {
@@ -80,6 +84,7 @@ function checkMentions(product: Product, { graph, products, diagnostics }: Surro
   for (const mention of mentions) {
     if (!(inSql.has(mention) && graph.find(mention.name))) products.find(mention.name, mention.at, inputs);
   }
+  for (const { product: id, at } of pinnedInputs(product)) products.find(id, at.get("product"));
   const readable = [...inputs, ...mentions.map(({ name }) => name)];
   for (const { name, at } of inSql) {
     if (readable.some((known) => fold(known) === fold(name))) continue;

@@ -1,9 +1,12 @@
 // Binds users' SQL against empty tables of the right types. Validation uses it with what the specs tell, and a run
 // again with the columns that its inputs really have.
+
 import { identifier } from "../base/quote.js";
 import { byName, findNamed, fold } from "../base/words.js";
+import { typeHolding } from "../compile/engine-types.js";
 import { embedded } from "../compile/flow.js";
 import { EngineError } from "../duckdb/engine-error.js";
+import { isNumeric } from "../spec/column-type.js";
 import type { Assignment, Name, Rule, Sql } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import { checkNewColumns, RESERVED_PREFIX } from "../spec/names.js";
@@ -141,6 +144,15 @@ export class Binder {
     }
   }
 
+  /** Aggregates that must be numbers. */
+  async measures(data: Shape, pieces: readonly Sql[]): Promise<void> {
+    for (const sql of pieces) {
+      const [type] = await this.types(data, [{ name: `${RESERVED_PREFIX}measure`, sql }], "measure", []);
+      if (type && !isNumeric(typeHolding(type)))
+        this.diagnostics.report(sql.at, `This must be a number, but it is ${type}.`, "Count or sum something.");
+    }
+  }
+
   async query(data: Shape, sql: Sql, needsNames: boolean): Promise<Shape> {
     const shapes = this.#shapesOf(sql, data).map(([, shape]) => shape);
     if (!this.#usable(sql, data, byName(shapes.flatMap(({ columns }) => columns)))) return UNKNOWN_SHAPE;
@@ -168,6 +180,7 @@ export class Binder {
     const of = (form: Rule["form"]): Sql[] => rules.flatMap((rule) => (rule.form === form ? rule.sql : []));
     await this.conditions(data, of("check"), "check");
     await this.conditions(data, of("assert"), "assert");
+    await this.measures(data, of("change"));
     await this.conditions(
       data,
       rules.flatMap(({ where }) => where ?? []),

@@ -15,7 +15,12 @@ import type { Place } from "../spec/place.js";
 import type { Analyser } from "../sql/analyser.js";
 
 /** Literals go through the same lossless typing as the data that they judge. */
-async function typeLiterals(values: Literal[], type: ColumnType, zone: string, analyser: Analyser): Promise<void> {
+export async function typeLiterals(
+  values: Literal[],
+  type: ColumnType,
+  zone: string,
+  analyser: Analyser,
+): Promise<void> {
   const layers = new Layers();
   const define = layers.chain();
   const value = define(convert("text", TEXT, type, { zone }, define).value);
@@ -97,6 +102,8 @@ async function checkFormat(
     diagnostics.report(at, "This is not a strftime format.", example);
   else if (kind !== "time" && kind !== "output" && !hasDate)
     diagnostics.report(at, "This format lacks the year, the month (%m) or the day.", example);
+  else if (format.includes("%z") && format.includes("%Z"))
+    diagnostics.report(at, "This format has both an offset and a zone.", "Keep %z or %Z.");
   else if (/%-?I/.test(format) && !format.includes("%p"))
     diagnostics.report(at, "%I is an hour from 1 to 12, and needs %p.", "Add %p, or use %H.");
   else if (/%-?H.%-?m|%-?d.%-?M|%-?M.%-?[dY]/.test(format))

@@ -1,23 +1,27 @@
 // Loads a folder into one analysed project, or throws all of its diagnostics. No data is read.
+
 import { decide, type PolicyDecision, type SchemaJudge } from "../governance/policy.js";
 import { productMentions, sqlOf, sqlOfRule } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
-import type { Settings } from "../spec/definitions.js";
+import type { Metric, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { readSpecs, type Specs } from "../spec/read-specs.js";
 import { Analyser } from "../sql/analyser.js";
 import { parseAll } from "../sql/parse.js";
 import { bindProduct, checkReferences } from "./bind-product.js";
 import { Binder } from "./binder.js";
+import { checkMetric } from "./check-metrics.js";
 import { checkColumns, checkFileSettings } from "./check-values.js";
 import { findRoot, readSettings, readSpecFiles } from "./folder.js";
 import { compileSchemas } from "./policy-schemas.js";
 import { checkTargets } from "./protected-paths.js";
 import { contractShape } from "./shape.js";
+import { checkVersionRanges } from "./versions.js";
 
 export interface Project {
   settings: Settings;
   graph: Graph;
+  metrics: readonly Metric[];
   judgeSchema: SchemaJudge;
   /** Binds SQL again in a run, once the inputs' real columns are known. */
   analyser: Analyser;
@@ -41,7 +45,11 @@ function checkCycles(graph: Graph, diagnostics: Diagnostics): void {
 async function analyse(specs: Specs, settings: Settings, analyser: Analyser, diagnostics: Diagnostics): Promise<Graph> {
   const products = specs.products.values();
   const inContracts = specs.contracts.flatMap(({ rules }) => rules.flatMap(sqlOfRule));
-  await parseAll(analyser.session, [...new Set([...products.flatMap(sqlOf), ...inContracts])], diagnostics);
+  await parseAll(
+    analyser.session,
+    [...new Set([...products.flatMap(sqlOf), ...inContracts, ...specs.metrics.map(({ value }) => value)])],
+    diagnostics,
+  );
   const graph = new Graph(products);
   const surroundings = { graph, products: specs.products, analyser, diagnostics };
   checkCycles(graph, diagnostics);
@@ -55,7 +63,9 @@ async function analyse(specs: Specs, settings: Settings, analyser: Analyser, dia
   for (const product of products) {
     await checkFileSettings(product, analyser, diagnostics);
     await bindProduct(product, surroundings);
+    await checkVersionRanges(product, graph, diagnostics);
   }
+  for (const metric of specs.metrics) await checkMetric(metric, surroundings);
   const used = new Set(products.map(({ contract }) => contract));
   for (const contract of specs.contracts) {
     checkReferences(contract, surroundings);
@@ -86,7 +96,7 @@ export async function loadProject(directory = "."): Promise<Project> {
     const graph = await analyse(specs, settings, analyser, diagnostics);
     const judgeSchema = await compileSchemas(specs.policies, diagnostics);
     diagnostics.throwIfAny();
-    return { settings, graph, judgeSchema, analyser, close: () => analyser.close() };
+    return { settings, graph, metrics: specs.metrics, judgeSchema, analyser, close: () => analyser.close() };
   } catch (error) {
     await close();
     throw error;

@@ -1,5 +1,7 @@
+import { present } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
 import { engineType } from "../compile/engine-types.js";
+import { parseType } from "../spec/column-type.js";
 import type { Contract } from "../spec/definitions.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
 
@@ -23,6 +25,13 @@ export const UNKNOWN_SHAPE: Shape = { columns: [], open: true };
 export function contractShape(contract: Contract): Shape {
   const typed = contract.columns.map(({ name, type }) => ({ name, type: engineType(type) }));
   return { columns: [...typed, ...contract.untyped.map((name) => ({ name }))], open: contract.allowExtra };
+}
+
+export function releaseShape(columns: readonly { name: string; type: string }[]): Shape {
+  return {
+    columns: columns.map(({ name, type }) => ({ name, type: engineType(present(parseType(type))) })),
+    open: false,
+  };
 }
 
 /** A query of no use but to bind against. */

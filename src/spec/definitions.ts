@@ -1,10 +1,12 @@
 // What the specs say, with defaults filled in and references resolved. Each part keeps its place.
+
 import type { ColumnType } from "./column-type.js";
 import type { Span } from "./diagnostic.js";
 import type { Place } from "./place.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
 import type { FileInputSpec } from "./schema/input.js";
+import type { MetricSpec } from "./schema/metric.js";
 import type { FileTargetSpec, ProductSpec } from "./schema/product.js";
 import type { Threshold } from "./threshold.js";
 
@@ -16,6 +18,8 @@ export interface Name {
 
 /** What a piece of SQL reads, found in its syntax tree. */
 export interface SqlFacts {
+  /** The syntax tree itself: see sql/tree.ts. */
+  tree: object;
   /** Every name that may be a column. */
   columns: Name[];
   tables: Name[];
@@ -66,8 +70,10 @@ export type Action = "block" | "warn" | "quarantine";
 export interface Rule {
   name: string;
   description?: string;
-  form: "check" | "assert" | "sql";
+  form: "check" | "assert" | "sql" | "change";
   sql: Sql;
+  /** Of a change rule: `20%` or `100`. */
+  maxChange?: string;
   where?: Sql;
   action: Action;
   threshold: Threshold;
@@ -115,6 +121,10 @@ export interface FileInput extends InputPort {
 export interface ProductInput extends InputPort {
   kind: "product";
   product: string;
+  /** `latest` or a release: the input is then pinned, and the product is not built for it. */
+  release?: string;
+  /** A range of contract versions. */
+  version?: string;
 }
 
 export type Input = FileInput | ProductInput;
@@ -187,10 +197,17 @@ export interface Product {
   /** The contract's rules, then the product's own. */
   rules: Rule[];
   quarantineInvalid?: Threshold;
+  partitionBy?: string;
   /** The project's policies, then the product's own. */
   policies: Policy[];
   ports: Port[];
   definition: Definition;
+  at: Place;
+}
+
+export interface Metric {
+  spec: MetricSpec;
+  value: Sql;
   at: Place;
 }
 

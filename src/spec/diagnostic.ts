@@ -58,13 +58,17 @@ export class Diagnostics {
     return [...this.#found.values()].sort(order);
   }
 
-  throwIfAny(): void {
-    if (this.size) throw new SpecError(this.list());
+  /** `subject` is what was checked, where that is not the specs. */
+  throwIfAny(subject?: string): void {
+    if (this.size) throw new SpecError(this.list(), subject);
   }
 }
 
 export class SpecError extends DataRaftError {
-  constructor(readonly diagnostics: Diagnostic[]) {
-    super("usage", `The specs have ${count(diagnostics.length, "problem")}.`);
+  constructor(
+    readonly diagnostics: Diagnostic[],
+    subject?: string,
+  ) {
+    super("usage", `${subject ? `${subject} has` : "The specs have"} ${count(diagnostics.length, "problem")}.`);
   }
 }

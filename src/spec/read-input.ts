@@ -93,7 +93,8 @@ export function readInput(
   at: Place,
   diagnostics: Diagnostics,
 ): Input {
-  if ("product" in spec) return { kind: "product", name, product: spec.product, contract, at };
+  if ("product" in spec)
+    return { kind: "product", name, product: spec.product, release: spec.release, version: spec.version, contract, at };
   checkSettings(spec, at, diagnostics);
   return {
     kind: "file",

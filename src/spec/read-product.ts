@@ -1,4 +1,4 @@
-import { fold } from "../base/words.js";
+import { findNamed, fold, suggest } from "../base/words.js";
 import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { formatOf } from "./file-format.js";
@@ -76,6 +76,29 @@ function checkInputNames(inputs: Input[], diagnostics: Diagnostics): void {
   }
 }
 
+function readPartitioning(name: string, contract: Contract, at: Place, diagnostics: Diagnostics): string | undefined {
+  const column = findNamed(contract.columns, name);
+  const dates = contract.columns.flatMap((other) => (other.type.kind === "date" ? other.name : []));
+  if (column?.type.kind !== "date")
+    diagnostics.report(at, `${name} is not a date column of the contract.`, suggest(name, dates, "Add one."));
+  else if (column.nullable)
+    diagnostics.report(at, `${name} may be null, and such rows would have no partition.`, "Remove nullable from it.");
+  return column?.name;
+}
+
+function checkPortVersions(ports: readonly PortSpec[], contract: Contract, at: Place, diagnostics: Diagnostics): void {
+  for (const [index, { id, version }] of ports.entries()) {
+    if (version === undefined || version === Number.parseInt(contract.version, 10)) continue;
+    const remedy =
+      "Keep the contract at that major version, or agree the change with the port's consumers and raise this number.";
+    diagnostics.report(
+      at.get(index, "version"),
+      `The port ${id} promises version ${version}, but the contract is at ${contract.version}.`,
+      remedy,
+    );
+  }
+}
+
 /** Undefined where the product's contract is unknown or unreadable. */
 export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product | undefined {
   const { diagnostics } = scope;
@@ -105,6 +128,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
   if (!contract) return undefined;
   const rules = [...contract.rules, ...ownRules];
   checkRuleNames(rules, diagnostics);
+  checkPortVersions(spec.outputs ?? [], contract, at.get("outputs"), diagnostics);
 
   const inline = (input: Input, written: InputSpec): InputSpec => ({ ...written, contract: input.contract?.spec });
   const definition: Definition = {
@@ -128,6 +152,8 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
     contract,
     rules,
     quarantineInvalid: spec.quarantine_invalid === undefined ? undefined : readThreshold(spec.quarantine_invalid),
+    partitionBy:
+      spec.partition_by && readPartitioning(spec.partition_by, contract, at.get("partition_by"), diagnostics),
     policies: [...new Set([...scope.projectPolicies, ...own])],
     ports,
     // As JSON has it, without the keys that are undefined.

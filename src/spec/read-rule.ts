@@ -12,19 +12,22 @@ export function readSql(form: Sql["form"], text: string, at: Place): Sql {
 }
 
 function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | undefined {
-  const [form, second] = (["check", "assert", "sql"] as const).filter((key) => spec[key] !== undefined);
+  const [form, second] = (["check", "assert", "sql", "change"] as const).filter((key) => spec[key] !== undefined);
   if (!form || second) {
     const remedy =
-      "Use check for each row, assert for the whole table, or sql for a query that returns offending rows.";
+      "Use check for each row, assert for the whole table, sql for a query that returns offending rows, or change.";
     diagnostics.report(
       second ? at.get(second).label : at,
-      "A rule needs exactly one of check, assert and sql.",
+      "A rule needs exactly one of check, assert, sql and change.",
       remedy,
     );
     return undefined;
   }
-  const sql = readSql(form === "sql" ? "query" : "expression", spec[form] ?? "", at.get(form));
-  const name = spec.name ?? sql.text.replace(/\s+/g, " ").trim();
+  const sql =
+    form === "change"
+      ? readSql("expression", spec.change?.measure ?? "", at.get(form, "measure"))
+      : readSql(form === "sql" ? "query" : "expression", spec[form] ?? "", at.get(form));
+  const name = spec.name ?? `${form === "change" ? "change in " : ""}${sql.text.replace(/\s+/g, " ").trim()}`;
   const action = spec.action ?? "block";
   if (BUILT_IN_NAME.test(name)) {
     diagnostics.report(at.get("name"), `A built-in check is already called ${name}.`, "Give the rule another name.");
@@ -35,12 +38,12 @@ function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | u
     const remedy = "Say how many rows may be set aside, such as threshold: 1% or threshold: 5 rows.";
     diagnostics.report(at.get("action"), "A rule that quarantines needs a threshold.", remedy);
   }
-  if (form === "assert" && spec.threshold !== undefined) {
-    diagnostics.report(at.get("threshold").label, "An assert holds or fails as a whole.", "Remove its threshold.");
+  if ((form === "assert" || form === "change") && spec.threshold !== undefined) {
+    diagnostics.report(at.get("threshold").label, "This rule holds or fails as a whole.", "Remove its threshold.");
   }
   const where = spec.where === undefined ? undefined : readSql("expression", spec.where, at.get("where"));
   const threshold = readThreshold(spec.threshold ?? "0");
-  return { name, description: spec.description, form, sql, where, action, threshold, at };
+  return { name, description: spec.description, form, sql, maxChange: spec.change?.max, where, action, threshold, at };
 }
 
 export function readRules(specs: RuleSpec[] | undefined, at: Place, diagnostics: Diagnostics): Rule[] {

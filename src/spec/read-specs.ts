@@ -1,15 +1,17 @@
 import * as validators from "#validators";
 import { nearest, suggest } from "../base/words.js";
-import type { Contract, Policy, Product, Sla } from "./definitions.js";
+import type { Contract, Metric, Policy, Product, Sla } from "./definitions.js";
 import type { Diagnostics, SourceFile } from "./diagnostic.js";
 import { readZone } from "./names.js";
 import { Place } from "./place.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
+import { readSql } from "./read-rule.js";
 import { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
+import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
 import { wellShaped } from "./shape.js";
@@ -20,6 +22,7 @@ const VALIDATORS = {
   Contract: validators.contract,
   Policy: validators.policy,
   SLA: validators.sla,
+  Metric: validators.metric,
 };
 
 type Kind = keyof typeof VALIDATORS;
@@ -33,6 +36,7 @@ export interface Specs {
   products: Registry<Product>;
   contracts: Contract[];
   policies: Policy[];
+  metrics: Metric[];
 }
 
 /** dataraft.yaml; an absent file is an empty one. */
@@ -99,8 +103,14 @@ export function readSpecs(
   const inputContracts = used.flatMap(({ source, inputs }) =>
     [source, ...inputs].flatMap(({ contract }) => contract ?? []),
   );
+  const metrics = register<MetricSpec, Metric>("Metric", (spec, at) => ({
+    spec,
+    value: readSql("expression", spec.value, at.get("value")),
+    at,
+  }));
   return {
     products,
+    metrics: metrics.values(),
     contracts: [...new Set([...scope.contracts.values(), ...used.map(({ contract }) => contract), ...inputContracts])],
     policies: [
       ...new Set([...scope.policies.values(), ...scope.projectPolicies, ...used.flatMap(({ policies }) => policies)]),

@@ -6,3 +6,4 @@ export const contract: ValidateFunction;
 export const policy: ValidateFunction;
 export const sla: ValidateFunction;
 export const project: ValidateFunction;
+export const metric: ValidateFunction;

@@ -19,7 +19,7 @@ interface Scope {
 }
 
 class Guard {
-  readonly facts: SqlFacts = {
+  readonly facts: Omit<SqlFacts, "tree"> = {
     columns: [],
     tables: [],
     riskyNames: [],
@@ -150,5 +150,5 @@ export function guard(
 ): SqlFacts | undefined {
   const guarding = new Guard(spanOf, diagnostics);
   guarding.visit(tree, { ctes: new Set(), inQuery: false, at: sql.at });
-  return guarding.refused ? undefined : guarding.facts;
+  return guarding.refused ? undefined : { ...guarding.facts, tree };
 }

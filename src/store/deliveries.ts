@@ -2,9 +2,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../base/hash.js";
 import { addMarker, markersIn } from "./markers.js";
+import { compareRank, type ReleaseEntry } from "./rank.js";
 import { readRecord, writeRecord } from "./record-file.js";
 import type { DeliveryRecord, LocationRecord } from "./records.js";
-import { compareRank, type ReleaseEntry, type Releases } from "./releases.js";
+import type { Releases } from "./releases.js";
 
 /** What has gone through one product's ports. */
 export class Deliveries {
@@ -47,7 +48,7 @@ export class Deliveries {
   /** Releases with a port still to deliver, lowest rank first. */
   outstanding(): ReleaseEntry[] {
     return [...markersIn(this.#path("_outstanding"))]
-      .flatMap(([id = ""]) => this.releases.find(id) ?? [])
+      .flatMap(([id = ""]) => (this.releases.withdrawals().has(id) ? [] : (this.releases.find(id) ?? [])))
       .sort(compareRank);
   }
 

@@ -1,6 +1,6 @@
 // Failing, warned and quarantined rows: Parquet files with the rows' own columns, and these beside them.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { makeFolder, namesIn } from "../base/files.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
 
@@ -26,4 +26,20 @@ export function newRowFile(store: string, runId: string, product: string): strin
 
 export function removeRowFiles(store: string, runId: string): void {
   rmSync(join(store, "_rows", runId), { recursive: true, force: true });
+}
+
+/** Every file of failing rows, from the releases folder. */
+export function listRowFiles(store: string): { runId: string; product: string; path: string }[] {
+  return namesIn(join(store, "_rows")).flatMap((runId) =>
+    namesIn(join(store, "_rows", runId)).map((name) => ({
+      runId,
+      product: name.replace(/-.*/, ""),
+      path: `_rows/${runId}/${name}`,
+    })),
+  );
+}
+
+export function removeRowFile(store: string, path: string): void {
+  rmSync(join(store, path), { force: true });
+  if (!namesIn(dirname(join(store, path))).length) rmSync(dirname(join(store, path)), { recursive: true, force: true });
 }

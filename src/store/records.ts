@@ -1,8 +1,11 @@
 // The shapes of what is stored. docs/storage.md describes them; a change to one needs a new format version.
+
 import type { Problem } from "../base/errors.js";
+import type { LifecycleState } from "../governance/lifecycle.js";
 import type { PolicyDecision } from "../governance/policy.js";
 import type { SlaEvidence } from "../governance/sla.js";
 import type { Action, Definition, Port } from "../spec/definitions.js";
+import type { MetricSpec } from "../spec/schema/metric.js";
 
 export type CheckStatus = "passed" | "warning" | "failed" | "error";
 export type Validation = "passed" | "warning" | "failed" | "unvalidated";
@@ -24,7 +27,7 @@ export interface CheckResult {
 }
 
 export type InputEvidence = { name: string } & (
-  | { product: string }
+  | { product: string; release?: string; manifest_sha256?: string }
   | { files: { path: string; sha256: string; bytes: number }[]; swapped?: true }
 );
 
@@ -58,7 +61,7 @@ export interface ProductReport {
   definition_sha256: string;
   status: ProductStatus;
   validation: Validation;
-  /** Accepted rows. */
+  /** Accepted rows; once there is a release, its rows. */
   rows: number | null;
   quarantined: number;
   checks: CheckResult[];
@@ -69,13 +72,15 @@ export interface ProductReport {
   blocked_by: string[];
   ports: PortReport[];
   warnings: string[];
+  /** The releases that a rollback withdrew. */
+  withdrawn?: string[];
   error?: Problem;
 }
 
 export interface RunReport {
   format_version: number;
   run_id: string;
-  command: "run" | "publish" | "retry";
+  command: "run" | "publish" | "retry" | "rollback";
   tool_version: string;
   business_date: string;
   started_at: string;
@@ -94,11 +99,24 @@ export interface ReleaseColumn {
   masked: boolean;
 }
 
+export interface DataFile {
+  path: string;
+  sha256: string;
+  bytes: number;
+  rows: number;
+  /** The date that all its rows have, in a partitioned product. */
+  partition?: string;
+}
+
 export interface Manifest {
   format_version: number;
   product: string;
   release: string;
   business_date: string;
+  /** The date that was published. It is earlier than `business_date` where a partition was corrected. */
+  delivered_date: string;
+  /** Of a partitioned product: those that this delivery had. */
+  delivered_partitions?: string[];
   created_at: string;
   run_id: string;
   tool_version: string;
@@ -115,11 +133,11 @@ export interface Manifest {
   quarantined: number;
   inputs: InputEvidence[];
   /** Every other product that was built to make it, with the inputs of each. */
-  upstream: { id: string; version: string; definition_sha256: string; inputs: InputEvidence[] }[];
+  upstream: { id: string; definition: Definition; definition_sha256: string; inputs: InputEvidence[] }[];
   checks: CheckResult[];
   policies: PolicyDecision[];
   failing_rows: RowFile[];
-  files: { path: string; sha256: string; bytes: number; rows: number }[];
+  files: DataFile[];
   previous: { release: string; manifest_sha256: string } | null;
 }
 
@@ -146,4 +164,62 @@ export interface LocationRecord {
   written?: FileWrite;
   /** Recorded before a write, and cleared by its receipt. */
   intent?: FileWrite;
+}
+
+export interface Withdrawal {
+  release: string;
+  /** Null where its manifest could not be read. */
+  fingerprint: string | null;
+  /** The rollback's target and its run. */
+  to: string;
+  run_id: string;
+  at: string;
+  by: string;
+}
+
+export interface WithdrawalRecord {
+  format_version: number;
+  releases: Withdrawal[];
+}
+
+export interface LifecycleStep {
+  from: LifecycleState;
+  to: LifecycleState;
+  at: string;
+  by: string;
+  definition_sha256: string | null;
+  /** The run that accepted the definition, for `validated`. */
+  run_id?: string;
+  policies: PolicyDecision[];
+  /** Why the step was not taken. */
+  refusal?: { message: string; remedy: string };
+}
+
+export interface LifecycleRecord {
+  format_version: number;
+  steps: LifecycleStep[];
+}
+
+/** A metric on one release. Values are exact text. */
+export interface Measurement {
+  metric: MetricSpec;
+  release: string;
+  business_date: string;
+  manifest_sha256: string;
+  by: string[];
+  /** By dimension: the values that were let in. */
+  where: Record<string, string[]>;
+  /** Those of the dimensions that are hidden wherever values are shown. */
+  masked: string[];
+  /** Each has the dimensions of `by`, and `value`. */
+  values: Record<string, string | null>[];
+}
+
+export interface FrozenReport {
+  format_version: number;
+  name: string;
+  frozen_at: string;
+  frozen_by: string;
+  tool_version: string;
+  metrics: Measurement[];
 }

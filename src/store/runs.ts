@@ -16,12 +16,18 @@ export interface RunEntry {
   status: ProductStatus;
   validation: Validation;
   release: string | null;
+  definition_sha256: string;
 }
 
 /** A run that has begun and not been closed, and the lock that it holds while it lives. */
 export interface OpenRun {
   runId: string;
   lock: string;
+}
+
+/** The run judged the product's rows, or found them unchanged; a retry and a rollback only deliver. */
+export function isChecked({ validation, command }: RunEntry): boolean {
+  return validation !== "unvalidated" && (command === "run" || command === "publish");
 }
 
 export function newRunId(now: Date): string {
@@ -62,9 +68,18 @@ export class Runs {
   /** Safe to repeat, as recovery does after a kill in the middle of it. Without a report, the run had not begun. */
   close({ runId, lock }: OpenRun, report?: RunReport): void {
     if (report) writeRecord(this.#path(runId), report);
-    for (const { id, status, validation, release } of report?.products ?? []) {
+    for (const { id, status, validation, release, definition_sha256 } of report?.products ?? []) {
       const { command, business_date, finished_at } = report as RunReport;
-      appendEntry(this.#logOf(id), { run_id: runId, command, business_date, finished_at, status, validation, release });
+      appendEntry(this.#logOf(id), {
+        run_id: runId,
+        command,
+        business_date,
+        finished_at,
+        status,
+        validation,
+        release,
+        definition_sha256,
+      });
     }
     rmSync(join(this.store, "_open", `${runId}.${lock}`), { force: true });
   }

@@ -1,19 +1,23 @@
 import { join } from "node:path";
 import { namesIn } from "../base/files.js";
 import { Locks } from "../duckdb/locks.js";
+import { FrozenReports } from "./frozen-reports.js";
 import { Releases } from "./releases.js";
 import { Runs } from "./runs.js";
 
 /** The releases folder. Only this folder of the source knows how it is laid out. */
 export class Store {
   readonly runs: Runs;
+  readonly reports: FrozenReports;
+  readonly #hashes = new Map<string, string>();
 
   constructor(readonly folder: string) {
     this.runs = new Runs(folder);
+    this.reports = new FrozenReports(folder);
   }
 
   releases(product: string): Releases {
-    return new Releases(this.folder, product);
+    return new Releases(this.folder, product, this.#hashes);
   }
 
   /** Every product that has published, whether or not a spec still defines it. */

@@ -14,13 +14,23 @@ export function historyView({ product, releases, runs }: History, most: number):
         : [];
     return [...cut, ...table(headers, rows.slice(-most), right)];
   };
-  const released = releases.map(({ id, business_date, rows, created_at, current, error }) => [
-    bold(id),
-    business_date,
-    rows === null ? "" : number(rows),
-    moment(created_at),
-    [current ? green("current") : [], error ? red(error) : []].flat().join(" "),
-  ]);
+  const released = releases.map(
+    ({ id, business_date, rows, created_at, current, withdrawn, pruned, delivered_date, error }) => [
+      bold(id),
+      business_date,
+      rows === null ? "" : number(rows),
+      moment(created_at),
+      [
+        current ? green("current") : [],
+        withdrawn ? red("withdrawn") : [],
+        pruned ? dim("pruned") : [],
+        delivered_date === business_date ? [] : dim(`corrects ${delivered_date}`),
+        error ? red(error) : [],
+      ]
+        .flat()
+        .join(" "),
+    ],
+  );
   const ran = runs.map((run) => [
     run.run_id,
     run.command,
@@ -37,7 +47,8 @@ export function historyView({ product, releases, runs }: History, most: number):
 }
 
 export function verifyView({ releases }: Verification, quiet: boolean): string[] {
-  const damaged = releases.filter(({ status }) => status !== "verified");
+  const damaged = releases.filter(({ status }) => status !== "verified" && status !== "pruned");
+  const pruned = releases.filter(({ status }) => status === "pruned").length;
   const shown = quiet || releases.length > 30 ? damaged : releases;
   const lines = aligned(shown.map(({ product, id, status, message }) => [`${product}@${id}`, toned(status), message]));
   if (damaged.length)
@@ -51,6 +62,8 @@ export function verifyView({ releases }: Verification, quiet: boolean): string[]
     : [
         ...lines,
         ...(lines.length ? [""] : []),
-        releases.length ? `${count(releases.length, "release")} verified.` : "There are no releases.",
+        releases.length
+          ? `${count(releases.length - pruned, "release")} verified${pruned ? `, ${pruned} pruned` : ""}.`
+          : "There are no releases.",
       ];
 }

@@ -36,6 +36,7 @@ function definitionLines({ id, version, description, owner, contract, recipe = [
 
 function inputLines(inputs: readonly InputEvidence[], readBy = ""): string[] {
   return inputs.flatMap((input) => {
+    if ("product" in input && input.release) return `${input.product}@${input.release}${readBy}`;
     if ("product" in input) return readBy ? [] : `${input.product}, built and checked in the same run`;
     const files = input.files.map(
       ({ path, sha256 }) =>
@@ -107,11 +108,14 @@ function changeLines({ changes, manifest, unknown }: Inspection): string[] {
     ...(columns_added.length ? [`added ${list(columns_added)}`] : []),
     ...(columns_removed.length ? [`removed ${list(columns_removed)}`] : []),
   ];
-  return [`Since ${since}: ${parts.join("; ")}.`];
+  const rows = manifest.key.length
+    ? [dim(`dataraft diff ${manifest.product}@${manifest.release} shows the rows.`)]
+    : [];
+  return [`Since ${since}: ${parts.join("; ")}.`, ...rows];
 }
 
 function releaseAnswers(inspection: Inspection): [string, string[]][] {
-  const { release, current, manifest, ports, integrity, unknown } = inspection;
+  const { release, current, withdrawn, manifest, ports, integrity, unknown } = inspection;
   if (!release) {
     const none = [unknown.length ? "Not known." : "There is no release."];
     return ["Release", "Ports", "On time", "Verifies", "Changes"].map((question) => [question, none]);
@@ -125,7 +129,12 @@ function releaseAnswers(inspection: Inspection): [string, string[]][] {
       `${id}: ${toned(status)}${location ? `, ${location}` : ""}${status === "failed" ? `. ${error?.message}` : ""}`,
   );
   return [
-    ["Release", [`${bold(release)}${facts}. It is ${current ? "" : "not "}the current one.`]],
+    [
+      "Release",
+      [
+        `${bold(release)}${facts}. ${withdrawn ? `${withdrawn.by} withdrew it at ${moment(withdrawn.at)}, by a rollback to ${withdrawn.to}.` : `It is ${current ? "" : "not "}the current one.`}`,
+      ],
+    ],
     ["Ports", ports.length ? delivered : [manifest ? "It has none." : "Not known."]],
     ["On time", timed.length ? timed : [manifest ? "No port has an SLA." : "Not known."]],
     [
@@ -133,7 +142,7 @@ function releaseAnswers(inspection: Inspection): [string, string[]][] {
       [
         integrity?.status === "verified"
           ? `${toned("verified", "Yes")}: its files match their hashes.`
-          : `${toned("failed", "No")}, it is ${integrity?.status}: ${integrity?.message}.`,
+          : `${toned(integrity?.status ?? "", "No")}, it is ${integrity?.status}: ${integrity?.message}.`,
       ],
     ],
     ["Changes", changeLines(inspection)],

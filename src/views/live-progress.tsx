@@ -7,6 +7,8 @@ export interface ProgressState {
   started: number;
   total: number;
   done: number;
+  /** What `total` counts. */
+  unit: string;
   /** What is being done now. */
   product?: string;
   doing?: string;
@@ -21,7 +23,7 @@ function Progress({ state }: { state: ProgressState }): ReactElement {
     const timer = setInterval(() => setFrame((last) => last + 1), 100);
     return () => clearInterval(timer);
   }, []);
-  const { started, total, done, product, doing = "starting" } = state;
+  const { started, total, done, unit, product, doing = "starting" } = state;
   const filled = total ? Math.round((BAR_WIDTH * done) / total) : 0;
   const seconds = `${((performance.now() - started) / 1000).toFixed(1)} s`;
   return (
@@ -32,7 +34,7 @@ function Progress({ state }: { state: ProgressState }): ReactElement {
       <Text dimColor wrap="truncate">
         {"  "}
         {total
-          ? `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done} of ${total} products, ${seconds}`
+          ? `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done} of ${total} ${unit}, ${seconds}`
           : seconds}
       </Text>
     </Box>

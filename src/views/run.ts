@@ -15,6 +15,10 @@ export interface RunViewOptions {
 
 const ACCEPTED = ["completed", "published", "cached"];
 
+function onlyDelivers(command: RunReport["command"]): boolean {
+  return command === "retry" || command === "rollback";
+}
+
 export function markOf({ status, validation }: ProductReport): string {
   if (status === "skipped") return dim("-");
   return !ACCEPTED.includes(status) ? red("✗") : validation === "warning" ? yellow("!") : green("✓");
@@ -60,7 +64,7 @@ function detailsOf(
     const verb = command === "run" && when === "publish" ? `would ${decision} publishing` : `${decision}s`;
     return `${toned(command === "run" && when === "publish" ? "warn" : decision, `policy ${verb}`)}: ${message}`;
   });
-  const checks = command === "retry" ? [] : product.checks.filter(({ status }) => status !== "passed");
+  const checks = onlyDelivers(command) ? [] : product.checks.filter(({ status }) => status !== "passed");
   const ports = quiet && product.status !== "partial" ? [] : product.ports;
   return [
     ...(product.error ? [product.error.message, ...(product.error.remedy ? [cyan(product.error.remedy)] : [])] : []),
@@ -83,6 +87,9 @@ function conclusionOf({ command, status, products, business_date }: RunReport): 
       ? "All checks let the data through. Nothing was published."
       : "Nothing was left to deliver.";
   if (status === "cached") return `Nothing has changed for ${business_date}, so there is no new release.`;
+  const withdrawn = products.flatMap((product) => product.withdrawn ?? []);
+  if (status === "published" && command === "rollback")
+    return `${list(released)} is current. ${withdrawn.length ? `Withdrew ${list(withdrawn)}` : "Nothing was ranked above it"}.`;
   if (status === "published")
     return `${command === "retry" ? "Delivered" : "Published"} ${list(released)} for ${business_date}.`;
   if (status === "partial")
@@ -92,17 +99,16 @@ function conclusionOf({ command, status, products, business_date }: RunReport): 
       ? ""
       : released.length
         ? ` Published ${list(released)} only.`
-        : command === "retry"
+        : onlyDelivers(command)
           ? ""
           : " Nothing was published.";
   return `${status === "blocked" ? `Blocked by ${list(having("blocked"))}` : `Could not finish${having("error", "missing").length ? ` ${list(having("error", "missing"))}` : ""}`}.${outcome}`;
 }
 
 function nextSteps({ products, command }: RunReport): string[] {
-  const withRows =
-    command === "retry"
-      ? []
-      : products.filter(({ failing_rows, validation }) => failing_rows.length && validation !== "passed");
+  const withRows = onlyDelivers(command)
+    ? []
+    : products.filter(({ failing_rows, validation }) => failing_rows.length && validation !== "passed");
   const steps = withRows
     .slice(0, 3)
     .map(({ id }) => [cyan(`dataraft rows ${id} --out ${id}-failing.csv`), "all its failing rows, to send back"]);

@@ -1,5 +1,5 @@
 import type { ProductAnswers } from "../operations/status.js";
-import { bold, cyan, toned } from "./style.js";
+import { bold, cyan, dim, toned } from "./style.js";
 import { table } from "./table.js";
 
 const ANSWERS = ["execution", "validation", "delivery", "sla", "integrity", "dependencies"] as const;
@@ -12,7 +12,8 @@ export function statusView(products: readonly ProductAnswers[], quiet: boolean):
   const rows = products.map((product) => [
     bold(product.id),
     ...ANSWERS.map((answer) => toned(product[answer])),
+    product.lifecycle === "draft" ? dim("draft") : product.lifecycle,
     product.business_date ?? "",
   ]);
-  return [...table(["product", ...ANSWERS, "current"], rows), ...(notes.length ? ["", ...notes] : [])];
+  return [...table(["product", ...ANSWERS, "lifecycle", "current"], rows), ...(notes.length ? ["", ...notes] : [])];
 }

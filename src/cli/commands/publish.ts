@@ -3,16 +3,17 @@ import {
   businessDateOption,
   examples,
   perform,
+  publishingOptions,
   revealOption,
   SELECTORS,
   sourceOption,
-  waitOption,
 } from "../options.js";
 
 interface Options {
   businessDate?: string;
   source?: Record<string, string>;
   force?: boolean;
+  afresh?: boolean;
   allowFuture?: boolean;
   wait?: number;
   reveal?: boolean;
@@ -25,10 +26,8 @@ export function addPublish(program: Command): void {
     .argument("[selectors...]", `${SELECTORS}; default: those with outputs`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
-    .option("--force", "release even if nothing has changed")
-    .option("--allow-future", "accept a business date after tomorrow")
-    .addOption(waitOption())
     .addOption(revealOption());
+  publishingOptions(command);
   examples(command, [
     ["publish --business-date 2026-10-02", "Publish, or correct, one date"],
     ["publish --business-date due --quiet", "For cron: the date that the SLA expects, and silence on success"],

@@ -16,7 +16,7 @@ export function addVerify(program: Command): void {
       import("../../views/history.js"),
     ]);
     const value = await verify(site, { ...invocation.work, select });
-    const isIntact = value.releases.every(({ status }) => status === "verified");
+    const isIntact = value.releases.every(({ status }) => status === "verified" || status === "pruned");
     return { value, view: () => verifyView(value, invocation.quiet), exitCode: isIntact ? EXIT.yes : EXIT.refused };
   });
 }

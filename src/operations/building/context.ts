@@ -13,8 +13,15 @@ export interface Deferred {
   stage: Stage;
 }
 
+export interface Overrides {
+  /** Releases even if nothing has changed, or if a rollback withdrew the same thing. */
+  force?: boolean;
+  /** A partitioned product keeps none of its earlier partitions. */
+  afresh?: boolean;
+}
+
 /** What the stages of building one product share. */
-export interface Build {
+export interface Build extends Overrides {
   session: Session;
   project: Project;
   sources: Sources;

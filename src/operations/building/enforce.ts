@@ -116,7 +116,7 @@ export async function enforce(
     });
   const ofRules = (quarantining: boolean): (Check | undefined)[] =>
     rules
-      .filter(({ action }) => (action === "quarantine") === quarantining)
+      .filter(({ form, action }) => form !== "change" && (action === "quarantine") === quarantining)
       .map((rule) => ruleCheck(flow, rule, tables));
   let ofTypes = typeChecks(flow, new Map(contract.columns.map(({ name, type }) => [name, type])));
   if (stage.allowance || ofRules(true).length) {

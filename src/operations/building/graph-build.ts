@@ -1,4 +1,5 @@
 // Builds and checks a set of products, each once. One that is blocked stops only what depends on it.
+
 import { MissingSource } from "../../adapters/file/locate.js";
 import { present } from "../../base/errors.js";
 import { fold } from "../../base/words.js";
@@ -8,26 +9,54 @@ import { Origins } from "../../engine/origins.js";
 import { inputsOf } from "../../graph/dependencies.js";
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { ProductReport } from "../../store/records.js";
+import { lifecycleWarnings } from "../lifecycle-warnings.js";
 import { startReport, validationOf } from "../report.js";
 import { problemIn, type Session } from "../session.js";
-import type { Build } from "./context.js";
+import type { Build, Overrides } from "./context.js";
+import { joinPartitions, type Partitions } from "./partitions.js";
 import { buildProduct } from "./product.js";
 import type { Sources } from "./sources.js";
 import { Verdict } from "./verdict.js";
 
+/** What a product that has passed its checks hands on to be released. */
+export interface Accepted {
+  flow: Stored;
+  partitions?: Partitions;
+}
+
 export class GraphBuild {
   readonly #origins = new Origins();
+  readonly #reports = new Map<string, ProductReport>();
   readonly #accepted = new Map<string, Stored>();
+  readonly #partitions = new Map<string, Partitions>();
   readonly #builds: Build[] = [];
 
+  /** `refused` are not built, and stop what depends on them. */
   constructor(
     private readonly session: Session,
     private readonly project: Project,
     private readonly sources: Sources,
+    private readonly options: Overrides & { refused?: ReadonlySet<string> } = {},
   ) {}
 
   #report(id: string): ProductReport {
-    return present(this.session.reports.get(id));
+    return present(this.#reports.get(id));
+  }
+
+  #openReport(id: string): ProductReport {
+    const { reports } = this.session;
+    const known = reports.get(id);
+    const fresh = {
+      ...startReport(this.project.graph.product(id)),
+      policies: decidePolicies(this.project, id, ["validate"]),
+    };
+    // One that this run has released already is only built for what reads it.
+    if (known?.release) return fresh;
+    const report = known ?? fresh;
+    // Deleted first, so that the record lists the products in the order in which they were built.
+    reports.delete(id);
+    reports.set(id, report);
+    return report;
   }
 
   /** The products at the root of the trouble, among these and what they depend on. */
@@ -40,42 +69,38 @@ export class GraphBuild {
 
   #fail(report: ProductReport, error: unknown): void {
     this.session.signal?.throwIfAborted();
-    Object.assign(report, {
-      status: error instanceof MissingSource ? "missing" : "error",
-      validation: "unvalidated",
-      rows: null,
-    });
     report.error = problemIn(this.session, error);
+    const status = error instanceof MissingSource ? "missing" : report.error.kind === "refused" ? "blocked" : "error";
+    Object.assign(report, { status, validation: "unvalidated", rows: null });
   }
 
-  async #buildOne(id: string): Promise<void> {
+  async #accept(build: Build, isTarget: boolean): Promise<Stored | undefined> {
+    const { product, verdict } = build;
+    const flow = await buildProduct(build);
+    if (flow && isTarget && product.partitionBy) this.#partitions.set(product.id, await joinPartitions(build, flow));
+    return verdict.blocked ? undefined : flow;
+  }
+
+  async #buildOne(id: string, isTarget: boolean): Promise<void> {
     const { session, project, sources } = this;
     const [product, report] = [project.graph.product(id), this.#report(id)];
     const parents = project.graph.parents(id);
-    report.blocked_by = this.#culprits(parents);
+    Object.assign(report, { blocked_by: this.#culprits(parents), checks: [], failing_rows: [], quarantined: 0 });
     if (report.blocked_by.length) {
       report.status = "skipped";
       return;
     }
     const tables = new Map(parents.map((parent) => [fold(parent), present(this.#accepted.get(parent))]));
     const verdict = new Verdict(session, this.#origins, tables, report);
-    const build: Build = {
-      session,
-      project,
-      sources,
-      origins: this.#origins,
-      accepted: this.#accepted,
-      product,
-      tables,
-      verdict,
-      deferred: [],
-    };
+    const shared = { ...this.options, session, project, sources, origins: this.#origins, accepted: this.#accepted };
+    const build: Build = { ...shared, product, tables, verdict, deferred: [] };
     this.#builds.push(build);
     try {
+      report.warnings = [...new Set([...report.warnings, ...lifecycleWarnings(session.store, project.graph, id)])];
       for (const input of inputsOf(product)) if (input.kind === "file") sources.delivery(input);
       // A file that changed while it was read explains any failure better than the failure does.
-      const flow = await buildProduct(build).catch((error: unknown) =>
-        sources.evidence(id, session.signal).then(() => Promise.reject(error)),
+      const flow = await this.#accept(build, isTarget).catch((error: unknown) =>
+        sources.evidence(session, id).then(() => Promise.reject(error)),
       );
       Object.assign(report, {
         status: flow ? "completed" : "blocked",
@@ -99,7 +124,7 @@ export class GraphBuild {
           this.#accepted.get(referenced) ?? (referenced === product.id && !stage.prefix ? flow : undefined);
         if (target) await verdict.judge(flow, [referenceCheck(flow, column, target)], stage);
       }
-      report.inputs = await this.sources.evidence(product.id, this.session.signal);
+      report.inputs = await this.sources.evidence(this.session, product.id);
       if (verdict.blocked) Object.assign(report, { status: "blocked", validation: "failed", rows: null });
     } catch (error) {
       this.#fail(report, error);
@@ -123,50 +148,36 @@ export class GraphBuild {
   }
 
   /** Frees the rows that nothing is going to read. */
-  async #free(targets: readonly string[], remaining: readonly string[]): Promise<void> {
+  async #free(wanted: readonly string[], remaining: readonly string[]): Promise<void> {
     const { graph } = this.project;
     const deferred = this.#builds.flatMap((build) => build.deferred);
-    const read = [...targets, ...remaining.flatMap((id) => [...graph.parents(id), ...graph.referenced(id)])];
+    const read = [...wanted, ...remaining.flatMap((id) => [...graph.parents(id), ...graph.referenced(id)])];
     const kept = new Set([...read, ...deferred.flatMap(({ column }) => column.references?.product ?? [])]);
-    await this.session.engine.keepOnly([
-      ...[...kept].flatMap((id) => this.#accepted.get(id)?.sql ?? []),
-      ...deferred.map(({ flow }) => flow.sql),
-    ]);
+    const flows = [...kept].flatMap((id) =>
+      [this.#accepted.get(id) ?? [], this.#partitions.get(id)?.rewritten ?? []].flat(),
+    );
+    await this.session.engine.keepOnly([...flows, ...deferred.map(({ flow }) => flow)].map(({ sql }) => sql));
   }
 
-  /**
-   * Builds `targets` and all they need, filling in the session's reports. `refused` are not built, and stop what
-   * depends on them. Returns the accepted rows of those in `wanted`.
-   */
-  async run(
-    targets: readonly string[],
-    wanted: readonly string[],
-    refused: ReadonlySet<string> = new Set(),
-  ): Promise<Map<string, Stored>> {
+  /** Builds `targets` and all they need, filling in the session's reports. Returns the rows of those in `wanted`. */
+  async run(targets: readonly string[], wanted: readonly string[]): Promise<Map<string, Accepted>> {
     const { session, project } = this;
     const order = project.graph.ordered(project.graph.needed(targets));
     session.onProgress?.({ type: "plan", products: order });
     for (const [index, id] of order.entries()) {
-      const known = session.reports.get(id);
-      const report = known ?? {
-        ...startReport(project.graph.product(id)),
-        policies: decidePolicies(project, id, ["validate"]),
-      };
-      // Deleted first, so that the record lists the products in the order in which they were built.
-      session.reports.delete(id);
-      session.reports.set(id, report);
+      const report = this.#openReport(id);
+      this.#reports.set(id, report);
       if (report.policies.some(({ when, decision }) => when === "validate" && decision === "block"))
         report.status = "blocked";
-      else if (!refused.has(id)) await this.#buildOne(id);
+      else if (!this.options.refused?.has(id)) await this.#buildOne(id, targets.includes(id));
       session.onProgress?.({ type: "done", report });
       await this.#free(wanted, order.slice(index + 1));
     }
     for (const build of this.#builds) await this.#conclude(build);
     this.#spreadFailures(order);
+    const passed = wanted.filter((id) => this.#report(id).status === "completed");
     return new Map(
-      wanted.flatMap((id) =>
-        this.session.reports.get(id)?.status === "completed" ? [[id, present(this.#accepted.get(id))]] : [],
-      ),
+      passed.map((id) => [id, { flow: present(this.#accepted.get(id)), partitions: this.#partitions.get(id) }]),
     );
   }
 }

@@ -1,4 +1,5 @@
 // Reads a product's inputs, and holds each to its types and its own contract.
+
 import { expectedColumns } from "../../adapters/file/expectation.js";
 import { type Fault, loadFiles } from "../../adapters/file/load.js";
 import { present } from "../../base/errors.js";
@@ -7,9 +8,10 @@ import { builtIn } from "../../compile/column-checks.js";
 import { conform } from "../../compile/conform.js";
 import { flowOf, namesOf, ORIGIN, type Stored } from "../../compile/flow.js";
 import { store } from "../../engine/storing.js";
-import type { FileInput, Input } from "../../spec/definitions.js";
+import type { FileInput, Input, ProductInput } from "../../spec/definitions.js";
 import { announce, type Build } from "./context.js";
 import { enforce, enforceTypes, schemaResult } from "./enforce.js";
+import { readPin } from "./pins.js";
 import { wholeResult } from "./results.js";
 import type { Stage } from "./verdict.js";
 
@@ -110,14 +112,19 @@ async function readFiles(build: Build, input: FileInput, stage: Stage): Promise<
   ).flow;
 }
 
+async function readProduct({ session, sources, origins, accepted }: Build, input: ProductInput): Promise<Stored> {
+  return input.release
+    ? readPin(session, origins, await sources.pin(session, input))
+    : present(accepted.get(input.product));
+}
+
 /** Undefined where the product cannot go on. `stage.prefix` is added here. */
 export async function readInput(build: Build, input: Input, { allowance }: Stage): Promise<Stored | undefined> {
   const { product, verdict } = build;
   const isSource = input === product.source;
   const isOutput = isSource && !product.recipe.length && !input.contract;
   const stage = { allowance, prefix: isOutput ? undefined : isSource ? "In the source" : `In the input ${input.name}` };
-  const flow =
-    input.kind === "file" ? await readFiles(build, input, stage) : present(build.accepted.get(input.product));
+  const flow = input.kind === "file" ? await readFiles(build, input, stage) : await readProduct(build, input);
   // Without a recipe, the output's checks judge these very rows: a row then gets all its reasons at once.
   if (!flow || isOutput) return flow;
   if (!input.contract) return enforceTypes(build, flow, stage);

@@ -26,7 +26,7 @@ export async function keepRows(
   product: string,
   { flow, query, checks, mode }: Failures,
 ): Promise<RowFile> {
-  const { engine, store, runId } = session;
+  const { engine, rowStore, runId } = session;
   const types = new Map((await engine.describe(flow.sql)).map(({ name, type }) => [name, type]));
   let place = { file: "cast(null as varchar)", row: "cast(null as bigint)", from: `(${query}) as data` };
   if (flow.hidden.includes(ORIGIN)) {
@@ -43,11 +43,11 @@ export async function keepRows(
   });
   const flags = checks.map(([, failed], index) => `${failed} as ${checkColumn(index)}`);
   const selected = [`${place.file} as ${FILE_COLUMN}`, `${place.row} as ${ROW_COLUMN}`, ...flags, ...values];
-  const path = newRowFile(store.folder, runId, product);
+  const path = newRowFile(rowStore, runId, product);
   // Dictionaries are the slow part of writing Parquet, and a delivery may fail in every row.
   const rows = await engine.write(
     `select ${selected.join(", ")} from ${place.from}`,
-    join(store.folder, path),
+    join(rowStore, path),
     "format parquet, dictionary_size_limit 64, preserve_order false",
     mode,
   );

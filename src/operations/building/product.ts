@@ -1,4 +1,5 @@
 // One product: its inputs, their contracts, the recipe, the output's types, quarantine, the remaining checks.
+
 import { DataRaftError } from "../../base/errors.js";
 import { findNamed, fold } from "../../base/words.js";
 import { orderedBy, type Stored } from "../../compile/flow.js";
@@ -7,6 +8,7 @@ import { bindRecipe } from "../../project/bind-recipe.js";
 import { Binder } from "../../project/binder.js";
 import { contractShape, type Shape } from "../../project/shape.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
+import { judgeChanges } from "./change-rules.js";
 import { announce, type Build } from "./context.js";
 import { enforce, enforceTypes } from "./enforce.js";
 import { readInput } from "./inputs.js";
@@ -77,6 +79,7 @@ export async function buildProduct(build: Build): Promise<Stored | undefined> {
       stage,
       input,
     });
+    await judgeChanges(build, flow);
     if (verdict.blocked) return undefined;
     if (flow.arranged || !contract.key.length) return flow;
     return {

@@ -1,13 +1,17 @@
 // Finds every input file before the first is read, so that a run sees one state of them all.
+
 import { Delivery } from "../../adapters/file/locate.js";
 import { DataRaftError } from "../../base/errors.js";
 import { suggest } from "../../base/words.js";
 import { inputsOf } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
-import type { FileInput } from "../../spec/definitions.js";
+import type { FileInput, ProductInput } from "../../spec/definitions.js";
 import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
 import type { InputEvidence } from "../../store/records.js";
 import { needsDate } from "../business-date.js";
+import type { OpenRelease } from "../reference.js";
+import type { Session } from "../session.js";
+import { resolvePin } from "./pins.js";
 
 /** Files that stand in for inputs' own, by `product` or `product.input`. Paths start from the working folder. */
 export type Swaps = Readonly<Record<string, string>>;
@@ -17,6 +21,7 @@ export class Sources {
   readonly #inputs = new Map<string, FileInput>();
   readonly #swaps = new Map<FileInput, string>();
   readonly #found = new Map<FileInput, Delivery | Error>();
+  readonly #pins = new Map<ProductInput, Promise<OpenRelease>>();
 
   /** `ids` are all the products that the run may build. */
   constructor(
@@ -73,16 +78,29 @@ export class Sources {
     throw found;
   }
 
+  /** Resolved when it is first needed, which is after the release that this very run may make. */
+  pin(session: Session, input: ProductInput): Promise<OpenRelease> {
+    const pin = this.#pins.get(input) ?? resolvePin(session, input);
+    this.#pins.set(input, pin);
+    return pin;
+  }
+
   /** What the product read. Throws if any of it has changed since the run began. */
-  async evidence(id: string, signal?: AbortSignal): Promise<InputEvidence[]> {
+  async evidence(session: Session, id: string): Promise<InputEvidence[]> {
     const evidence: InputEvidence[] = [];
     for (const input of inputsOf(this.graph.product(id))) {
       if (input.kind === "product") {
-        evidence.push({ name: input.name, product: input.product });
+        const entry = input.release ? (await this.pin(session, input)).entry : undefined;
+        evidence.push({
+          name: input.name,
+          product: input.product,
+          release: entry?.id,
+          manifest_sha256: entry?.manifestSha256,
+        });
         continue;
       }
       const delivery = this.delivery(input);
-      const hashes = await delivery.hashes(signal).finally(() => delivery.assertUnchanged());
+      const hashes = await delivery.hashes(session.signal).finally(() => delivery.assertUnchanged());
       const files = delivery.files.map(({ name, bytes }, index) => ({
         path: name,
         sha256: hashes[index] ?? "",
@@ -90,7 +108,7 @@ export class Sources {
       }));
       evidence.push({ name: input.name, files, ...(this.#swaps.has(input) ? { swapped: true } : {}) });
     }
-    const named = new Set(evidence.flatMap((input) => ("product" in input ? input.product : [])));
+    const named = new Set(evidence.flatMap((input) => ("product" in input && !input.release ? input.product : [])));
     return [
       ...evidence,
       ...this.graph.parents(id).flatMap((parent) => (named.has(parent) ? [] : { name: parent, product: parent })),

@@ -60,11 +60,18 @@ export function profileBuilt(
   const businessDate = resolveDate(options.businessDate ?? "today", [product], settings.timezone, new Date());
   const dated = { ...options, businessDate };
   return withReader(settings, sources.locate(settings.root, businessDate), dated, async (reader) => {
-    // Failing rows go to a store that is removed with the scratch folder.
-    const store = new Store(reader.scratch.file("store"));
-    const session: Session = { ...dated, ...reader, settings, store, runId: newRunId(new Date()), reports: new Map() };
+    // Failing rows go to a folder that is removed with the scratch folder.
+    const folders = { store: new Store(settings.releases), rowStore: reader.scratch.file("rows") };
+    const session: Session = {
+      ...dated,
+      ...reader,
+      ...folders,
+      settings,
+      runId: newRunId(new Date()),
+      reports: new Map(),
+    };
     const accepted = (await new GraphBuild(session, project, sources).run([id], [id])).get(id);
-    if (accepted) return { ...(await profileTable(reader.engine, accepted, options.reveal)), blockers: [] };
+    if (accepted) return { ...(await profileTable(reader.engine, accepted.flow, options.reveal)), blockers: [] };
 
     const { error, checks, blocked_by } = present(session.reports.get(id));
     if (error) throw new DataRaftError(error.kind, error.message, error.remedy);

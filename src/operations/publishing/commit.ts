@@ -1,58 +1,56 @@
 import { present } from "../../base/errors.js";
 import { VERSION } from "../../base/version.js";
-import { typeHolding } from "../../compile/engine-types.js";
-import { from, namesOf, orderClause, quoted, type Stored } from "../../compile/flow.js";
 import type { Project } from "../../project/project.js";
-import { typeName } from "../../spec/column-type.js";
+import { commit, type Draft } from "../../store/commit.js";
 import { Deliveries } from "../../store/deliveries.js";
 import type { Manifest } from "../../store/records.js";
-import type { Draft, Releases } from "../../store/releases.js";
-import type { Sources } from "../building/sources.js";
+import type { Releases } from "../../store/releases.js";
+import type { Accepted } from "../building/graph-build.js";
 import type { Session } from "../session.js";
-import { fingerprintOf } from "./fingerprint.js";
+import { layoutOf } from "./contents.js";
 
 /** Writes a product's accepted rows as its next release. The caller holds its lock. */
 export async function commitRelease(
   session: Session,
-  project: Project,
-  sources: Sources,
+  { graph, settings }: Project,
   releases: Releases,
-  flow: Stored,
+  accepted: Accepted,
+  fingerprint: string,
 ): Promise<Manifest> {
-  const { engine, reports, signal } = session;
-  const product = project.graph.product(releases.product);
+  const { engine, reports, businessDate } = session;
+  const product = graph.product(releases.product);
   const { definition_sha256, quarantined, inputs, checks, policies, failing_rows } = present(reports.get(product.id));
-  const fields = await engine.describe(flow.sql);
-  const others = project.graph.ordered(project.graph.needed([product.id])).filter((id) => id !== product.id);
-  // Sorting by the key is left to the ports, since most readers of a release have no use for it.
-  const sorted = flow.arranged || !product.contract.key.length;
+  const { files, kept, ...table } = await layoutOf(engine, product, accepted);
+  // A partitioned release always becomes current.
+  const current = accepted.partitions && releases.current();
+  const others = graph.ordered(graph.needed([product.id])).filter((id) => id !== product.id);
   const draft: Draft = {
-    business_date: session.businessDate,
+    business_date: current && current.businessDate > businessDate ? current.businessDate : businessDate,
+    delivered_date: businessDate,
+    delivered_partitions: accepted.partitions?.delivered,
     run_id: session.runId,
     tool_version: VERSION,
-    timezone: project.settings.timezone,
-    fingerprint: await fingerprintOf(project, sources, product.id, signal),
+    timezone: settings.timezone,
+    fingerprint,
     definition: product.definition,
     definition_sha256,
-    columns: flow.columns.map(({ name, masked }, index) => ({
-      name,
-      type: typeName(typeHolding(present(fields[index]).type)),
-      masked,
-    })),
+    ...table,
     key: product.contract.key,
-    sorted,
-    rows: flow.rows,
     quarantined,
     inputs,
     upstream: others.map((id) => {
-      const { version, definition_sha256: hash, inputs: read } = present(reports.get(id));
-      return { id, version, definition_sha256: hash, inputs: read };
+      const report = present(reports.get(id));
+      return {
+        id,
+        definition: graph.product(id).definition,
+        definition_sha256: report.definition_sha256,
+        inputs: report.inputs,
+      };
     }),
     checks,
     policies,
     failing_rows,
   };
   if (product.ports.length) new Deliveries(releases).markOutstanding(releases.nextId());
-  const query = `select ${quoted(namesOf(flow))} from ${from(flow)}${sorted ? orderClause(flow) : ""}`;
-  return releases.commit(draft, (path) => engine.write(query, path, "format parquet"), signal);
+  return commit(releases, draft, { files, kept }, session.signal);
 }

@@ -4,8 +4,9 @@ import { resolve } from "node:path";
 import { present } from "../../base/errors.js";
 import type { Port, Product } from "../../spec/definitions.js";
 import { Deliveries } from "../../store/deliveries.js";
+import { compareRank, type ReleaseEntry } from "../../store/rank.js";
 import type { DeliveryRecord, Manifest, PortReport, ProductReport } from "../../store/records.js";
-import { compareRank, type ReleaseEntry, type Releases } from "../../store/releases.js";
+import type { Releases } from "../../store/releases.js";
 import { problemIn, type Session } from "../session.js";
 import { deliverFile, dialectOf, locationOf } from "./file-port.js";
 import { portSla } from "./port-sla.js";
@@ -31,11 +32,10 @@ export function isSuperseded(root: string, releases: Releases, entry: ReleaseEnt
   // Without a target, the port is the date's newest release.
   if (!target) return releases.ofDate(entry.businessDate).some(isHigher);
   const location = locationOf(root, target, entry);
-  const holder = releases.find(new Deliveries(releases).location(location).written?.release ?? "");
-  return (
-    (holder && isHigher(holder)) ||
-    releases.list().some((other) => isHigher(other) && locationOf(root, target, other) === location)
-  );
+  const holder = new Deliveries(releases).location(location).written?.release;
+  return releases
+    .standing()
+    .some((other) => isHigher(other) && (other.id === holder || locationOf(root, target, other) === location));
 }
 
 /** The ports that a release has: those of today's spec, so that a mended target counts; else those that it was made with. */
@@ -111,7 +111,7 @@ export async function deliver(session: Session, delivering: Delivering): Promise
 
   for (const [index, { id, definition }] of ports.entries()) {
     if (definition.sla)
-      present(report.ports[index]).sla = portSla(releases, id, definition.sla, entry.businessDate, new Date());
+      present(report.ports[index]).sla = portSla(releases, id, definition.sla, session.businessDate, new Date());
   }
   if (hasFailed) return;
   deliveries.clearOutstanding(entry.id);

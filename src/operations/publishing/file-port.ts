@@ -1,7 +1,7 @@
 // Delivers a release to one file: never over a stranger's, and never twice, wherever a kill falls.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { parquetTable } from "../../adapters/file/parquet.js";
+
 import { placeFile, stagedBeside } from "../../adapters/file/place.js";
 import { type WriteFormat, type Written, writeRows } from "../../adapters/file/write.js";
 import { DataRaftError } from "../../base/errors.js";
@@ -12,8 +12,10 @@ import { formatOf, isGzip } from "../../spec/file-format.js";
 import { fillPath } from "../../spec/path-template.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
 import { Deliveries } from "../../store/deliveries.js";
+import type { ReleaseEntry } from "../../store/rank.js";
 import type { Manifest, PortReport } from "../../store/records.js";
-import type { ReleaseEntry, Releases } from "../../store/releases.js";
+import type { Releases } from "../../store/releases.js";
+import { releaseFlow } from "../release-rows.js";
 import type { Session } from "../session.js";
 
 /** From the project's root where it is inside, so that it still holds when the project has moved. */
@@ -36,7 +38,7 @@ async function render(
   manifest: Manifest,
   target: FileTargetSpec,
 ): Promise<Written> {
-  const query = `from ${parquetTable(releases.paths(manifest))}`;
+  const query = releaseFlow(releases, manifest).sql;
   const order = manifest.sorted ? "" : ` order by ${manifest.key.map((name) => `data.${identifier(name)}`).join(", ")}`;
   const request = {
     engine,

@@ -11,6 +11,19 @@ export const Rule = S.Fields({
   check: optional(S.Sql, "A condition that each row must meet. Null counts as failure."),
   assert: optional(S.Sql, "A condition over the whole table, such as count(*) >= 100."),
   sql: optional(S.Sql, "A query over `data` that returns the offending rows."),
+  change: optional(
+    S.Fields({
+      measure: required(S.Sql, "An aggregate, such as count(*)."),
+      max: required(
+        S.Text({
+          pattern: "^\\d{1,30}(\\.\\d{1,30})? ?%?$",
+          expected: "a share such as 20%, or an amount such as 100",
+        }),
+        "How far it may move, up or down.",
+      ),
+    }),
+    "Compares a figure with that of the baseline release, if there is one.",
+  ),
   where: optional(S.Sql, "Limits the rule to the rows for which this is true."),
   action: optional(S.Choice(["block", "warn", "quarantine"]), "What a failure does. Default: block."),
   threshold: optional(S.Threshold, "How many of the rows checked may fail: 1% or 5 rows. Default: 0."),

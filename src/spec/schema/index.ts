@@ -1,9 +1,10 @@
 import { Contract } from "./contract.js";
 import { Policy, Sla } from "./governance.js";
+import { Metric } from "./metric.js";
 import { Product } from "./product.js";
 import { Project } from "./project.js";
 
-const kinds = { Product, Contract, Policy, SLA: Sla };
+const kinds = { Product, Contract, Policy, SLA: Sla, Metric };
 
 /** Any document under specs/, for editors that map one schema to a folder. */
 const spec = {

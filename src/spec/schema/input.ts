@@ -48,6 +48,11 @@ const FileInput = S.Fields({
 
 const ProductInput = S.Fields({
   product: required(S.Id, "A product, built and checked in the same run."),
+  release: optional(
+    S.Text({ pattern: "^(latest|v\\d{1,12})$", expected: "latest, or a release such as v000003" }),
+    "Reads a stored release instead. latest is the highest-ranked one on or before the business date.",
+  ),
+  version: optional(S.Name, "The range of contract versions that this consumer accepts, such as ^1."),
   contract,
 });
 

@@ -1,4 +1,4 @@
-import type { Static } from "typebox";
+import Type, { type Static } from "typebox";
 import { ContractReference, Rule } from "./contract.js";
 import { PolicyReference, SlaReference } from "./governance.js";
 import { DecimalMark, Delimiter, Input } from "./input.js";
@@ -23,6 +23,7 @@ const Port = S.Fields({
   id: required(S.Id, "The port's name."),
   description: optional(S.Text(), "Who uses it, and for what."),
   access: optional(S.Text(), "A description of who may read it; not a permission."),
+  version: optional(Type.Integer({ minimum: 0 }), "The contract's major version that this port promises."),
   sla: optional(SlaReference, "When it is due."),
   target: optional(FileTarget, "Where it is delivered. Without one, the port is the release itself."),
 });
@@ -38,6 +39,7 @@ export const Product = S.Document("Product", {
   contract: required(ContractReference, "What the output must be."),
   quality: optional(S.List(Rule), "Rules for the output."),
   quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be set aside."),
+  partition_by: optional(S.Name, "A date column. A delivery replaces the dates that it has, and keeps the rest."),
   policies: optional(S.List(PolicyReference), "Policies that bind this product."),
   outputs: optional(S.List(Port), "Output ports, delivered in order."),
 });

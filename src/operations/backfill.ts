@@ -1,0 +1,64 @@
+import { DataRaftError } from "../base/errors.js";
+import { realPath } from "../base/files.js";
+import { isDue } from "../governance/sla.js";
+import { dependsOnDate } from "../graph/dependencies.js";
+import { productNamed } from "../graph/selectors.js";
+import type { Project } from "../project/project.js";
+import type { RunReport } from "../store/records.js";
+import { Store } from "../store/store.js";
+import { dateRange, refuseFuture, resolveDate } from "./business-date.js";
+import type { Progress } from "./events.js";
+import { type PublishOptions, publishInto } from "./publish.js";
+
+export interface BackfillOptions extends Omit<PublishOptions, "select" | "businessDate" | "sources"> {
+  /** Both ends are included. */
+  from: string;
+  to: string;
+  /** Goes on past a date that fails. */
+  keepGoing?: boolean;
+}
+
+export interface Backfill {
+  runs: RunReport[];
+  /** The due dates that were not reached. */
+  remaining: string[];
+}
+
+/** One publication for each due date, oldest first. */
+export async function backfill(project: Project, id: string, options: BackfillOptions): Promise<Backfill> {
+  const { graph, settings } = project;
+  const product = productNamed(graph, id);
+  if (![...graph.needed([id])].some((needed) => dependsOnDate(graph.product(needed)))) {
+    const remedy = "Put {business_date} in a source's path, or use $business_date in the recipe.";
+    throw new DataRaftError(
+      "usage",
+      `Nothing in ${id} depends on the business date, so every date would get today's rows.`,
+      remedy,
+    );
+  }
+  const now = new Date();
+  const [from = "", to = ""] = (["from", "to"] as const).map((end) =>
+    resolveDate(options[end], [product], settings.timezone, now, `--${end}`),
+  );
+  if (!options.allowFuture) refuseFuture(to, settings.timezone, now);
+  const slas = product.ports.flatMap(({ sla }) => sla ?? []);
+  const remaining = dateRange(from, to).filter((date) => !slas.length || slas.some((sla) => isDue(sla, date)));
+
+  // One store for all the dates, so that a kept partition is hashed once and not once a day.
+  const store = new Store(realPath(settings.releases));
+  const runs: RunReport[] = [];
+  const total = remaining.length;
+  for (const businessDate of [...remaining]) {
+    options.onProgress?.({ type: "date", product: id, businessDate, done: runs.length, total });
+    const onProgress = (event: Progress): void => {
+      if (event.type === "step" && event.doing.startsWith("waiting")) options.onProgress?.(event);
+    };
+    const afresh = options.afresh && !runs.some(({ products }) => products.some(({ release }) => release));
+    const report = await publishInto(store, project, { ...options, select: [id], businessDate, afresh, onProgress });
+    runs.push(report);
+    remaining.shift();
+    const hasFailed = report.status !== "published" && report.status !== "cached";
+    if (options.signal?.aborted || (hasFailed && !options.keepGoing)) break;
+  }
+  return { runs, remaining };
+}

@@ -1,0 +1,66 @@
+// Inputs that read a stored release.
+import { MissingSource } from "../../adapters/file/locate.js";
+import { DataRaftError } from "../../base/errors.js";
+import { ORIGIN, orderedBy, type Stored } from "../../compile/flow.js";
+import type { Origins } from "../../engine/origins.js";
+import { overTable, storedColumns } from "../../engine/storing.js";
+import { accepts } from "../../project/versions.js";
+import type { ProductInput } from "../../spec/definitions.js";
+import { verifiedManifest } from "../../store/integrity.js";
+import { type ReleaseEntry, releaseId, releaseNumber } from "../../store/rank.js";
+import type { Releases } from "../../store/releases.js";
+import type { OpenRelease } from "../reference.js";
+import { releaseFlow } from "../release-rows.js";
+import type { Session } from "../session.js";
+
+export function pinnedEntry(
+  releases: Releases,
+  { release = "latest" }: ProductInput,
+  businessDate: string,
+): ReleaseEntry | undefined {
+  return release === "latest" ? releases.latest(businessDate) : releases.find(releaseId(releaseNumber(release)));
+}
+
+export async function resolvePin({ store, businessDate, signal }: Session, input: ProductInput): Promise<OpenRelease> {
+  const releases = store.releases(input.product);
+  const entry = pinnedEntry(releases, input, businessDate);
+  if (!entry) {
+    const wanted = input.release === "latest" ? `on or before ${businessDate}` : input.release;
+    throw new MissingSource(
+      `${input.product} has no release ${wanted}.`,
+      `Publish it first; \`dataraft history ${input.product}\` lists what it has.`,
+    );
+  }
+  const manifest = await verifiedManifest(releases, entry, signal);
+  const { version } = manifest.definition.contract;
+  if (input.version && !(await accepts(input.version, version))) {
+    const message = `The input accepts ${input.version}, but the contract of ${input.product}@${entry.id} is at ${version}.`;
+    throw new DataRaftError(
+      "refused",
+      message,
+      "Check that this product copes with it and widen the range, or pin an earlier release.",
+    );
+  }
+  return { releases, entry, manifest };
+}
+
+export async function readPin(
+  { engine }: Session,
+  origins: Origins,
+  { releases, manifest }: OpenRelease,
+): Promise<Stored> {
+  const { product, release, key, sorted } = manifest;
+  const flow = { ...releaseFlow(releases, manifest), order: [{ column: ORIGIN }], distinct: key.length ? [key] : [] };
+  const table = await engine.materialise(`select ${storedColumns(flow)} from (${flow.sql})`);
+  const stored = overTable(flow, table, { [ORIGIN]: `rowid + ${origins.add(`${product}@${release}`) + 1n}` });
+  return sorted
+    ? stored
+    : {
+        ...orderedBy(
+          stored,
+          key.map((name) => ({ name })),
+          [],
+        ),
+        rows: stored.rows,
+      };
+}

@@ -1,0 +1,71 @@
+// Lays accepted rows out as a release's files.
+import { present } from "../../base/errors.js";
+import { identifier, literal } from "../../base/quote.js";
+import { type Flow, from, namesOf, orderClause, orderedBy, quoted } from "../../compile/flow.js";
+import type { Engine } from "../../engine/engine.js";
+import { store } from "../../engine/storing.js";
+import type { Product } from "../../spec/definitions.js";
+import type { Contents, Draft, NewFile } from "../../store/commit.js";
+import type { Accepted } from "../building/graph-build.js";
+import { withColumns } from "../building/partitions.js";
+import { releaseColumns } from "../release-rows.js";
+
+/** Above this, sorting by the key is left to the ports: most readers of a release have no use for it. */
+const SORTED_UP_TO = 100_000;
+
+export type Layout = Contents & Pick<Draft, "columns" | "rows" | "sorted">;
+
+function fileOf(engine: Engine, flow: Flow, clauses: string, partition?: string): NewFile {
+  return {
+    partition,
+    write: (path) =>
+      engine.write(`select ${quoted(namesOf(flow))} from ${from(flow)}${clauses}`, path, "format parquet"),
+  };
+}
+
+async function partitionFiles(engine: Engine, flow: Flow, name: string, known?: string[]): Promise<NewFile[]> {
+  const column = identifier(name);
+  const dates =
+    known ?? (await engine.select<[string]>(`select distinct cast(${column} as varchar) from ${from(flow)}`)).flat();
+  // Sorted by date, each file costs the engine only its own stretch of the rows.
+  const rows = dates.length > 1 ? await store(engine, orderedBy(flow, [{ name }], flow.order), { sort: true }) : flow;
+  return dates.map((date) =>
+    fileOf(engine, rows, ` where ${column} = date ${literal(date)}${orderClause(rows)}`, date),
+  );
+}
+
+export async function layoutOf(
+  engine: Engine,
+  { contract, partitionBy }: Product,
+  { flow, partitions }: Accepted,
+): Promise<Layout> {
+  const isByKey = !flow.arranged && contract.key.length > 0;
+  if (!partitions) {
+    const sorted = !isByKey || flow.rows <= SORTED_UP_TO;
+    return {
+      files: [fileOf(engine, flow, sorted ? orderClause(flow) : "")],
+      columns: await releaseColumns(engine, flow),
+      rows: flow.rows,
+      sorted,
+    };
+  }
+  const { delivered, kept, rewritten } = partitions;
+  const own = await releaseColumns(engine, rewritten ?? flow);
+  // A column stays masked for as long as kept rows may hold what made it so.
+  const wasMasked = (name: string): boolean =>
+    Boolean(kept?.files.length && kept.columns.some((column) => column.name === name && column.masked));
+  const columns = own.map((column) => ({ ...column, masked: column.masked || wasMasked(column.name) }));
+  const files = [
+    ...(await partitionFiles(engine, withColumns(flow, columns), present(partitionBy), delivered)),
+    ...(rewritten ? await partitionFiles(engine, rewritten, present(partitionBy)) : []),
+  ];
+  const rows = flow.rows + (rewritten?.rows ?? 0) + (kept?.files ?? []).reduce((sum, file) => sum + file.rows, 0);
+  // Even a release without rows has a file, so that a reader finds its columns.
+  return {
+    files: rows ? files : [fileOf(engine, withColumns(flow, columns), "")],
+    kept,
+    columns,
+    rows,
+    sorted: !isByKey,
+  };
+}

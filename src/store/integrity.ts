@@ -1,0 +1,106 @@
+// Whether a release is still what was committed.
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { DataRaftError } from "../base/errors.js";
+import { ifExists } from "../base/files.js";
+import { sha256OfFile } from "../base/hash.js";
+import type { ReleaseEntry } from "./rank.js";
+import type { DataFile, Manifest } from "./records.js";
+import type { Releases } from "./releases.js";
+
+export interface Integrity {
+  status: "verified" | "pruned" | "modified" | "missing" | "unreadable";
+  /** What is wrong with it. */
+  message: string;
+}
+
+export function isSound({ status }: Pick<Integrity, "status">): boolean {
+  return status === "verified" || status === "pruned";
+}
+
+/** Releases share their kept partitions, so one command hashes each file once, whatever its names. */
+export async function hashOfData(
+  { hashes }: Releases,
+  path: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const stats = ifExists(() => statSync(path, { bigint: true }));
+  if (!stats) return undefined;
+  const identity = `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeNs}`;
+  const hash = hashes.get(identity) ?? (await sha256OfFile(path, signal));
+  hashes.set(identity, hash);
+  return hash;
+}
+
+/** `only` narrows it to the files that are going to be read. */
+export async function checkIntegrity(
+  releases: Releases,
+  entry: ReleaseEntry,
+  signal?: AbortSignal,
+  only?: (file: DataFile) => boolean,
+): Promise<Integrity> {
+  if (!existsSync(releases.manifestPath(entry.id))) return { status: "missing", message: "its manifest is gone" };
+  try {
+    const [manifest, hash] = releases.read(entry.id);
+    if (hash !== entry.manifestSha256) return { status: "modified", message: "its manifest has changed" };
+    if (releases.isPruned(entry.id)) return { status: "pruned", message: "its data was removed by prune" };
+    for (const { path, sha256 } of only ? manifest.files.filter(only) : manifest.files) {
+      const found = await hashOfData(releases, join(releases.folder, entry.id, path), signal);
+      if (found !== sha256)
+        return found
+          ? { status: "modified", message: `${path} has changed` }
+          : { status: "missing", message: `${path} is gone` };
+    }
+    const listed = new Set(manifest.files.map(({ path }) => path));
+    const stray = releases.dataFiles(entry.id).find((name) => !listed.has(name));
+    return stray ? { status: "modified", message: `${stray} has been added` } : { status: "verified", message: "" };
+  } catch (error) {
+    signal?.throwIfAborted();
+    return {
+      status: "unreadable",
+      message: error instanceof DataRaftError ? "its manifest cannot be read" : "a file cannot be read",
+    };
+  }
+}
+
+/** For whatever reads a release's rows. */
+export async function verifiedManifest(
+  releases: Releases,
+  entry: ReleaseEntry,
+  signal?: AbortSignal,
+  { remedy, only }: { remedy?: string; only?: (file: DataFile) => boolean } = {},
+): Promise<Manifest> {
+  const { status, message } = await checkIntegrity(releases, entry, signal, only);
+  if (status === "verified") return releases.manifest(entry.id);
+  const again = `run \`dataraft publish ${releases.product} --business-date ${entry.deliveredDate}\``;
+  const usual =
+    status === "pruned"
+      ? `Choose another release; \`dataraft history ${releases.product}\` lists them.`
+      : `Restore it from a backup, or ${again}.`;
+  throw new DataRaftError(
+    "unavailable",
+    `The release ${releases.product}@${entry.id} is ${status}: ${message}.`,
+    remedy ?? usual,
+  );
+}
+
+/** Every release's files, and that each manifest is the one which the next release was built on. */
+export async function checkChain(releases: Releases, signal?: AbortSignal): Promise<({ id: string } & Integrity)[]> {
+  const results = new Map<string, Integrity>();
+  const entries = new Map(releases.known().map((entry) => [entry.id, entry]));
+  for (const entry of entries.values()) {
+    const integrity = await checkIntegrity(releases, entry, signal);
+    const previous = isSound(integrity) ? releases.manifest(entry.id).previous : null;
+    const before = previous && results.get(previous.release);
+    if (previous && !before)
+      results.set(previous.release, { status: "missing", message: `${entry.id} follows it, but it is gone` });
+    else if (before && isSound(before) && entries.get(previous.release)?.manifestSha256 !== previous.manifest_sha256) {
+      results.set(previous.release, {
+        status: "modified",
+        message: `its manifest has changed since ${entry.id} was committed`,
+      });
+    }
+    results.set(entry.id, integrity);
+  }
+  return [...results].map(([id, integrity]) => ({ id, ...integrity }));
+}
