@@ -11,7 +11,12 @@ export const LIMITS = {
   recordBytes: 8 * MIB,
   /** Rows of a file that are searched for its header. */
   titleRows: 200,
+  /** Brackets within brackets in one JSON value. */
+  jsonDepth: 100,
+  /** Once unpacked. */
   workbookBytes: 1024 * MIB,
+  /** The texts that a workbook's cells share, which are held in memory. */
+  workbookStrings: 10_000_000,
   /** Business dates in one range. */
   days: 20_000,
 } as const;

@@ -7,10 +7,14 @@ import { scanDelimited } from "./delimited.js";
 import { scanParquet } from "./parquet.js";
 import { type Scan, type Scanner, type ScanRequest, Unreadable } from "./scan.js";
 
-const SCANNERS: Partial<Record<FileFormat, Scanner>> = {
+/** The imports keep a format's code and libraries out of the runs that do not use it. */
+const SCANNERS: Record<FileFormat, Scanner> = {
   csv: scanDelimited,
   tsv: scanDelimited,
   parquet: scanParquet,
+  json: async (request) => (await import("./json/scan-json.js")).scanJson(request),
+  jsonl: async (request) => (await import("./json/scan-json.js")).scanJsonLines(request),
+  xlsx: async (request) => (await import("./xlsx/scan-xlsx.js")).scanXlsx(request),
 };
 
 /** Unpacked here, since the engine neither checks a gzip file's checksum nor reads one in parallel. */
@@ -33,11 +37,10 @@ export function formatFor(path: string, settings: ScanRequest["settings"]): File
 
 export async function scanFile(request: ScanRequest): Promise<Scan> {
   const format = formatFor(request.path, request.settings);
-  const scanner = format && SCANNERS[format];
-  if (!scanner)
+  if (!format)
     throw new Unreadable(
       "has an extension that does not tell its format",
       "Set the input's format, or narrow its glob.",
     );
-  return scanner(isGzip(request.path) ? { ...request, path: await unpacked(request) } : request);
+  return SCANNERS[format](isGzip(request.path) ? { ...request, path: await unpacked(request) } : request);
 }

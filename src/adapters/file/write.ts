@@ -1,49 +1,22 @@
 // Writes rows as a file for people: for ports and for --out alike.
-import { createWriteStream } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { DataRaftError } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { exactScale, INSTANT, TEXT } from "../../compile/engine-types.js";
 import { textOf } from "../../compile/render.js";
-import type { Engine, Field } from "../../engine/engine.js";
 import { delimiterOf, isUtf8Name } from "../../spec/file-format.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
 import { textOf as textOfFile } from "./text.js";
+import { RAW_LINES, rendered, type WriteRequest, type Written } from "./write-request.js";
 
 export type WriteFormat = NonNullable<FileTargetSpec["format"]>;
 
-export interface WriteRequest {
-  engine: Engine;
-  /** Gives the rows, and perhaps further columns for `order`. */
-  query: string;
-  fields: readonly Field[];
-  /** An `order by` clause, or nothing. */
-  order: string;
-  settings: Omit<FileTargetSpec, "file">;
-  scratchFile(extension: string): string;
-  signal?: AbortSignal;
-}
-
-export interface Written {
-  /** In the scratch folder. */
-  path: string;
-  rows: number;
-  /** Cells that got a leading apostrophe, so that a spreadsheet does not run them. */
-  escaped: number;
-}
+export type { WriteRequest, Written };
 
 /** Spreadsheets pass over leading white space before they look for a formula. */
 function isFormula(text: string): string {
   return `(${text} < 'A' and regexp_matches(${text}, '(?s)^\\s*(=|[-+@].*(\\pL.*[(|!]|[(|!].*\\pL))'))`;
-}
-
-/** The request's rows, with `render` applied to each column. */
-export function rendered(
-  { query, fields, order }: WriteRequest,
-  render: (value: string, type: string) => string,
-): string {
-  const values = fields.map(({ name, type }) => `${render(`data.${identifier(name)}`, type)} as ${identifier(name)}`);
-  return `select ${values.join(", ")} from (${query}) as data${order}`;
 }
 
 async function* encoded(path: string, { settings, signal }: WriteRequest): AsyncGenerator<Buffer> {
@@ -108,7 +81,7 @@ async function writeJsonLines(request: WriteRequest): Promise<Written> {
   const lines = `select concat(${members.join(", ")}, '}') from (${query}) as data${order}`;
   return {
     path,
-    rows: await engine.write(lines, path, "format csv, header false, quote '', escape '', delimiter e'\\x01'"),
+    rows: await engine.write(lines, path, RAW_LINES),
     escaped: 0,
   };
 }
@@ -126,19 +99,18 @@ async function writeParquet(request: WriteRequest): Promise<Written> {
   };
 }
 
-const WRITERS: Partial<Record<WriteFormat, (request: WriteRequest) => Promise<Written>>> = {
+const WRITERS: Record<WriteFormat, (request: WriteRequest) => Promise<Written>> = {
   csv: (request) => writeDelimited(request, request.settings.decimal === "," ? ";" : ","),
   tsv: (request) => writeDelimited(request, "\t"),
   jsonl: writeJsonLines,
   parquet: writeParquet,
+  xlsx: async (request) => (await import("./xlsx/write-xlsx.js")).writeXlsx(request),
 };
 
 export async function writeRows(format: WriteFormat, gzip: boolean, request: WriteRequest): Promise<Written> {
-  const writer = WRITERS[format];
-  if (!writer) throw new DataRaftError("usage", `Cannot write ${format} files.`, "Choose csv, tsv, parquet or jsonl.");
-  const written = await writer(request);
+  const written = await WRITERS[format](request);
   if (!gzip) return written;
-  const [{ createGzip }, { createReadStream }] = await Promise.all([import("node:zlib"), import("node:fs")]);
+  const { createGzip } = await import("node:zlib");
   const path = request.scratchFile("gz");
   await pipeline(createReadStream(written.path), createGzip(), createWriteStream(path), { signal: request.signal });
   return { ...written, path };

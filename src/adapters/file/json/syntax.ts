@@ -1,0 +1,97 @@
+// Takes a JSON object apart without evaluating it: JSON.parse and the engine both pass numbers through doubles.
+import { LIMITS, mebibytes } from "../../../base/limits.js";
+import { Unreadable } from "../scan.js";
+
+const SPACE = "[ \\t\\r\\n]*";
+const HEX = "[0-9a-fA-F]";
+/** Half a surrogate pair is no character. */
+const ESCAPE = `\\\\(?:["\\\\/bfnrt]|u(?![dD][89a-fA-F])${HEX}{4}|u[dD][89abAB]${HEX}{2}\\\\u[dD][c-fC-F]${HEX}{2})`;
+const PLAIN = '[^"\\\\\\x00-\\x1f]*';
+const STRING = `"${PLAIN}(?:${ESCAPE}${PLAIN})*"`;
+const SCALAR = `${STRING}|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][+-]?\\d+)?|true|false|null`;
+
+const EMPTY = new RegExp(`\\{${SPACE}\\}`, "y");
+const MEMBER = new RegExp(`${SPACE}(${STRING})${SPACE}:${SPACE}(?:(${SCALAR})${SPACE}[,}]|(?=[[{]))`, "y");
+const AFTER_MEMBER = new RegExp(`${SPACE}[,}]`, "y");
+
+/** An object's keys and values as they are written, quotes included. */
+export interface Members {
+  keys: readonly string[];
+  values: readonly string[];
+  /** The position after its closing brace. */
+  end: number;
+}
+
+export function broken(row: number): Unreadable {
+  const remedy = "Look there for a missing quote, comma or bracket, or for a value such as NaN that JSON lacks.";
+  return new Unreadable("has a row that is not valid JSON", remedy, row);
+}
+
+export function tooLong(row: number): Unreadable {
+  const message = `has a row longer than ${mebibytes(LIMITS.recordBytes)}, which is the limit`;
+  return new Unreadable(message, "Look for a quote or bracket that is never closed, or split the row.", row);
+}
+
+/** The position after the bracket that closes the one at `start`. Undefined where the text ends first. */
+export function endOfBrackets(text: string, start: number, row: number): number | undefined {
+  let [depth, inString] = [0, false];
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') inString = !inString;
+    else if (inString) {
+      if (character === "\\") at++;
+      else if (character === "\n") throw broken(row);
+    } else if (character === "{" || character === "[") {
+      if (++depth > LIMITS.jsonDepth) {
+        const message = `has a value nested more than ${LIMITS.jsonDepth} deep, which is the limit`;
+        throw new Unreadable(message, "Ask the producer for flatter rows.", row);
+      }
+    } else if ((character === "}" || character === "]") && !--depth) return at + 1;
+  }
+  return undefined;
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function memberAt(text: string, start: number, row: number): RegExpExecArray | null {
+  MEMBER.lastIndex = start;
+  try {
+    return MEMBER.exec(text);
+  } catch {
+    // Each escape takes room on the pattern's stack.
+    throw new Unreadable("has a string with millions of escapes", "Ask the producer for shorter values.", row);
+  }
+}
+
+/** The object whose brace is at `start`. Undefined where it is broken, or not all there. */
+export function membersAt(text: string, start: number, row: number): Members | undefined {
+  const [keys, values]: [string[], string[]] = [[], []];
+  let end = start + 1;
+  do {
+    const match = memberAt(text, end, row);
+    if (!match) {
+      EMPTY.lastIndex = start;
+      return EMPTY.test(text) ? { keys, values, end: EMPTY.lastIndex } : undefined;
+    }
+    end = MEMBER.lastIndex;
+    let value = match[2];
+    if (value === undefined) {
+      const closed = endOfBrackets(text, end, row);
+      if (!closed) return undefined;
+      value = text.slice(end, closed);
+      AFTER_MEMBER.lastIndex = closed;
+      if (!AFTER_MEMBER.test(text) || !isJson(value)) return undefined;
+      end = AFTER_MEMBER.lastIndex;
+    }
+    keys.push(match[1] ?? "");
+    values.push(value);
+  } while (text[end - 1] === ",");
+  return { keys, values, end };
+}

@@ -1,0 +1,36 @@
+// What every format's writer is given, and what it gives back.
+import { identifier } from "../../base/quote.js";
+import type { Engine, Field } from "../../engine/engine.js";
+import type { FileTargetSpec } from "../../spec/schema/product.js";
+
+export interface WriteRequest {
+  engine: Engine;
+  /** Gives the rows, and perhaps further columns for `order`. */
+  query: string;
+  fields: readonly Field[];
+  /** An `order by` clause, or nothing. */
+  order: string;
+  settings: Omit<FileTargetSpec, "file">;
+  scratchFile(extension: string): string;
+  signal?: AbortSignal;
+}
+
+export interface Written {
+  /** In the scratch folder. */
+  path: string;
+  rows: number;
+  /** Cells that got a leading apostrophe, so that a spreadsheet does not run them. */
+  escaped: number;
+}
+
+/** Options that write a query's one column as it is, a line for each row. */
+export const RAW_LINES = "format csv, header false, quote '', escape '', delimiter e'\\x01'";
+
+/** The request's rows, with `render` applied to each column. */
+export function rendered(
+  { query, fields, order }: WriteRequest,
+  render: (value: string, type: string) => string,
+): string {
+  const values = fields.map(({ name, type }) => `${render(`data.${identifier(name)}`, type)} as ${identifier(name)}`);
+  return `select ${values.join(", ")} from (${query}) as data${order}`;
+}

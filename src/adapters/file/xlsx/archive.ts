@@ -1,0 +1,162 @@
+// A workbook is a zip file of XML parts. This streams a part's elements, within the limits.
+import { pipeline } from "node:stream";
+import { crc32, createInflateRaw } from "node:zlib";
+import { decodeXML } from "entities/decode";
+import { Parser } from "saxen";
+import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { chunksOf } from "../../../base/hash.js";
+import { LIMITS, mebibytes } from "../../../base/limits.js";
+import { Unreadable } from "../scan.js";
+
+export type Attributes = Record<string, string | undefined>;
+
+/** Elements come without their namespace prefix; attributes come as written. */
+export interface XmlHandler {
+  open(name: string, attributes: () => Attributes): void;
+  close?(name: string): void;
+  text?(text: string): void;
+}
+
+export function damaged(row?: number): Unreadable {
+  return new Unreadable(
+    "is not a whole XLSX workbook",
+    "Ask the producer for it again, or set the input's format.",
+    row,
+  );
+}
+
+export function tooLarge(): Unreadable {
+  const message = `unpacks to more than ${mebibytes(LIMITS.workbookBytes)}, which is the limit`;
+  return new Unreadable(message, "Split it, or ask the producer for CSV or Parquet.");
+}
+
+/** The text of an attribute, whatever its prefix. */
+export function attribute(attributes: Attributes, name: string): string | undefined {
+  const value = attributes[name] ?? Object.entries(attributes).find(([key]) => key.endsWith(`:${name}`))?.[1];
+  return value && decodeXML(value);
+}
+
+/** The libraries' own words may quote the file. The system's errors, and ours, stand. */
+function translated(error: unknown): unknown {
+  return error instanceof Unreadable || (error as NodeJS.ErrnoException).syscall ? error : damaged();
+}
+
+async function checkStart(path: string): Promise<void> {
+  for await (const bytes of chunksOf(path)) {
+    if (bytes.toString("latin1", 0, 4) !== "\xd0\xcf\x11\xe0") return;
+    throw new Unreadable(
+      "is protected by a password, or is an old .xls workbook",
+      "Save it as an .xlsx workbook without a password.",
+    );
+  }
+  throw new Unreadable("is empty: it has no bytes", "Ask the producer for the file again.");
+}
+
+function parserFor(handler: XmlHandler, onTag: () => void): Parser {
+  const local = (name: string): string => name.slice(name.indexOf(":") + 1);
+  const lines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+  const parser = new Parser();
+  parser.on("openTag", (name, attributes) => {
+    onTag();
+    handler.open(local(name), attributes);
+  });
+  parser.on("closeTag", (name) => handler.close?.(local(name)));
+  // The parser's own decoder breaks characters past U+FFFF.
+  parser.on("text", (text) => handler.text?.(text.includes("&") ? decodeXML(lines(text)) : lines(text)));
+  parser.on("cdata", (text) => handler.text?.(lines(text)));
+  for (const event of ["error", "warn"] as const) {
+    parser.on(event, () => {
+      throw damaged();
+    });
+  }
+  return parser;
+}
+
+export class Archive {
+  private constructor(
+    private readonly zip: ZipFile,
+    private readonly entries: ReadonlyMap<string, Entry>,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  static async open(path: string, signal?: AbortSignal): Promise<Archive> {
+    await checkStart(path);
+    let zip: ZipFile | undefined;
+    try {
+      zip = await yauzl.openPromise(path, { autoClose: false });
+      const entries = new Map<string, Entry>();
+      let bytes = 0;
+      for await (const entry of zip.eachEntry()) {
+        const name = entry.fileName.toLowerCase();
+        if (entries.has(name)) throw damaged();
+        entries.set(name, entry);
+        bytes += entry.uncompressedSize;
+        if (bytes > LIMITS.workbookBytes) throw tooLarge();
+      }
+      return new Archive(zip, entries, signal);
+    } catch (error) {
+      zip?.close();
+      throw translated(error);
+    }
+  }
+
+  has(part: string): boolean {
+    return this.entries.has(part.toLowerCase());
+  }
+
+  /** Inflated here, in larger pieces than the zip library's, and with the checksum that it leaves unchecked. */
+  async *#unpacked(entry: Entry): AsyncGenerator<Buffer> {
+    if (!entry.canDecodeFileData()) throw damaged();
+    const packed = await this.zip.openReadStreamPromise(entry, { decodeFileData: false });
+    // A failure of either stream comes out of the loop below.
+    const plain = entry.compressionMethod
+      ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 17 }), () => {})
+      : packed;
+    let [size, checksum] = [0, 0];
+    for await (const bytes of plain as AsyncIterable<Buffer>) {
+      size += bytes.length;
+      // This makes the stated sizes, which are within the limit, bound the true ones.
+      if (size > entry.uncompressedSize) throw damaged();
+      checksum = crc32(bytes, checksum);
+      yield bytes;
+    }
+    if (checksum !== entry.crc32) throw damaged();
+  }
+
+  /** Pauses after each piece of the part, so that the caller can pass on what it has gathered, or stop. */
+  async *stream(part: string, handler: XmlHandler): AsyncGenerator<void> {
+    const entry = this.entries.get(part.toLowerCase());
+    if (!entry) throw damaged();
+    let sinceTag = 0;
+    const parser = parserFor(handler, () => {
+      sinceTag = 0;
+    });
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    try {
+      for await (const bytes of this.#unpacked(entry)) {
+        this.signal?.throwIfAborted();
+        const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
+        decoder ??= new TextDecoder(encoding, { fatal: true });
+        sinceTag += bytes.length;
+        if (sinceTag > LIMITS.recordBytes) {
+          const message = `has a cell longer than ${mebibytes(LIMITS.recordBytes)}, which is the limit`;
+          throw new Unreadable(message, "Ask the producer for it again.");
+        }
+        parser.write(decoder.decode(bytes, { stream: true }));
+        yield;
+      }
+      parser.end();
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw translated(error);
+    }
+  }
+
+  async read(part: string, handler: XmlHandler): Promise<void> {
+    for await (const _ of this.stream(part, handler));
+  }
+
+  close(): void {
+    this.zip.close();
+  }
+}
