@@ -119,6 +119,12 @@ test("a workbook has number and date cells only where Excel holds the value", as
   ]);
 });
 
+test("a workbook without rows has its header", async () => {
+  const project = new Sandbox().product("a&b\n", { "a&b": "string" }, { contract: { allow_empty: true } });
+  await project.check("t", { out: project.path("out.xlsx") });
+  expect(await cellsOf(project.path("out.xlsx"))).toEqual([["a&b"]]);
+});
+
 test("a workbook's decimals show their scale", async () => {
   const [project] = await delivered(['{"d":1.5}'], { d: "decimal(6,3)" }, { file: "out.xlsx" });
   const [archive, codes] = [await Archive.open(project.path("out.xlsx")), []];

@@ -29,8 +29,21 @@ export const RAW_LINES = "format csv, header false, quote '', escape '', delimit
 /** The request's rows, with `render` applied to each column. */
 export function rendered(
   { query, fields, order }: WriteRequest,
-  render: (value: string, type: string) => string,
+  render: (value: string, type: string, name: string) => string,
 ): string {
-  const values = fields.map(({ name, type }) => `${render(`data.${identifier(name)}`, type)} as ${identifier(name)}`);
+  const values = fields.map(
+    ({ name, type }) => `${render(`data.${identifier(name)}`, type, name)} as ${identifier(name)}`,
+  );
   return `select ${values.join(", ")} from (${query}) as data${order}`;
+}
+
+/** For each of `fields` in which any row meets the condition, how many do. */
+export async function countsOf(
+  { engine, query }: WriteRequest,
+  fields: readonly Field[],
+  condition: (value: string, type: string) => string,
+): Promise<Map<string, number>> {
+  const counts = fields.map(({ name, type }) => `count_if(${condition(identifier(name), type)})`);
+  const [found = []] = counts.length ? await engine.select(`select ${counts.join(", ")} from (${query})`) : [];
+  return new Map(fields.flatMap(({ name }, index) => (Number(found[index]) ? [[name, Number(found[index])]] : [])));
 }

@@ -8,7 +8,7 @@ import { textOf } from "../../compile/render.js";
 import { delimiterOf, isUtf8Name } from "../../spec/file-format.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
 import { textOf as textOfFile } from "./text.js";
-import { RAW_LINES, rendered, type WriteRequest, type Written } from "./write-request.js";
+import { countsOf, RAW_LINES, rendered, type WriteRequest, type Written } from "./write-request.js";
 
 export type WriteFormat = NonNullable<FileTargetSpec["format"]>;
 
@@ -17,6 +17,21 @@ export type { WriteRequest, Written };
 /** Spreadsheets pass over leading white space before they look for a formula. */
 function isFormula(text: string): string {
   return `(${text} < 'A' and regexp_matches(${text}, '(?s)^\\s*(=|[-+@].*(\\pL.*[(|!]|[(|!].*\\pL))'))`;
+}
+
+function guarded(text: string): string {
+  return `case when ${isFormula(text)} then '''' || ${text} else ${text} end`;
+}
+
+/** The full pattern takes milliseconds to compile for each column, so a simple one picks the columns first. */
+async function formulaCounts(request: WriteRequest): Promise<Map<string, number>> {
+  const texts = request.fields.filter(({ type }) => type === TEXT);
+  const signed = await countsOf(request, texts, (text) => `${text} < 'A' and regexp_matches(${text}, '^\\s*[-=+@]')`);
+  return countsOf(
+    request,
+    texts.filter(({ name }) => signed.has(name)),
+    isFormula,
+  );
 }
 
 async function* encoded(path: string, { settings, signal }: WriteRequest): AsyncGenerator<Buffer> {
@@ -43,19 +58,16 @@ async function* encoded(path: string, { settings, signal }: WriteRequest): Async
 async function writeDelimited(request: WriteRequest, usualDelimiter: string): Promise<Written> {
   const { engine, settings, fields } = request;
   const guards = settings.formulas !== "keep";
-  const cell = (value: string, type: string): string => {
-    if (type === TEXT) return guards ? `case when ${isFormula(value)} then '''' || ${value} else ${value} end` : value;
+  const formulas = guards ? await formulaCounts(request) : new Map<string, number>();
+  const cell = (value: string, type: string, name: string): string => {
+    if (type === TEXT) return formulas.has(name) ? guarded(value) : value;
     if (type === "DATE" && settings.date_format) return `strftime(${value}, ${literal(settings.date_format)})`;
     const hasPoint = type === "DOUBLE" || exactScale(type);
     return hasPoint && settings.decimal === "," ? `replace(${textOf(value, type)}, '.', ',')` : textOf(value, type);
   };
-  const texts = guards
-    ? fields.filter(({ type }) => type === TEXT).map(({ name }) => `count_if(${isFormula(identifier(name))})`)
-    : [];
-  const [counts = []] = texts.length ? await engine.select(`select ${texts.join(", ")} from (${request.query})`) : [];
   // A file's own headers become column names, so they are guarded too.
   const headers = await engine.select<[string]>(
-    `select ${cell("name", TEXT)} from unnest([${fields.map(({ name }) => literal(name)).join(", ")}]) as names(name)`,
+    `select ${guards ? guarded("name") : "name"} from unnest([${fields.map(({ name }) => literal(name)).join(", ")}]) as names(name)`,
   );
   const query = `from (${rendered(request, cell)}) as data(${headers.map(([name]) => identifier(name)).join(", ")})`;
   let path = request.scratchFile("csv");
@@ -66,7 +78,7 @@ async function writeDelimited(request: WriteRequest, usualDelimiter: string): Pr
     path = request.scratchFile("csv");
     await pipeline(encoded(plain, request), createWriteStream(path));
   }
-  return { path, rows, escaped: counts.reduce<number>((sum, found) => sum + Number(found), 0) };
+  return { path, rows, escaped: [...formulas.values()].reduce((sum, found) => sum + found, 0) };
 }
 
 /** Numbers are written from their exact text: the engine's own JSON would pass decimals through doubles. */

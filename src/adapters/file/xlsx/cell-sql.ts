@@ -20,12 +20,16 @@ export function formatCode(type: string): string {
   return scale ? `0.${"0".repeat(scale)}` : "0";
 }
 
+export function needsEscapes(text: string): string {
+  return `regexp_matches(${text}, '[\\x00-\\x1f&<>\\x{FFFE}\\x{FFFF}]|_x')`;
+}
+
 function escaped(text: string): string {
   const marked = `regexp_replace(${text}, '_(x[0-9a-fA-F]{4})', '_x005F_\\1', 'g')`;
   const xml = `replace(replace(replace(replace(${marked}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;'), chr(${LINE_FEED}), '&#10;')`;
   const control = `case when unicode(letter) in (${CONTROLS.join(", ")}) then printf('_x%04X_', unicode(letter)) else letter end`;
   return `case
-    when not regexp_matches(${text}, '[\\x00-\\x1f&<>\\x{FFFE}\\x{FFFF}]|_x') then ${text}
+    when not ${needsEscapes(text)} then ${text}
     when not regexp_matches(${text}, '[\\x00-\\x08\\x0b-\\x1f\\x{FFFE}\\x{FFFF}]') then ${xml}
     else array_to_string(list_transform(regexp_extract_all(${xml}, '(?s).'), lambda letter: ${control}), '')
   end`;
@@ -45,9 +49,9 @@ function nativeCell(value: string, text: string, type: string): [when: string, r
 }
 
 /** Null for a null. `reference` is SQL for the cell's place, such as B7. */
-export function cellSql(value: string, type: string, reference: string, style: number): string {
+export function cellSql(value: string, type: string, reference: string, style: number, escapes: boolean): string {
   const text = textOf(value, type);
-  const asText = `' t="inlineStr"><is><t xml:space="preserve">' || ${escaped(text)} || '</t></is></c>'`;
+  const asText = `' t="inlineStr"><is><t xml:space="preserve">' || ${escapes ? escaped(text) : text} || '</t></is></c>'`;
   const native = nativeCell(value, text, type);
   const rest = native ? `case when ${native[0]} then ${native[1]} else ${asText} end` : asText;
   return `'<c r="' || ${reference} || ${literal(`" s="${style}"`)} || ${rest}`;

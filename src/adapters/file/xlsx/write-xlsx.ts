@@ -8,8 +8,8 @@ import { identifier, literal } from "../../../base/quote.js";
 import { number } from "../../../base/words.js";
 import { TEXT } from "../../../compile/engine-types.js";
 import { textOf } from "../../../compile/render.js";
-import { RAW_LINES, rendered, type WriteRequest, type Written } from "../write-request.js";
-import { cellSql, formatCode } from "./cell-sql.js";
+import { countsOf, RAW_LINES, rendered, type WriteRequest, type Written } from "../write-request.js";
+import { cellSql, formatCode, needsEscapes } from "./cell-sql.js";
 import { columnName, SHEET } from "./cells.js";
 
 const XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
@@ -84,7 +84,7 @@ async function measure({ engine, query, fields }: WriteRequest): Promise<[rows: 
 async function sheetStart({ engine, fields }: WriteRequest, rows: number, lengths: number[]): Promise<string> {
   const places = fields.map(({ name }, index) => `(${index}, ${literal(name)}, '${columnName(index)}1')`);
   const headers = await engine.select<[string]>(
-    `select ${cellSql("name", TEXT, "place", HEADER_STYLE)} from (values ${places.join(", ")}) as names(n, name, place) order by n`,
+    `select ${cellSql("name", TEXT, "place", HEADER_STYLE, true)} from (values ${places.join(", ")}) as names(n, name, place) order by n`,
   );
   // Excel shows #### for a number or date that is wider than its column.
   const widths = fields.map(({ name }, index) => {
@@ -101,8 +101,11 @@ export async function writeXlsx(request: WriteRequest): Promise<Written> {
   const [rows, lengths] = await measure(request);
   const start = await sheetStart(request, rows, lengths);
   const codes = [...new Set(fields.map(({ type }) => formatCode(type)))];
-  const cells = fields.map(({ type }, index) =>
-    cellSql(`c${index}`, type, `'${columnName(index)}' || line`, HEADER_STYLE + 1 + codes.indexOf(formatCode(type))),
+  // Escaping is slow to plan and to run, and few columns need it.
+  const escapes = await countsOf(request, fields, (value, type) => needsEscapes(textOf(value, type)));
+  const styleOf = (type: string): number => HEADER_STYLE + 1 + codes.indexOf(formatCode(type));
+  const cells = fields.map(({ name, type }, index) =>
+    cellSql(`c${index}`, type, `'${columnName(index)}' || line`, styleOf(type), escapes.has(name)),
   );
   // A stored table has row numbers, and is read in parallel.
   const table = await engine.materialise(rendered(request, (value) => value));
