@@ -19,6 +19,8 @@ export const LIMITS = {
   workbookStrings: 10_000_000,
   /** Business dates in one range. */
   days: 20_000,
+  /** More would be a table, not a figure: `query` is for that. */
+  metricValues: 100_000,
 } as const;
 
 export function mebibytes(bytes: number): string {

@@ -49,3 +49,9 @@ export function withoutOrder<T extends Flow>(flow: T): T {
   const sql = idle.length ? `select * exclude (${idle.join(", ")}) from (${flow.sql})` : flow.sql;
   return { ...flow, sql, hidden: flow.hidden.filter((name) => !idle.includes(name)), order: [] };
 }
+
+/** Only these of its columns, at no cost: the rows need not be stored again. */
+export function keepingColumns<T extends Flow>(flow: T, columns: FlowColumn[]): T {
+  const selected = [...columns.map(({ name }) => identifier(name)), ...flow.hidden];
+  return { ...flow, sql: `select ${selected.join(", ")} from (${flow.sql})`, columns };
+}

@@ -35,9 +35,14 @@ function unpadded(text: string): string {
   return `regexp_replace(${text}, '^${PADDING}+|${PADDING}+$', '', 'g')`;
 }
 
+/** The engine's normalisation would cut the text at a NUL. */
+function composed(text: string): string {
+  return `case when contains(${text}, chr(0)) then ${text} else nfc_normalize(${text}) end`;
+}
+
 function trimmed(text: string): string {
   const isTidy = `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, '\t')`;
-  return `case when ${isTidy} then ${text} when ${text} <> '' then nullif(nfc_normalize(${unpadded(text)}), '') end`;
+  return `case when ${isTidy} then ${text} when ${text} <> '' then nullif(${composed(unpadded(text))}, '') end`;
 }
 
 function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
@@ -47,7 +52,7 @@ function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
 /** The text without what means nothing; null where nothing is left. */
 function asString(text: string, style: TextStyle, define: Let): string {
   let clean = text;
-  if (style.cells) clean = define(style.trim === false ? `nullif(nfc_normalize(${text}), '')` : trimmed(text));
+  if (style.cells) clean = define(style.trim === false ? `nullif(${composed(text)}, '')` : trimmed(text));
   const isNull = isNullMark(clean, style);
   return isNull ? define(`case when not ${isNull} then ${clean} end`) : clean;
 }
@@ -81,7 +86,7 @@ function fromText(text: string, type: ColumnType, style: TextStyle, define: Let)
   const rest = define(unsettled(text, isMark ? `(${isRight}) and not ${isMark}` : isRight, style));
   // An empty text is no value in a cell. Anywhere else it is one, and does not fit.
   const present = [`${rest} ${style.cells ? "<> ''" : "is not null"}`];
-  if (isMark) present.push(`not ${isNullMark(`nfc_normalize(${rest})`, style)}`);
+  if (isMark) present.push(`not ${isNullMark(composed(rest), style)}`);
   const hasValue = present.join(" and ");
   const exact = reader.exact(rest, define);
   const value = define(`case when ${rest} is null then ${candidate} when ${hasValue} then ${exact} end`);

@@ -11,6 +11,12 @@ export interface BoundLookup {
   brought: { name: string; from: string }[];
 }
 
+export interface QueryColumn {
+  name: string;
+  /** The columns that its value comes from, each table by its folded name. Absent where the SQL does not tell. */
+  from?: { table: string; column: string }[];
+}
+
 export type BoundStep =
   | { kind: "project"; columns: Projection[] }
   | { kind: "filter"; sql: Sql }
@@ -18,7 +24,7 @@ export type BoundStep =
   | { kind: "distinct" }
   | { kind: "arrange"; terms: { name: string; descending: boolean }[] }
   | { kind: "union"; tables: string[]; columns: { name: string; type?: string }[] }
-  | { kind: "sql"; sql: Sql; columns: string[] }
+  | { kind: "sql"; sql: Sql; columns: QueryColumn[] }
   | BoundLookup;
 
 export function sqlOfBound(step: BoundStep): Sql[] {

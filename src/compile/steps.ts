@@ -173,11 +173,13 @@ function union(flow: Flow, step: StepOf<"union">, tables: Tables): Flow {
 
 function query(flow: Flow, { sql, columns }: StepOf<"sql">, tables: Tables): Flow {
   const { doubts, masked } = computed("", sql, flow, tables);
+  const isMasked = ({ table, column }: { table: string; column: string }): boolean =>
+    columnOf(table === "data" ? flow : present(tables.get(table)), column).masked;
   return {
     ...flow,
     ...NEW_ROWS,
-    sql: `${withTables([sql], flow, tables)}select * from ${embedded(sql)} as data(${quoted(columns)})`,
-    columns: columns.map((name) => ({ name, doubts, masked })),
+    sql: `${withTables([sql], flow, tables)}select * from ${embedded(sql)} as data(${quoted(columns.map(({ name }) => name))})`,
+    columns: columns.map((column) => ({ name: column.name, doubts, masked: column.from?.some(isMasked) ?? masked })),
     sorted: true,
     rowsInDoubt: flow.rowsInDoubt || doubts.length > 0,
   };

@@ -4,32 +4,9 @@ import type { Input, Lookup, Name, Product, Sql, Step } from "../spec/definition
 import type { Tree } from "../sql/tree.js";
 import type { Graph } from "./graph.js";
 import { traceExpression, traceQuery } from "./sql-lineage.js";
-import {
-  type ColumnRef,
-  combined,
-  NOTHING,
-  steering,
-  type Trace,
-  type TracedTable,
-  traceIn,
-  UNKNOWN,
-  unitedByName,
-} from "./trace.js";
+import { combined, startingTable, steering, type TracedTable, traceIn, UNKNOWN, unitedByName } from "./trace.js";
 
 type Tables = (name: string) => TracedTable;
-
-export function startingTable(
-  names: readonly string[],
-  isOpen: boolean,
-  owner: Omit<ColumnRef, "column">,
-): TracedTable {
-  const traceOf = (column: string): Trace => ({ ...NOTHING, values: [{ ...owner, column }] });
-  return {
-    columns: names.map((name) => ({ name, trace: traceOf(name) })),
-    others: isOpen ? [traceOf] : [],
-    rows: NOTHING,
-  };
-}
 
 function productTable(graph: Graph, name: string): TracedTable {
   const { id, contract } = graph.product(name);

@@ -77,3 +77,17 @@ export function unitedByName(tables: readonly TracedTable[]): TracedTable {
     rows: combined(tables.map(({ rows }) => rows)),
   };
 }
+
+/** A table whose columns each rest on themselves. */
+export function startingTable(
+  names: readonly string[],
+  isOpen: boolean,
+  owner: Omit<ColumnRef, "column">,
+): TracedTable {
+  const traceOf = (column: string): Trace => ({ ...NOTHING, values: [{ ...owner, column }] });
+  return {
+    columns: names.map((name) => ({ name, trace: traceOf(name) })),
+    others: isOpen ? [traceOf] : [],
+    rows: NOTHING,
+  };
+}

@@ -1,6 +1,7 @@
 import { DataRaftError, present } from "../base/errors.js";
+import { LIMITS } from "../base/limits.js";
 import { identifier, literal } from "../base/quote.js";
-import { findNamed, list, suggest } from "../base/words.js";
+import { findNamed, list, number, suggest } from "../base/words.js";
 import { engineType } from "../compile/engine-types.js";
 import { embedded, from, withTables } from "../compile/flow.js";
 import { textOf } from "../compile/render.js";
@@ -34,9 +35,6 @@ export interface MeasureOptions extends Slice, WorkOptions {
   release?: string;
   reveal?: boolean;
 }
-
-/** More would be a table, not a figure: `query` is for that. */
-const MOST_GROUPS = 100_000;
 
 export function metricNamed({ metrics }: Project, id: string): Metric {
   const metric = metrics.find(({ spec }) => spec.id === id);
@@ -140,7 +138,7 @@ export async function measureRelease(
     await refuseSummedStock(engine, metric, from(flow), by);
     const positions = by.map((_, index) => index + 1).join(", ");
     const figures = `${withTables([metric.value], flow, new Map())}select ${[...by.map(identifier), `${embedded(metric.value)} as "value"`, "count(*)"].join(", ")}
-      from ${from(flow)}${by.length ? ` group by ${positions} order by ${positions}` : ""} limit ${MOST_GROUPS + 1}`;
+      from ${from(flow)}${by.length ? ` group by ${positions} order by ${positions}` : ""} limit ${LIMITS.metricValues + 1}`;
     const texts = (await engine.describe(figures)).slice(0, -1).map(({ name, type }) => textOf(identifier(name), type));
     // One thread: a sum of doubles depends on its order, and a frozen figure must come out the same again.
     return engine
@@ -151,10 +149,10 @@ export async function measureRelease(
           : error;
       });
   });
-  if (found.length > MOST_GROUPS)
+  if (found.length > LIMITS.metricValues)
     throw new DataRaftError(
       "usage",
-      `Split by ${list(by)}, ${metric.spec.id} has over 100,000 values.`,
+      `Split by ${list(by)}, ${metric.spec.id} has over ${number(LIMITS.metricValues)} values.`,
       "Use fewer dimensions, or `dataraft query`.",
     );
   const values = found.map((row) =>

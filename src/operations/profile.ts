@@ -2,13 +2,13 @@
 import { tmpdir } from "node:os";
 import { DataRaftError } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
-import { findNamed, list } from "../base/words.js";
+import { list } from "../base/words.js";
 import { flowOf } from "../compile/flow.js";
 import { typed } from "../compile/typing.js";
 import { store } from "../engine/storing.js";
-import { isMasked } from "../governance/classification.js";
+
 import type { Project } from "../project/project.js";
-import { verifiedManifest } from "../store/integrity.js";
+
 import type { WorkOptions } from "./events.js";
 import { givenFile } from "./inference/given-file.js";
 import { infer } from "./inference/infer.js";
@@ -16,7 +16,7 @@ import { type Note, notesOf } from "./inference/notes.js";
 import { profileBuilt } from "./profiling/built.js";
 import { profileTable, type TableProfile } from "./profiling/columns.js";
 import { withReader } from "./reading.js";
-import { resolveReference } from "./reference.js";
+import { openRelease, resolveReference } from "./reference.js";
 import { releaseFlow } from "./release-rows.js";
 import type { BuildOptions } from "./run.js";
 
@@ -62,20 +62,14 @@ export function profileFile(path: string, options: ProfileFileOptions = {}): Pro
 
 /** Of the release that `X@R` names, or of the rows that `X` would have if it were built now. It writes nothing. */
 export async function profile(project: Project, reference: string, options: ProfileOptions = {}): Promise<Profile> {
-  const { id, product, releases, named } = resolveReference(project, reference);
+  const found = resolveReference(project, reference);
+  const { id, product, releases, named } = found;
   if (named) {
     if (options.sources || options.businessDate)
       throw new DataRaftError("usage", "A release is not built again.", "Leave out --source and --business-date.");
-    const manifest = await verifiedManifest(releases, named, options.signal);
-    // A column that has been classified since is masked too.
-    const columns = manifest.columns.map(({ name, type, masked }) => ({
-      name,
-      type,
-      masked:
-        masked || (product !== undefined && isMasked(product.contract, findNamed(product.contract.columns, name))),
-    }));
+    const { manifest } = await openRelease(found, options.signal);
     const table = await withReader(project.settings, [], options, ({ engine }) =>
-      profileTable(engine, releaseFlow(releases, { ...manifest, columns }), options.reveal),
+      profileTable(engine, releaseFlow(releases, manifest), options.reveal),
     );
     return { subject: `${id}@${named.id}`, of: "release", ...table, notes: [] };
   }

@@ -1,7 +1,9 @@
 // `X`, `X@v000003`, `X@v3` and `X@2026-10-02`.
+
 import { DataRaftError } from "../base/errors.js";
 import { isDate } from "../base/time.js";
-import { suggest } from "../base/words.js";
+import { findNamed, suggest } from "../base/words.js";
+import { isMasked } from "../governance/classification.js";
 import type { Graph } from "../graph/graph.js";
 import { productNamed, select } from "../graph/selectors.js";
 import type { Product, Settings } from "../spec/definitions.js";
@@ -65,12 +67,25 @@ export function resolveReference(site: Site, text: string): Reference {
   return release === undefined ? reference : { ...reference, named: findRelease(reference.releases, release) };
 }
 
+/** A column that has been classified since the release is masked in it too. */
+export function withTodaysMasks(manifest: Manifest, product: Product | undefined): Manifest {
+  if (!product) return manifest;
+  const isClassified = (name: string): boolean => isMasked(product.contract, findNamed(product.contract.columns, name));
+  return {
+    ...manifest,
+    columns: manifest.columns.map((column) => ({ ...column, masked: column.masked || isClassified(column.name) })),
+  };
+}
+
 /** The named release, else the current one. */
-export async function openRelease({ id, releases, named }: Reference, signal?: AbortSignal): Promise<OpenRelease> {
+export async function openRelease(
+  { id, product, releases, named }: Reference,
+  signal?: AbortSignal,
+): Promise<OpenRelease> {
   const entry = named ?? releases.current();
   if (!entry)
     throw new DataRaftError("usage", `${id} has no release yet.`, `Publish it first: \`dataraft publish ${id}\`.`);
-  return { releases, entry, manifest: await verifiedManifest(releases, entry, signal) };
+  return { releases, entry, manifest: withTodaysMasks(await verifiedManifest(releases, entry, signal), product) };
 }
 
 /** With no selector, every product that has releases, whether or not a spec still defines it. */

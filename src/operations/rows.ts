@@ -49,6 +49,8 @@ export interface RowsResult {
   /** Failures in all; a row that fails two checks counts twice. */
   total: number;
   rows: FailingRow[];
+  /** Some of the rows are no longer kept. */
+  pruned: boolean;
   /** How many rows went to `out`. */
   written?: number;
 }
@@ -61,12 +63,6 @@ async function open(
   reveal = false,
 ): Promise<{ table: string; texts: string[] }> {
   const path = join(folder, file.path);
-  if (!existsSync(path))
-    throw new DataRaftError(
-      "unavailable",
-      `The failing rows in ${path} are no longer there.`,
-      "Run the product again to see them.",
-    );
   const table = parquetTable([path]);
   const types = new Map((await engine.describe(`from ${table}`)).map(({ name, type }) => [name, type]));
   const texts = file.columns.map(({ name, masked }, index) => {
@@ -154,7 +150,9 @@ function evidenceOf(
 
 /** Of the last run that checked the product, of a given run, or of a release. */
 export async function rows(project: Project, reference: string, options: RowsOptions = {}): Promise<RowsResult> {
-  const { id, run_id, checks: all, failing_rows: files } = evidenceOf(project, reference, options.run);
+  const { id, run_id, checks: all, failing_rows } = evidenceOf(project, reference, options.run);
+  const { releases: folder } = project.settings;
+  const files = failing_rows.filter(({ path }) => existsSync(join(folder, path)));
   const { check, out, limit = 100, signal } = options;
   if (out) checkDestination(project, out);
   if (check && run_id && !all.some(({ name }) => name === check)) {
@@ -172,9 +170,15 @@ export async function rows(project: Project, reference: string, options: RowsOpt
     (sum, { name, failed }) => sum + (files.some((file) => file.checks.includes(name)) ? failed : 0),
     0,
   );
-  const result: RowsResult = { product: id, run_id, checks, total, rows: [] };
+  const result: RowsResult = {
+    product: id,
+    run_id,
+    checks,
+    total,
+    rows: [],
+    pruned: files.length < failing_rows.length,
+  };
   if (!files.length && !out) return result;
-  const { releases: folder } = project.settings;
   return withReader(project.settings, [], options, async ({ engine, scratch }) => {
     const found = await firstRows(engine, folder, files, options, limit);
     const place = ({ file }: FailingRow): string => file ?? "\uffff";

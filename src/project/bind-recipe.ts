@@ -1,6 +1,9 @@
 import { byName, findNamed, fold } from "../base/words.js";
-import type { BoundStep, Projection } from "../compile/plan.js";
-import type { Assignment, Step } from "../spec/definitions.js";
+import type { BoundStep, Projection, QueryColumn } from "../compile/plan.js";
+import { traceQuery } from "../graph/sql-lineage.js";
+import { startingTable, type TracedTable } from "../graph/trace.js";
+import type { Assignment, Sql, Step } from "../spec/definitions.js";
+import type { Tree } from "../sql/tree.js";
 import { bindLookup, bindUnion } from "./bind-joins.js";
 import type { Binder } from "./binder.js";
 import type { Shape, ShapeColumn } from "./shape.js";
@@ -107,6 +110,27 @@ function rename(binder: Binder, shape: Shape, step: StepOf<"rename">): Bound {
   };
 }
 
+function queryColumns(binder: Binder, data: Shape, { facts }: Sql, result: Shape): QueryColumn[] {
+  const tableOf = (name: string): TracedTable => {
+    const { columns, open } = name === "data" ? data : binder.table(name);
+    return startingTable(
+      columns.map((column) => column.name),
+      open,
+      { product: name },
+    );
+  };
+  const traced = facts && !result.open ? traceQuery(facts.tree as Tree, tableOf) : undefined;
+  const isExact = traced && !traced.others.length && traced.columns.length === result.columns.length;
+  return result.columns.map(({ name }, index) => {
+    const trace = isExact ? traced.columns[index]?.trace : undefined;
+    return {
+      name,
+      from:
+        trace && !trace.unknown ? trace.values.map(({ product, column }) => ({ table: product, column })) : undefined,
+    };
+  });
+}
+
 async function bindStep(binder: Binder, shape: Shape, step: Step): Promise<Bound> {
   switch (step.kind) {
     case "mutate":
@@ -134,7 +158,7 @@ async function bindStep(binder: Binder, shape: Shape, step: Step): Promise<Bound
     case "sql": {
       const result = await binder.query(shape, step.sql, true);
       return {
-        steps: [{ kind: "sql", sql: step.sql, columns: result.columns.map(({ name }) => name) }],
+        steps: [{ kind: "sql", sql: step.sql, columns: queryColumns(binder, shape, step.sql, result) }],
         shape: result,
       };
     }

@@ -50,13 +50,23 @@ export function checkView(check: CheckResult, rows: readonly FailingRow[]): stri
   ];
 }
 
-export function rowsView({ product, run_id, checks, rows, total, written }: RowsResult, out?: string): string[] {
-  if (written !== undefined) return [`Wrote ${count(written, "row")} to ${out}.`];
+export function rowsView(
+  { product, run_id, checks, rows, total, written, pruned }: RowsResult,
+  out?: string,
+): string[] {
+  const gone = pruned ? ["The failing rows of that run are no longer kept."] : [];
+  if (written !== undefined) return [`Wrote ${count(written, "row")} to ${out}.`, ...gone];
   if (!run_id) return [`No run has checked ${product} yet. \`dataraft run ${product}\` does.`];
   if (!checks.length) return [`No row of ${product} failed a check in run ${run_id}.`];
   const rest =
     total > rows.length
       ? [`${number(rows.length)} of ${number(total)} are shown. --limit shows more, and --out FILE writes them all.`]
       : [];
-  return [dim(`${product}, run ${run_id}`), "", ...checks.flatMap((check) => [...checkView(check, rows), ""]), ...rest];
+  return [
+    dim(`${product}, run ${run_id}`),
+    "",
+    ...checks.flatMap((check) => [...checkView(check, rows), ""]),
+    ...rest,
+    ...gone,
+  ];
 }

@@ -277,3 +277,14 @@ test("a row that fails downstream still names its line in the delivery", async (
     { file: "fixtures/policies.csv", row: 4, values: { policy_id: "1003" } },
   ]);
 });
+
+test("JSON without rows goes through a lookup and a rename", async () => {
+  const recipe = [{ lookup: { from: "x", by: "k" } }, { rename: { id: "old" } }];
+  const project = new Sandbox().write("x.csv", "k,name\n1,a\n");
+  project.product(
+    "[]",
+    { id: "integer", k: "string", name: "string" },
+    { file: "t.json", inputs: { x: { file: "x.csv" } }, recipe, contract: { allow_empty: true } },
+  );
+  expect(await project.acceptedText()).toBe("id,k,name\n");
+});

@@ -23,7 +23,7 @@ const COLUMNS = {
   ...Object.fromEntries(Object.entries(TYPES).map(([name, type]) => [name, nullable(type)])),
 };
 const AWKWARD = [..."a é€\",;\t\n\r\\'<>&#|=+", "_x000D_", "_x0041", "]]>", "&amp;"];
-const EXOTIC = [...AWKWARD, "\x01", "\x1f", "\x7f", "\u2028", "\ufeff", "\uffff", "😀", "東"];
+const EXOTIC = [...AWKWARD, "\0", "\x01", "\x1f", "\x7f", "\u2028", "\ufeff", "\uffff", "😀", "東"];
 
 function sample(letters) {
   const moment = fc
@@ -69,7 +69,7 @@ test.each([
   ["out.xlsx", {}],
 ])("%s with %j reads back the same", async (file, settings) => {
   const hasCells = /csv|tsv|xlsx/.test(file);
-  const rows = sample(settings.encoding === "windows-1252" ? AWKWARD : hasCells ? EXOTIC : [...EXOTIC, "\0"]);
+  const rows = sample(settings.encoding === "windows-1252" ? AWKWARD : EXOTIC);
   const [project, { status }] = await delivered(rows, COLUMNS, { file, ...settings });
   expect(status).toBe("published");
   const { formulas: _, bom: __, ...source } = settings;

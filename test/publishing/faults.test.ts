@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, renameSync, rmSync, truncateSync } from "node:fs";
+import { chmodSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import {
+  atEveryStep,
   COLUMNS,
   delivery,
   expectRecovery,
@@ -16,34 +17,17 @@ import { BIN, DAY, productIn, Sandbox } from "../support/sandbox.js";
 
 const CHANGE = { previous: delivery("first"), next: delivery("second"), releases: 2 };
 
-/** Calls `trial` for each step of a second publication that matches `pattern`, each time on a fresh copy. */
-async function atEveryStep(pattern, trial) {
+/** Calls `trial` at each step of a second publication. */
+async function atEveryPublishStep(pattern, trial) {
   const start = threePorts();
   await start.publish();
-  start.write("t.csv", CHANGE.next);
-  const copy = () => {
-    const project = new Sandbox();
-    cpSync(start.root, project.root, { recursive: true, preserveTimestamps: true });
-    return project;
-  };
-  const steps = JSON.parse((await copy().cli([...PUBLISH, "-q"], withFault("", 0, pattern))).stderr);
-  const waiting = [...steps.entries()];
-  const worker = async () => {
-    for (let next = waiting.shift(); next; next = waiting.shift()) {
-      await trial(copy(), next[0] + 1).catch((error) => {
-        waiting.length = 0;
-        throw new Error(`At step ${next[0] + 1}, ${next[1]}`, { cause: error });
-      });
-    }
-  };
-  await Promise.all([worker(), worker()]);
-  return steps.length;
+  return atEveryStep(start.write("t.csv", CHANGE.next), PUBLISH, pattern, trial);
 }
 
 test("a kill at every step needs no repair", { timeout: 400_000 }, async () => {
   const endings = new Set();
-  const steps = await atEveryStep("", async (project, step) => {
-    const { signal } = await project.start(PUBLISH, withFault("SIGKILL", step)).ended;
+  const steps = await atEveryPublishStep("", async (project, fault, step) => {
+    const { signal } = await project.start(PUBLISH, fault("SIGKILL")).ended;
     expect(signal).toBe("SIGKILL");
     const wasCommitted = project.releases().length === 2;
     const mend = async () => {
@@ -62,11 +46,8 @@ test("a kill at every step needs no repair", { timeout: 400_000 }, async () => {
 });
 
 test("a disk that is full at any write is never silent, and loses nothing", { timeout: 400_000 }, async () => {
-  await atEveryStep("^(write|rename|copy|link)", async (project, step) => {
-    const { code, stdout, stderr } = await project.start(
-      PUBLISH,
-      withFault("ENOSPC", step, "^(write|rename|copy|link)"),
-    ).ended;
+  await atEveryPublishStep("^(write|rename|copy|link)", async (project, fault, _step) => {
+    const { code, stdout, stderr } = await project.start(PUBLISH, fault("ENOSPC")).ended;
     expect([3, 4]).toContain(code);
     expect(stdout + stderr).toContain("the disk is full");
     if (code === 4) expect(project.releases()).toHaveLength(2);
@@ -118,16 +99,15 @@ describe.each(["SIGINT", "SIGTERM"])("%s", (signal) => {
 
   test("after the commit leaves a partial publication", async () => {
     const project = threePorts();
-    await project.cli(PUBLISH, { code: 4, ...withFault(signal, 1, "^query describe from read_parquet") });
+    await project.cli(PUBLISH, { code: 4, ...withFault(signal, 1, "^query describe select . from read_parquet") });
     await expectRecovery(project, { next: delivery("first"), releases: 1 }, () => project.cli("retry"));
   });
 });
 
 test("a source that changes at any point of its reading is an error", async () => {
   const pattern = "^query (create|select count)";
-  await atEveryStep(pattern, async (project, step) => {
-    const { code, stdout } = await project.start(PUBLISH, withFault(`append:${project.path("t.csv")}`, step, pattern))
-      .ended;
+  await atEveryPublishStep(pattern, async (project, fault, _step) => {
+    const { code, stdout } = await project.start(PUBLISH, fault(`append:${project.path("t.csv")}`)).ended;
     // Once the release is committed, the source no longer matters.
     if (code === 0) expect(project.read("out/latest.csv")).toBe(CHANGE.next);
     else

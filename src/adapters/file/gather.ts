@@ -61,7 +61,9 @@ export class Gatherer {
       if (isBatched) await this.#addToBatch(written, firstOrigin);
       else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`);
     } catch (error) {
-      if (!(error instanceof EngineError) || !error.isAboutData) throw error;
+      // A damaged Parquet file may point past its own end.
+      if (!(error instanceof EngineError) || !(error.isAboutData || /not read enough bytes/.test(error.raw)))
+        throw error;
       if (!open.scan.fallback) throw new Unreadable("is damaged", "Ask the producer for it again.");
       open.scan = await open.scan.fallback.scan();
       await this.add(open, firstOrigin);

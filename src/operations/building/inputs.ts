@@ -9,11 +9,17 @@ import { conform } from "../../compile/conform.js";
 import { flowOf, namesOf, ORIGIN, type Stored } from "../../compile/flow.js";
 import { store } from "../../engine/storing.js";
 import type { FileInput, Input, ProductInput } from "../../spec/definitions.js";
+import { withTodaysMasks } from "../reference.js";
 import { announce, type Build } from "./context.js";
 import { enforce, enforceTypes, schemaResult } from "./enforce.js";
+import { withMasks, withoutGuesses } from "./file-columns.js";
 import { readPin } from "./pins.js";
 import { wholeResult } from "./results.js";
 import type { Stage } from "./verdict.js";
+
+const WRONG_FILE_REMEDY =
+  "Check that it is the right file. If it has no header, add header: false and columns to the input; " +
+  "if it has another separator, add delimiter.";
 
 async function judgeFaults(
   { session, verdict }: Build,
@@ -54,68 +60,41 @@ async function readFiles(build: Build, input: FileInput, stage: Stage): Promise<
   const expected = expectedColumns(product, input);
   const reading = { engine, origins, signal, scratchFile: scratch.file, timezone: settings.timezone };
   const { flow, faults, mismatches } = await loadFiles(delivery.files, input, expected, reading);
-  await judgeFaults(
-    build,
-    faults,
-    flow?.rows ?? 0,
-    expected.some(({ masked }) => masked),
-    stage,
-  );
-  if (mismatches.length)
-    verdict.record(
-      wholeResult(
-        "schema",
-        mismatches.map((text) => `${text}.`),
-        "Correct that file, or narrow the glob.",
-      ),
-      stage,
-    );
+  const masksAny = expected.some(({ masked }) => masked);
+  await judgeFaults(build, faults, flow?.rows ?? 0, masksAny, stage);
+  const differences = mismatches.map((text) => `${text}.`);
+  if (differences.length)
+    verdict.record(wholeResult("schema", differences, "Correct that file, or narrow the glob."), stage);
   if (!flow) return undefined;
 
   const required = expected.filter((column) => column.required);
-  if (
-    !flow.columns.length ||
-    (required.length && !expected.some(({ name, type }) => type && findNamed(flow.columns, name)))
-  ) {
+  const hasKnownColumn = expected.some(({ name, type }) => type && findNamed(flow.columns, name));
+  if (!flow.columns.length || (required.length && !hasKnownColumn)) {
     // The names that it does have are not shown: without a header, they are a row's values.
-    const remedy =
-      "Check that it is the right file. If it has no header, add header: false and columns to the input; if it has another separator, add delimiter.";
-    verdict.record(
-      {
-        ...schemaResult(
-          (required.length ? required : expected).map(({ name }) => name),
-          [],
-          true,
-        ),
-        remedy,
-      },
-      stage,
-    );
+    const lacking = (required.length ? required : expected).map(({ name }) => name);
+    verdict.record({ ...schemaResult(lacking, [], true), remedy: WRONG_FILE_REMEDY }, stage);
     return undefined;
   }
-  const rows = { ...flow, rowsInDoubt: verdict.blocked };
+  const rows = { ...withMasks(build, input, withoutGuesses(build, input, flow)), rowsInDoubt: verdict.blocked };
   const absent = input.columns.filter(({ name }) => !findNamed(flow.columns, name));
   if (!absent.length) return rows;
   const others = namesOf(flow).filter((name) => !findNamed(expected, name));
-  verdict.record(
-    schemaResult(
-      absent.map(({ name }) => name),
-      others,
-      true,
-      input,
-    ),
-    stage,
-  );
-  return conform(
-    rows,
-    absent.map((column) => ({ ...column, masked: false })),
-  ).flow;
+  const names = absent.map(({ name }) => name);
+  verdict.record(schemaResult(names, others, true, input), stage);
+  const standIns = absent.map((column) => ({ ...column, masked: false }));
+  return conform(rows, standIns).flow;
 }
 
-async function readProduct({ session, sources, origins, accepted }: Build, input: ProductInput): Promise<Stored> {
-  return input.release
-    ? readPin(session, origins, await sources.pin(session, input))
-    : present(accepted.get(input.product));
+async function readProduct(
+  { session, project, sources, origins, accepted }: Build,
+  input: ProductInput,
+): Promise<Stored> {
+  if (!input.release) return present(accepted.get(input.product));
+  const pin = await sources.pin(session, input);
+  return readPin(session, origins, {
+    ...pin,
+    manifest: withTodaysMasks(pin.manifest, project.graph.find(input.product)),
+  });
 }
 
 /** Undefined where the product cannot go on. `stage.prefix` is added here. */

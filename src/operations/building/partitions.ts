@@ -4,7 +4,7 @@ import { present } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { findNamed, list } from "../../base/words.js";
 import { builtIn } from "../../compile/column-checks.js";
-import { conform } from "../../compile/conform.js";
+import { conform, keepingColumns } from "../../compile/conform.js";
 import { type Flow, flowOf, from, quoted, type Stored } from "../../compile/flow.js";
 import { store } from "../../engine/storing.js";
 import { contractChanges } from "../../governance/contract-changes.js";
@@ -31,12 +31,10 @@ export function withColumns<T extends Flow>(flow: T, columns: readonly ReleaseCo
     flow,
     columns.map((column) => ({ ...column, type: present(parseType(column.type)) })),
   );
-  const kept = conformed.columns.slice(0, columns.length).map((column) => ({ ...column, doubts: [] }));
-  return {
-    ...conformed,
-    sql: `select ${[quoted(kept.map(({ name }) => name)), ...conformed.hidden].join(", ")} from (${conformed.sql})`,
-    columns: kept,
-  };
+  return keepingColumns(
+    conformed,
+    conformed.columns.slice(0, columns.length).map((column) => ({ ...column, doubts: [] })),
+  );
 }
 
 /** Holds the kept rows to a contract that has changed. Rules and references judged them on their own day. */

@@ -1,0 +1,86 @@
+// Throwaway projects, generated data and timing for the scenarios.
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { DuckDBInstance } from "@duckdb/node-api";
+
+export const REPOSITORY = fileURLToPath(new URL("..", import.meta.url));
+export const DAY = "2026-10-02";
+
+const connection = await (await DuckDBInstance.create()).connect();
+const PEAK =
+  'data:text/javascript,process.on("exit",()=>process.stderr.write("\\npeak "+process.resourceUsage().maxRSS))';
+
+export class Bench {
+  root = mkdtempSync(join(tmpdir(), "dataraft-bench-"));
+
+  constructor() {
+    process.on("exit", () => this.remove("."));
+  }
+
+  path(name) {
+    mkdirSync(dirname(join(this.root, name)), { recursive: true });
+    return join(this.root, name);
+  }
+
+  remove(name) {
+    rmSync(join(this.root, name), { recursive: true, force: true });
+  }
+
+  product(id, fields) {
+    writeFileSync(this.path(`specs/${id}.yaml`), JSON.stringify({ kind: "Product", id, ...fields }));
+    return this;
+  }
+
+  async csv(name, query) {
+    await connection.run(`copy (${query}) to '${this.path(name)}'`);
+  }
+
+  insurance() {
+    for (const folder of ["specs", "fixtures"])
+      cpSync(join(REPOSITORY, folder), this.path(folder), { recursive: true });
+    return this;
+  }
+
+  /** One whole process, which must exit with `code`. */
+  once(line, code = 0) {
+    const started = performance.now();
+    const args = ["--import", PEAK, join(REPOSITORY, "bin/dataraft.js"), ...line.split(" ")];
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+      cwd: this.root,
+      encoding: "utf8",
+      maxBuffer: 1 << 30,
+    });
+    const seconds = (performance.now() - started) / 1000;
+    if (status !== code) throw new Error(`dataraft ${line} exited with ${status}\n${stdout.slice(0, 2000)}${stderr}`);
+    return { seconds, mebibytes: Math.round(Number(/peak (\d+)$/.exec(stderr)[1]) / 1024), stdout };
+  }
+}
+
+export function median(values) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** Runs the two in alternation, and prints the median ratio of the first to the second. */
+export function ratio(what, first, second, pairs = 5) {
+  const times = Array.from({ length: pairs }, () => [first().seconds, second().seconds]);
+  const [a, b] = [0, 1].map((side) => median(times.map((pair) => pair[side])).toFixed(2));
+  console.log(`${what}: ${median(times.map(([x, y]) => x / y)).toFixed(2)}x (${a} s against ${b} s)`);
+}
+
+export const PAYMENTS = {
+  source: { file: "payments.csv" },
+  contract: {
+    key: "id",
+    columns: { id: "integer", policy: "integer", day: "date", amount: "decimal(12,2)", note: "string" },
+  },
+  quality: [{ check: "amount >= 0" }],
+};
+
+export function payments(rows, amount = "cents / 100", from = 0) {
+  const cents = "cast(hash(range) % 99999 + 1 as integer) as cents";
+  return `select range as id, hash(range, 1) % 1000000 as policy, date '2026-01-01' + cast(range % 270 as integer) as day,
+    printf('%.2f', ${amount}) as amount, 'ref ' || range % 977 as note from (select range, ${cents} from range(${from}, ${from + rows}))`;
+}
