@@ -1,6 +1,6 @@
 // A value is converted only where nothing is lost, whether it comes from a file or from a recipe.
 import { literal } from "../base/quote.js";
-import type { ColumnType } from "../spec/column-type.js";
+import { type ColumnType, isNumeric } from "../spec/column-type.js";
 import { engineType, exactScale, INSTANT, TEXT } from "./engine-types.js";
 import type { Let } from "./layers.js";
 import { numberReader } from "./read-number.js";
@@ -40,9 +40,13 @@ function composed(text: string): string {
   return `case when contains(${text}, chr(0)) then ${text} else nfc_normalize(${text}) end`;
 }
 
+/** Plain ASCII without padding, which needs neither trimming nor normalising. */
+function isTidy(text: string): string {
+  return `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, '\t')`;
+}
+
 function trimmed(text: string): string {
-  const isTidy = `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, '\t')`;
-  return `case when ${isTidy} then ${text} when ${text} <> '' then nullif(${composed(unpadded(text))}, '') end`;
+  return `case when ${isTidy(text)} then ${text} when ${text} <> '' then nullif(${composed(unpadded(text))}, '') end`;
 }
 
 function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
@@ -74,14 +78,14 @@ function readerOf(type: ColumnType, style: TextStyle): Reader {
 
 /** The trimmed text for the exact path; null where the quick path is right. */
 function unsettled(text: string, isRight: string, { cells }: TextStyle): string {
-  const rest = cells ? `when ${text} = '' then '' else ${unpadded(text)}` : `else ${text}`;
+  const rest = cells ? `when ${text} = '' or (${isTidy(text)}) then ${text} else ${unpadded(text)}` : `else ${text}`;
   return `case when ${isRight} then null ${rest} end`;
 }
 
 function fromText(text: string, type: ColumnType, style: TextStyle, define: Let): Conversion {
   if (type.kind === "string") return { value: asString(text, style, define) };
   const reader = readerOf(type, style);
-  const [candidate, isRight] = reader.quick?.(text, define) ?? ["null", "false"];
+  const [candidate, isRight] = (style.unusual ? undefined : reader.quick?.(text, define)) ?? ["null", "false"];
   const isMark = isNullMark(text, style);
   const rest = define(unsettled(text, isMark ? `(${isRight}) and not ${isMark}` : isRight, style));
   // An empty text is no value in a cell. Anywhere else it is one, and does not fit.
@@ -91,6 +95,16 @@ function fromText(text: string, type: ColumnType, style: TextStyle, define: Let)
   const exact = reader.exact(rest, define);
   const value = define(`case when ${rest} is null then ${candidate} when ${hasValue} then ${exact} end`);
   return { value, rejected: `case when ${value} is null and ${hasValue} then ${rest} end` };
+}
+
+/** What the quick path casts a text to, for the types where a miss is costly. */
+export function quickCandidate(
+  text: string,
+  to: { from: string; type: ColumnType; style: TextStyle },
+  define: Let,
+): string | undefined {
+  const casts = to.from === TEXT && (isNumeric(to.type) || to.type.kind === "date");
+  return casts ? readerOf(to.type, to.style).quick?.(text, define)[0] : undefined;
 }
 
 /** The condition under which a value that already has the engine's type is one of ours. */

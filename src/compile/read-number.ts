@@ -52,22 +52,26 @@ function exactDouble(text: string, style: TextStyle, define: Let): string {
   end`;
 }
 
-function exactFixed(text: string, type: string, scale: number, define: Let): string {
+function exactFixed(text: string, column: ColumnType, define: Let): string {
+  const [room, scale] = column.kind === "decimal" ? [column.precision - column.scale, column.scale] : [19, 0];
   // The engine cannot cast every exponent form, so the point is moved in the text: to after this many digits.
-  const point = define(`case when regexp_full_match(${text}, '${MANTISSA}${EXPONENT}') then
+  const point = define(`case when (contains(${text}, 'e') or contains(${text}, 'E'))
+    and regexp_full_match(${text}, '${MANTISSA}${EXPONENT}') then
     cast(regexp_extract(${text}, '[^eE]*$') as integer) + cast(strlen(regexp_extract(${text}, '^[+-]?(\\d*)', 1)) as integer)
   end`);
   const digits = `regexp_replace(${text}, '[eE].*|\\D', '', 'g')`;
   const whole = `rpad(${digits}, ${point}, '0')`;
   const fraction = `repeat('0', -${point}) || substr(${digits}, greatest(${point}, 0) + 1)`;
   const moved = `case when ${text} like '-%' then '-0' else '0' end || ${whole} || '.' || ${fraction}`;
-  const fitting = `^[+-]?(\\d+\\.?|\\d*\\.${scale ? `\\d{1,${scale}}0*` : "0+"})$`;
-  return `try_cast(regexp_extract(case when ${point} is null then ${text} else ${moved} end, '${fitting}') as ${type})`;
+  const plain = define(`case when ${point} is null then ${text} else ${moved} end`);
+  // What does not fit is told by the pattern, since a cast that fails is slow.
+  const [before, after] = [`0*\\d{0,${room}}`, scale ? `\\d{1,${scale}}0*` : "0+"];
+  const fitting = `[+-]?((0+${room ? `|0*\\d{1,${room}}` : ""})\\.?|${before}\\.${after})`;
+  return `case when regexp_full_match(${plain}, '${fitting}') then try_cast(${plain} as ${engineType(column)}) end`;
 }
 
 export function numberReader(column: ColumnType, style: TextStyle): Reader {
   const type = engineType(column);
-  const scale = column.kind === "decimal" ? column.scale : 0;
   const hasComma = decimalMark(style) === "," && column.kind !== "integer";
   return {
     quick(text, define) {
@@ -78,7 +82,7 @@ export function numberReader(column: ColumnType, style: TextStyle): Reader {
     },
     exact(text, define) {
       const plain = plainSpelling(text, style, define);
-      return column.kind === "number" ? exactDouble(plain, style, define) : exactFixed(plain, type, scale, define);
+      return column.kind === "number" ? exactDouble(plain, style, define) : exactFixed(plain, column, define);
     },
   };
 }

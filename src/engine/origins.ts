@@ -1,5 +1,6 @@
 import { literalList } from "../base/quote.js";
 import { ORIGIN } from "../compile/flow.js";
+import type { Engine } from "./engine.js";
 
 /** An origin is a file's number times this, plus a row of that file. */
 const ROWS_PER_FILE = 2n ** 40n;
@@ -23,17 +24,19 @@ export class Origins {
     return BigInt(this.#files.push({ name, drift }) - 1) * ROWS_PER_FILE;
   }
 
-  /** SQL for the file and the spreadsheet row of each row of `rows`, which come from the files numbered `among`. */
-  async locate(rows: string, among: readonly number[]): Promise<{ file: string; row: string; from: string }> {
+  /** SQL for the file and the spreadsheet row of each row of `rows`, which are some of those of `table`. */
+  async locate(engine: Engine, rows: string, table: string): Promise<{ file: string; row: string; from: string }> {
     const drifts: string[] = [];
+    const numbers = `select distinct ${ORIGIN} // ${ROWS_PER_FILE} from (${table}) where ${ORIGIN} is not null`;
+    const among = this.#files.length === 1 ? [0] : (await engine.select(numbers)).flat().map(Number);
     for (const index of among) {
       const file = this.#files[index];
       if (!file) continue;
       file.driftTable ??= file.drift?.();
-      const [table, base] = [await file.driftTable, BigInt(index) * ROWS_PER_FILE];
-      if (table)
+      const [shifts, base] = [await file.driftTable, BigInt(index) * ROWS_PER_FILE];
+      if (shifts)
         drifts.push(
-          `select ${base} + "at" as "at", drift from ${table} union all select ${base + ROWS_PER_FILE - 1n}, 0`,
+          `select ${base} + "at" as "at", drift from ${shifts} union all select ${base + ROWS_PER_FILE - 1n}, 0`,
         );
     }
     const names = literalList(this.#files.map(({ name }) => name));
@@ -42,7 +45,4 @@ export class Origins {
     const from = `(${rows}) as data asof left join (${drifts.join(" union all ")}) as drifts on data.${ORIGIN} >= drifts."at"`;
     return { file, row: `${row} + coalesce(drifts.drift, 0)`, from };
   }
-
-  /** SQL for the number of a row's file. */
-  static readonly fileNumber = `${ORIGIN} // ${ROWS_PER_FILE}`;
 }

@@ -19,7 +19,9 @@ export async function hasInnerBlankLine(path: string): Promise<boolean> {
     const bytes = Buffer.concat([carried, chunk]);
     const starts: number[] = isPastOne
       ? [0]
-      : BLANK_LINES.map((blank) => bytes.indexOf(blank)).filter((at) => at !== -1);
+      : (bytes.includes(13) ? BLANK_LINES : BLANK_LINES.slice(0, 1))
+          .map((blank) => bytes.indexOf(blank))
+          .filter((at) => at !== -1);
     isPastOne = starts.length > 0;
     if (isPastOne && bytes.subarray(Math.min(...starts)).some(isText)) return true;
     carried = bytes.subarray(-1);

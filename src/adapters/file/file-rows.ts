@@ -5,7 +5,7 @@ import { fold } from "../../base/words.js";
 import { isBlank } from "../../compile/convert.js";
 import { engineType, TEXT } from "../../compile/engine-types.js";
 import { type Flow, flowOf } from "../../compile/flow.js";
-import { type Retyping, type Typed, typed } from "../../compile/typing.js";
+import type { Retyping } from "../../compile/typing.js";
 import type { ColumnType } from "../../spec/column-type.js";
 import type { FileInput } from "../../spec/definitions.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
@@ -55,18 +55,17 @@ export function writtenRows({ scan, columns: named }: OpenFile, columns: readonl
   return { flow: flowOf(`select ${selected.join(", ")} from ${scan.table}`, masks, [BLANK]), types, cells: scan.cells };
 }
 
-export function typedRows(
-  { flow, types, cells }: WrittenRows,
+export function retypingsOf(
+  { types, cells }: WrittenRows,
   columns: readonly Column[],
   input: FileInput,
   zone: string,
-  isGlob: boolean,
-): Typed {
+): Map<string, Retyping> {
   const retypings = new Map<string, Retyping>();
   for (const [index, column] of columns.entries()) {
     const type = targetOf(column);
     const style = styleOf(input, column.expected, cells, zone);
     if (type) retypings.set(column.name, { from: present(types[index]), type, style });
   }
-  return typed(flow, retypings, isGlob);
+  return retypings;
 }

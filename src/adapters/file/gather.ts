@@ -1,9 +1,10 @@
 // Stores the typed rows of an input's files in one table, in the files' order.
 import { present } from "../../base/errors.js";
 import { from, ORIGIN, type Stored } from "../../compile/flow.js";
-import type { Typed } from "../../compile/typing.js";
+import { type Retyping, type Typed, typed } from "../../compile/typing.js";
 import { EngineError } from "../../duckdb/engine-error.js";
 import type { Engine, Table } from "../../engine/engine.js";
+import { withoutFutileCasts } from "../../engine/probe.js";
 import { overTable, storedColumns } from "../../engine/storing.js";
 import { type WrittenRows, writtenRows } from "./file-rows.js";
 import { Unreadable } from "./scan.js";
@@ -11,6 +12,8 @@ import type { Column, OpenFile } from "./unite.js";
 
 /** Planning the conversions takes longer than copying a file this small, so a glob's small files share them. */
 const SMALL_FILE_BYTES = 1 << 20;
+/** From here, a look at the first rows can save more time than it takes. */
+const LARGE_FILE_BYTES = 8 << 20;
 
 /** Small files' rows, as written, that wait to be typed together. */
 interface Batch {
@@ -48,7 +51,7 @@ export class Gatherer {
   constructor(
     private readonly engine: Engine,
     private readonly columns: readonly Column[],
-    private readonly typing: (written: WrittenRows) => Typed,
+    private readonly retypingsOf: (written: WrittenRows) => Map<string, Retyping>,
     private readonly isGlob: boolean,
   ) {}
 
@@ -59,7 +62,7 @@ export class Gatherer {
     if (this.#batch && !(isBatched && isSameKind(this.#batch.written, written))) await this.#flush(this.#batch);
     try {
       if (isBatched) await this.#addToBatch(written, firstOrigin);
-      else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`);
+      else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`, open.file.bytes > LARGE_FILE_BYTES);
     } catch (error) {
       // A damaged Parquet file may point past its own end.
       if (!(error instanceof EngineError) || !(error.isAboutData || /not read enough bytes/.test(error.raw)))
@@ -91,16 +94,21 @@ export class Gatherer {
     await this.engine.drop(table);
   }
 
-  async #addTyped(written: WrittenRows, originOf: () => string): Promise<void> {
-    const typed = this.typing(written);
-    const table = await this.engine.materialise(selectAll(typed));
+  async #addTyped(written: WrittenRows, originOf: () => string, isLarge = false): Promise<void> {
+    const usual = this.retypingsOf(written);
+    const rows = typed(
+      written.flow,
+      isLarge ? await withoutFutileCasts(this.engine, written.flow, usual) : usual,
+      this.isGlob,
+    );
+    const table = await this.engine.materialise(selectAll(rows));
     if (!this.isGlob) {
-      this.#whole = { table, typed, origin: originOf() };
+      this.#whole = { table, typed: rows, origin: originOf() };
       return;
     }
     const located = `select *, ${originOf()} as origin from ${table.name}`;
     if (this.#whole) await this.engine.append(this.#whole.table, located);
-    else this.#whole = { table: await this.engine.materialise(located), typed, origin: "origin" };
+    else this.#whole = { table: await this.engine.materialise(located), typed: rows, origin: "origin" };
     await this.engine.drop(table);
   }
 }

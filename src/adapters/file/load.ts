@@ -1,13 +1,12 @@
 // Reads the files of one input into one typed table.
 import { identifier } from "../../base/quote.js";
 import { from, ORIGIN, type Stored } from "../../compile/flow.js";
-import type { Typed } from "../../compile/typing.js";
 import type { Engine } from "../../engine/engine.js";
 import type { Origins } from "../../engine/origins.js";
 import { withoutColumn, withRejections } from "../../engine/storing.js";
 import type { FileInput } from "../../spec/definitions.js";
 import { type Expected, styleOf } from "./expectation.js";
-import { BLANK, typedRows, type WrittenRows } from "./file-rows.js";
+import { BLANK, retypingsOf } from "./file-rows.js";
 import { scanFile } from "./formats.js";
 import { type Gathered, Gatherer } from "./gather.js";
 import { nameColumns } from "./headers.js";
@@ -127,8 +126,12 @@ export async function loadFiles(
   if (mismatches.length) return { faults, mismatches };
 
   const isGlob = files.length > 1;
-  const typing = (written: WrittenRows): Typed => typedRows(written, columns, input, reading.timezone, isGlob);
-  const gatherer = new Gatherer(engine, columns, typing, isGlob);
+  const gatherer = new Gatherer(
+    engine,
+    columns,
+    (written) => retypingsOf(written, columns, input, reading.timezone),
+    isGlob,
+  );
   const bases = new Map<OpenFile, bigint>();
   for (const open of opened) {
     try {

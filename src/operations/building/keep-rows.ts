@@ -5,7 +5,7 @@ import { engineType, typeHolding } from "../../compile/engine-types.js";
 import { type Flow, ORIGIN } from "../../compile/flow.js";
 import { textOf } from "../../compile/render.js";
 import type { Mode } from "../../engine/engine.js";
-import { Origins } from "../../engine/origins.js";
+import type { Origins } from "../../engine/origins.js";
 import { checkColumn, FILE_COLUMN, newRowFile, ROW_COLUMN, rejectedColumn } from "../../store/failing-rows.js";
 import type { RowFile } from "../../store/records.js";
 import type { Session } from "../session.js";
@@ -29,12 +29,7 @@ export async function keepRows(
   const { engine, rowStore, runId } = session;
   const types = new Map((await engine.describe(flow.sql)).map(({ name, type }) => [name, type]));
   let place = { file: "cast(null as varchar)", row: "cast(null as bigint)", from: `(${query}) as data` };
-  if (flow.hidden.includes(ORIGIN)) {
-    const files = await engine.select(
-      `select distinct ${Origins.fileNumber} from (${flow.sql}) where ${ORIGIN} is not null`,
-    );
-    place = await origins.locate(query, files.flat().map(Number));
-  }
+  if (flow.hidden.includes(ORIGIN)) place = await origins.locate(engine, query, flow.sql);
   const values = flow.columns.flatMap(({ name, rejected }, index) => {
     const [value, type] = [`data.${identifier(name)}`, types.get(name) ?? ""];
     // Parquet would hold a 128-bit integer as a double, and some types not at all.

@@ -36,7 +36,8 @@ async function lastLines(engine: Engine, origins: Origins, flow: Stored, ragged?
   const names = namesOf(flow);
   const last = (query: string): string => `(from (${query}) order by ${ORIGIN} desc limit ${LINES_SEEN})`;
   const lines = `select ${ORIGIN}, line as c0, true as ragged from ${last(ragged ?? `select 0 as ${ORIGIN}, '' as line limit 0`)}`;
-  const { row, from } = await origins.locate(`from ${last(flow.sql)} union all by name ${lines}`, [0]);
+  const ending = `from ${last(flow.sql)} union all by name ${lines}`;
+  const { row, from } = await origins.locate(engine, ending, ending);
   // A row that the reader has read and yet faults is in both.
   const cells = names.map((name) => `any_value(cast(data.${name} as ${TEXT}))`);
   const found = await engine.select<[string, string, boolean | null, ...Cells]>(
