@@ -6,11 +6,13 @@ import { Graph } from "../graph/graph.js";
 import type { Metric, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { readSpecs, type Specs } from "../spec/read-specs.js";
+import type { ProductTest } from "../spec/read-test.js";
 import { Analyser } from "../sql/analyser.js";
 import { parseAll } from "../sql/parse.js";
 import { bindProduct, checkReferences } from "./bind-product.js";
 import { Binder } from "./binder.js";
 import { checkMetric } from "./check-metrics.js";
+import { checkTest } from "./check-tests.js";
 import { checkColumns, checkFileSettings } from "./check-values.js";
 import { findRoot, readSettings, readSpecFiles } from "./folder.js";
 import { compileSchemas } from "./policy-schemas.js";
@@ -22,6 +24,7 @@ export interface Project {
   settings: Settings;
   graph: Graph;
   metrics: readonly Metric[];
+  tests: readonly ProductTest[];
   judgeSchema: SchemaJudge;
   /** Binds SQL again in a run, once the inputs' real columns are known. */
   analyser: Analyser;
@@ -66,6 +69,7 @@ async function analyse(specs: Specs, settings: Settings, analyser: Analyser, dia
     await checkVersionRanges(product, graph, diagnostics);
   }
   for (const metric of specs.metrics) await checkMetric(metric, surroundings);
+  for (const test of specs.tests) checkTest(test, surroundings);
   const used = new Set(products.map(({ contract }) => contract));
   for (const contract of specs.contracts) {
     checkReferences(contract, surroundings);
@@ -96,7 +100,15 @@ export async function loadProject(directory = "."): Promise<Project> {
     const graph = await analyse(specs, settings, analyser, diagnostics);
     const judgeSchema = await compileSchemas(specs.policies, diagnostics);
     diagnostics.throwIfAny();
-    return { settings, graph, metrics: specs.metrics, judgeSchema, analyser, close: () => analyser.close() };
+    return {
+      settings,
+      graph,
+      metrics: specs.metrics,
+      tests: specs.tests,
+      judgeSchema,
+      analyser,
+      close: () => analyser.close(),
+    };
   } catch (error) {
     await close();
     throw error;

@@ -8,12 +8,14 @@ import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
 import { readSql } from "./read-rule.js";
+import { type ProductTest, readTest } from "./read-test.js";
 import { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
 import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
+import type { TestSpec } from "./schema/test.js";
 import { wellShaped } from "./shape.js";
 import { parseDocuments } from "./yaml.js";
 
@@ -23,6 +25,7 @@ const VALIDATORS = {
   Policy: validators.policy,
   SLA: validators.sla,
   Metric: validators.metric,
+  Test: validators.test,
 };
 
 type Kind = keyof typeof VALIDATORS;
@@ -37,6 +40,7 @@ export interface Specs {
   contracts: Contract[];
   policies: Policy[];
   metrics: Metric[];
+  tests: ProductTest[];
 }
 
 /** dataraft.yaml; an absent file is an empty one. */
@@ -111,6 +115,7 @@ export function readSpecs(
   return {
     products,
     metrics: metrics.values(),
+    tests: register<TestSpec, ProductTest>("Test", (spec, at) => readTest(spec, at, diagnostics)).values(),
     contracts: [...new Set([...scope.contracts.values(), ...used.map(({ contract }) => contract), ...inputContracts])],
     policies: [
       ...new Set([...scope.policies.values(), ...scope.projectPolicies, ...used.flatMap(({ policies }) => policies)]),

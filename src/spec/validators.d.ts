@@ -7,3 +7,4 @@ export const policy: ValidateFunction;
 export const sla: ValidateFunction;
 export const project: ValidateFunction;
 export const metric: ValidateFunction;
+export const test: ValidateFunction;

@@ -3,8 +3,9 @@ import { Policy, Sla } from "./governance.js";
 import { Metric } from "./metric.js";
 import { Product } from "./product.js";
 import { Project } from "./project.js";
+import { Test } from "./test.js";
 
-const kinds = { Product, Contract, Policy, SLA: Sla, Metric };
+const kinds = { Product, Contract, Policy, SLA: Sla, Metric, Test };
 
 /** Any document under specs/, for editors that map one schema to a folder. */
 const spec = {
