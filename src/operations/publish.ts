@@ -28,10 +28,15 @@ function selectedProducts({ graph }: Project, selectors: readonly string[] = [])
   );
 }
 
-export async function publishInto(store: Store, project: Project, options: PublishOptions): Promise<RunReport> {
+export async function publishInto(
+  store: Store,
+  project: Project,
+  options: PublishOptions,
+  pinStore?: Store,
+): Promise<RunReport> {
   const { graph, settings } = project;
   const products = selectedProducts(project, options.select);
-  const sources = new Sources(graph, graph.needed(products.map(({ id }) => id)), options.sources);
+  const sources = new Sources(graph, graph.needed(products.map(({ id }) => id)), options.sources, pinStore);
   if (options.businessDate === undefined) {
     const timed = products.find(({ ports }) => ports.some(({ sla }) => sla));
     if (timed) throw needsDate(`${timed.id} has a port with an SLA`);

@@ -1,15 +1,16 @@
 import { DataRaftError } from "../base/errors.js";
-import { orderClause } from "../compile/flow.js";
+import { orderClause, type Stored } from "../compile/flow.js";
 import { select } from "../graph/selectors.js";
 import { decidePolicies, type Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
+import type { Store } from "../store/store.js";
 import { GraphBuild } from "./building/graph-build.js";
 import { Sources, type Swaps } from "./building/sources.js";
 import { resolveDate } from "./business-date.js";
 import type { WorkOptions } from "./events.js";
 import { checkDestination, type Destination, exportRows } from "./export.js";
 import { startReport } from "./report.js";
-import { confine, inSession } from "./session.js";
+import { confine, inSession, type Session } from "./session.js";
 
 export interface BuildOptions extends WorkOptions {
   /** `id`, `+id`, `id+` or `tag:x`. */
@@ -24,8 +25,28 @@ export interface RunOptions extends BuildOptions {
   out?: Destination;
 }
 
-/** Builds and checks. It writes its record and any failing rows, but no release and no port. */
-export async function run(project: Project, options: RunOptions = {}): Promise<RunReport> {
+/** Reads a product's accepted rows while the engine still holds them. */
+type RowReader = (session: Session, flow: Stored) => Promise<void>;
+
+async function exportAccepted(out: Destination, { engine, scratch, signal }: Session, flow: Stored): Promise<void> {
+  const fields = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
+  await exportRows(out, {
+    engine,
+    query: flow.sql,
+    fields,
+    order: orderClause(flow),
+    scratchFile: scratch.file,
+    signal,
+  });
+}
+
+/** `read` gets the rows of the one selected product, if they are accepted. */
+export async function runWith(
+  project: Project,
+  options: RunOptions,
+  read?: RowReader,
+  pinStore?: Store,
+): Promise<RunReport> {
   const { graph, settings } = project;
   const { out } = options;
   const ids = select(graph, options.select);
@@ -42,7 +63,7 @@ export async function run(project: Project, options: RunOptions = {}): Promise<R
       `Name one, as in \`dataraft run ${ids.at(-1)} --out rows.csv\`.`,
     );
   if (out) checkDestination(project, out, Object.values(options.sources ?? {}));
-  const sources = new Sources(graph, graph.needed(ids), options.sources);
+  const sources = new Sources(graph, graph.needed(ids), options.sources, pinStore);
   if (options.businessDate === undefined) sources.refuseUndated();
   const products = ids.map((id) => graph.product(id));
   const businessDate = resolveDate(options.businessDate ?? "today", products, settings.timezone, new Date());
@@ -52,19 +73,14 @@ export async function run(project: Project, options: RunOptions = {}): Promise<R
   }));
 
   return inSession(settings, { command: "run", businessDate, selected, writes: false }, options, async (session) => {
-    const { engine, scratch, signal } = session;
     await confine(session, sources.locate(settings.root, businessDate));
-    const [accepted] = (await new GraphBuild(session, project, sources).run(ids, out ? ids : [])).values();
-    if (!out || !accepted) return;
-    const { flow } = accepted;
-    const fields = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
-    await exportRows(out, {
-      engine,
-      query: flow.sql,
-      fields,
-      order: orderClause(flow),
-      scratchFile: scratch.file,
-      signal,
-    });
+    const [accepted] = (await new GraphBuild(session, project, sources).run(ids, read ? ids : [])).values();
+    if (accepted) await read?.(session, accepted.flow);
   });
+}
+
+/** Builds and checks. It writes its record and any failing rows, but no release and no port. */
+export function run(project: Project, options: RunOptions = {}): Promise<RunReport> {
+  const { out } = options;
+  return runWith(project, options, out ? (session, flow) => exportAccepted(out, session, flow) : undefined);
 }

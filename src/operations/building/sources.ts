@@ -3,15 +3,17 @@
 import { Delivery } from "../../adapters/file/locate.js";
 import { DataRaftError } from "../../base/errors.js";
 import { suggest } from "../../base/words.js";
-import { inputsOf } from "../../graph/dependencies.js";
+import { inputsOf, pinnedInputs } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import type { FileInput, ProductInput } from "../../spec/definitions.js";
 import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
+import { orDamage } from "../../store/record-file.js";
 import type { InputEvidence } from "../../store/records.js";
+import type { Store } from "../../store/store.js";
 import { needsDate } from "../business-date.js";
 import type { OpenRelease } from "../reference.js";
 import type { Session } from "../session.js";
-import { resolvePin } from "./pins.js";
+import { pinnedEntry, resolvePin } from "./pins.js";
 
 /** Files that stand in for inputs' own, by `product` or `product.input`. Paths start from the working folder. */
 export type Swaps = Readonly<Record<string, string>>;
@@ -22,14 +24,17 @@ export class Sources {
   readonly #swaps = new Map<FileInput, string>();
   readonly #found = new Map<FileInput, Delivery | Error>();
   readonly #pins = new Map<ProductInput, Promise<OpenRelease>>();
+  readonly #pinned: ProductInput[] = [];
 
-  /** `ids` are all the products that the run may build. */
+  /** `ids` are all the products that the run may build. Pinned inputs read `pinStore`, if not the run's own store. */
   constructor(
     private readonly graph: Graph,
     ids: Iterable<string>,
     swaps: Swaps = {},
+    private readonly pinStore?: Store,
   ) {
     for (const id of ids) {
+      this.#pinned.push(...pinnedInputs(graph.product(id)));
       for (const input of inputsOf(graph.product(id))) {
         if (input.kind === "file") this.#inputs.set(input.name === "source" ? id : `${id}.${input.name}`, input);
       }
@@ -67,9 +72,20 @@ export class Sources {
         this.#found.set(input, error as Error);
       }
     }
-    return [...this.#found.values()].flatMap((found) =>
+    const delivered = [...this.#found.values()].flatMap((found) =>
       found instanceof Delivery ? found.files.map(({ path }) => path) : [],
     );
+    return [...delivered, ...this.#pinned.flatMap((input) => this.#filesElsewhere(input, businessDate))];
+  }
+
+  /** Those of a pinned release that lies outside the run's own store. Damage is reported when the pin is read. */
+  #filesElsewhere(input: ProductInput, businessDate: string): string[] {
+    const releases = this.pinStore?.releases(input.product);
+    const paths = orDamage(() => {
+      const entry = releases && pinnedEntry(releases, input, businessDate);
+      return entry ? releases.paths(releases.manifest(entry.id)) : [];
+    });
+    return paths instanceof Error ? [] : paths;
   }
 
   delivery(input: FileInput): Delivery {
@@ -80,7 +96,7 @@ export class Sources {
 
   /** Resolved when it is first needed, which is after the release that this very run may make. */
   pin(session: Session, input: ProductInput): Promise<OpenRelease> {
-    const pin = this.#pins.get(input) ?? resolvePin(session, input);
+    const pin = this.#pins.get(input) ?? resolvePin({ ...session, store: this.pinStore ?? session.store }, input);
     this.#pins.set(input, pin);
     return pin;
   }
