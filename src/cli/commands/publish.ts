@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { junitOption, withJunit } from "../junit-option.js";
 import {
   businessDateOption,
   examples,
@@ -16,6 +17,7 @@ interface Options {
   afresh?: boolean;
   allowFuture?: boolean;
   wait?: number;
+  junit?: string;
   reveal?: boolean;
 }
 
@@ -26,6 +28,7 @@ export function addPublish(program: Command): void {
     .argument("[selectors...]", `${SELECTORS}; default: those with outputs`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
+    .addOption(junitOption())
     .addOption(revealOption());
   publishingOptions(command);
   examples(command, [
@@ -33,17 +36,12 @@ export function addPublish(program: Command): void {
     ["publish --business-date due --quiet", "For cron: the date that the SLA expects, and silence on success"],
     ["publish +monthly_performance --business-date today", "Release the upstream products too"],
   ]);
-  perform<Options>(command, async (invocation, select, { source, reveal, ...options }) => {
-    const [project, { publish }, { runOutcome }] = await Promise.all([
-      invocation.project(),
-      import("../../operations/publish.js"),
-      import("../run-outcome.js"),
-    ]);
-    return runOutcome(
-      invocation,
-      project.settings,
-      await publish(project, { ...invocation.work, ...options, select, sources: source }),
-      reveal,
+  perform<Options>(command, async (invocation, select, { source, junit, reveal, ...options }) => {
+    const request = { command: "publish", file: junit, others: Object.values(source ?? {}) };
+    const report = await withJunit(invocation, request, import("../../operations/publish.js"), ({ publish }, project) =>
+      publish(project, { ...invocation.work, ...options, select, sources: source }),
     );
+    const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
+    return runOutcome(invocation, settings, report, reveal);
   });
 }

@@ -1,10 +1,12 @@
 import { type Command, Option } from "commander";
+import { junitOption, withJunit } from "../junit-option.js";
 import { businessDateOption, examples, perform, revealOption, SELECTORS, sourceOption } from "../options.js";
 
 interface Options {
   businessDate?: string;
   source?: Record<string, string>;
   out?: string;
+  junit?: string;
   reveal?: boolean;
 }
 
@@ -16,6 +18,7 @@ export function addRun(program: Command): void {
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .option("--out <file>", "keep one product's accepted rows; - is CSV on stdout")
+    .addOption(junitOption())
     .addOption(revealOption())
     // So that a `publish` line can be tried as it stands.
     .addOption(new Option("--allow-future").hideHelp());
@@ -27,19 +30,12 @@ export function addRun(program: Command): void {
     ],
     ["run monthly_performance --out -", "See a product's rows"],
   ]);
-  perform<Options>(command, async (invocation, select, { businessDate, source, out, reveal }) => {
-    const [project, { run }, { runOutcome }] = await Promise.all([
-      invocation.project(),
-      import("../../operations/run.js"),
-      import("../run-outcome.js"),
-    ]);
-    const report = await run(project, {
-      ...invocation.work,
-      select,
-      businessDate,
-      sources: source,
-      out: invocation.destination(out),
-    });
-    return { ...runOutcome(invocation, project.settings, report, reveal), tookStdout: out === "-" };
+  perform<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal }) => {
+    const request = { command: "run", file: junit, others: [...Object.values(source ?? {}), ...(out ? [out] : [])] };
+    const report = await withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
+      run(project, { ...invocation.work, select, businessDate, sources: source, out: invocation.destination(out) }),
+    );
+    const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
+    return { ...runOutcome(invocation, settings, report, reveal), tookStdout: out === "-" };
   });
 }

@@ -1,0 +1,54 @@
+// Writes a command's JUnit report, however the command ends. Loaded only for --junit.
+import { problemOf } from "../base/errors.js";
+import { writeAtomically } from "../base/files.js";
+import { junitPath, type Known } from "../operations/junit-file.js";
+import type { TestReport } from "../operations/test.js";
+import { loadSettings } from "../project/project.js";
+import { SpecError } from "../spec/diagnostic.js";
+import type { RunReport } from "../store/records.js";
+import { junitXml, problemSuites, runSuites, type Suite, testSuites } from "../views/junit.js";
+import type { Invocation } from "./invocation.js";
+import type { JunitRequest } from "./junit-option.js";
+import { printFailure } from "./output.js";
+
+/** The command's own result must still come out, so a report that cannot be written is told beside it. */
+function write({ command }: JunitRequest, path: () => string, suites: Suite[]): void {
+  try {
+    writeAtomically(path(), junitXml(command, suites));
+  } catch (error) {
+    const problem = problemOf(error);
+    printFailure({ ...problem, message: `The JUnit report was not written. ${problem.message}` }, false);
+  }
+}
+
+function suitesOf(error: unknown): Suite[] {
+  return problemSuites(problemOf(error), error instanceof SpecError ? error.diagnostics : []);
+}
+
+function withoutSpecs({ options }: Invocation): Known {
+  try {
+    return { settings: loadSettings(options.directory) };
+  } catch {
+    return {};
+  }
+}
+
+export async function reporting<Report extends RunReport | TestReport>(
+  invocation: Invocation,
+  request: JunitRequest,
+  work: () => Promise<Report>,
+): Promise<Report> {
+  const { file = "", others } = request;
+  const project = await invocation.project().catch((error: unknown) => {
+    write(request, () => junitPath(withoutSpecs(invocation), file), suitesOf(error));
+    throw error;
+  });
+  // Before the work, so that nothing is published by a command line that is wrong.
+  const path = junitPath(project, file, others);
+  const report = await work().catch((error: unknown) => {
+    write(request, () => path, suitesOf(error));
+    throw error;
+  });
+  write(request, () => path, "tests" in report ? testSuites(report) : runSuites(report));
+  return report;
+}
