@@ -35,6 +35,7 @@ export { type FailingRow, type RowsOptions, type RowsResult, rows } from "./oper
 export { type RunOptions, run } from "./operations/run.js";
 export { type SlaOptions, type SlaResult, sla } from "./operations/sla.js";
 export { type ProductAnswers, status } from "./operations/status.js";
+export { type TestOptions, type TestReport, type TestResult, test } from "./operations/test.js";
 export { validate } from "./operations/validate.js";
 export { type Verification, verify } from "./operations/verify.js";
 export { loadProject, type Project } from "./project/project.js";

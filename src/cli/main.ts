@@ -20,6 +20,7 @@ import { addRows } from "./commands/rows.js";
 import { addRun } from "./commands/run.js";
 import { addSla } from "./commands/sla.js";
 import { addStatus } from "./commands/status.js";
+import { addTest } from "./commands/test.js";
 import { addValidate } from "./commands/validate.js";
 import { addVerify } from "./commands/verify.js";
 import { examples, memorySize } from "./options.js";
@@ -45,7 +46,7 @@ const program = new Command("dataraft")
   .exitOverride();
 
 program.commandsGroup("Build:");
-for (const add of [addInit, addValidate, addRun, addPublish, addRetry, addBackfill]) add(program);
+for (const add of [addInit, addValidate, addRun, addTest, addPublish, addRetry, addBackfill]) add(program);
 program.commandsGroup("Look:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
 
