@@ -211,7 +211,7 @@ test("the published schemas accept the insurance specs, and describe every field
   for (const [name, schema] of Object.entries(schemas)) ajv.addSchema(schema, `${name}.json`);
   const project = new Sandbox().insurance();
   const documents = project.list("specs").flatMap((name) => parseAllDocuments(project.read(`specs/${name}`)));
-  expect(documents.map((document) => ajv.validate("spec.json", document.toJS()))).toEqual(Array(14).fill(true));
+  expect(documents.map((document) => ajv.validate("spec.json", document.toJS()))).toEqual(Array(15).fill(true));
   expect(ajv.validate("spec.json", { kind: "Product", id: "t" })).toBe(false);
   const undescribed = [];
   JSON.stringify({ ...schemas, spec: null }, (key, value) => {
