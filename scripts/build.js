@@ -43,6 +43,16 @@ function writeNotices(inputs) {
   writeFileSync("dist/NOTICES.txt", notices.join("\n\n"));
 }
 
+/** `import text from "./file?raw"` gives the file's text, as it does under vitest. */
+const rawText = {
+  name: "raw-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.(css|js)$/ }, ({ path, suffix }) =>
+      suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
+    );
+  },
+};
+
 await writeSchemas();
 rmSync("dist", { recursive: true, force: true });
 // Bundling what every command loads spares Node some 300 file reads at start-up.
@@ -54,6 +64,7 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   metafile: true,
+  plugins: [rawText],
   external: ["@duckdb/node-bindings", "ajv", "iconv-lite", "ink", "react"],
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',

@@ -1,0 +1,121 @@
+/** @jsxImportSource preact */
+// What a product's spec says: its contract, its recipe and its rules.
+import type { VNode } from "preact";
+import { stringify } from "yaml";
+import type { CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { CatalogColumn } from "../../operations/catalog/columns.js";
+import type { Definition } from "../../spec/definitions.js";
+import { columnAnchor, columnLink } from "./links.js";
+import { Settings, Table } from "./parts.js";
+
+const MOST_ORIGINS = 6;
+
+function References({ refs }: { refs: CatalogColumn["parents"] }): VNode {
+  const shown = refs.slice(0, MOST_ORIGINS).map(({ product, column, input }, index) => (
+    <>
+      {index > 0 && ", "}
+      <a href={columnLink(product, column)}>
+        {[product, input !== "source" && input, column].filter(Boolean).join(".")}
+      </a>
+    </>
+  ));
+  return (
+    <>
+      {shown}
+      {refs.length > MOST_ORIGINS && ` and ${refs.length - MOST_ORIGINS} more`}
+    </>
+  );
+}
+
+function Origin({ column: { parents, sources, complete } }: { column: CatalogColumn }): VNode {
+  const read = parents.flatMap(({ column, input }) =>
+    input ? `${column} in ${input === "source" ? "its source" : input}` : [],
+  );
+  const built = parents.filter(({ input }) => !input);
+  // Where the step before is already the start, naming it twice would only be noise.
+  const isFurther = sources.some(
+    (source) => !parents.some(({ product, column }) => product === source.product && column === source.column),
+  );
+  return (
+    <>
+      <References refs={built} />
+      {read.length > 0 && <div>{read.join(", ")}</div>}
+      {complete && !parents.length && "No column: a constant or a count"}
+      {isFurther && (
+        <small>
+          starts at <References refs={sources} />
+        </small>
+      )}
+      {!complete && <small>Some SQL on the way does not tell exactly.</small>}
+    </>
+  );
+}
+
+export function Contract({ product: { columns, definition } }: { product: CatalogProduct }): VNode {
+  const { allow_extra, allow_empty, governance } = definition.contract;
+  const { partition_by, quarantine_invalid } = definition;
+  const rows = columns.map((column) => ({
+    id: columnAnchor(column.name),
+    cells: [
+      <>
+        {column.name} {column.is_key && <span class="tag key">key</span>}
+        <small>{column.description}</small>
+      </>,
+      <code class="whole">{column.type}</code>,
+      <Settings of={{ required: !column.settings.nullable, ...column.settings }} />,
+      <Origin column={column} />,
+    ],
+  }));
+  const governed = typeof governance === "object" ? governance : { governance };
+  return (
+    <>
+      <p class="settings">
+        <Settings of={{ ...governed, allow_extra, allow_empty, partition_by, quarantine_invalid }} />
+      </p>
+      <Table label="Columns" head={["Column", "Type", "Settings", "Comes from"]} rows={rows} />
+    </>
+  );
+}
+
+export function Recipe({ definition: { source, inputs = {}, recipe = [] } }: { definition: Definition }): VNode {
+  const steps: [string, unknown][] = [
+    ["source", source],
+    ...Object.entries(inputs).map(([name, input]): [string, unknown] => [`input ${name}`, input]),
+    ...recipe.flatMap((step) => Object.entries(step)),
+  ];
+  return (
+    <ol class="card steps">
+      {steps.map(([name, value]) => (
+        <li>
+          <b>{name}</b>
+          <pre>{(typeof value === "string" ? value : stringify(value, { lineWidth: 0 })).trimEnd()}</pre>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+export function Rules({ definition }: { definition: Definition }): VNode | null {
+  const rules = [...(definition.contract.quality ?? []), ...(definition.quality ?? [])];
+  const rows = rules.map(({ name, description, check, assert, sql, change, where, action = "block", threshold }) => {
+    const text = check ?? assert ?? sql ?? `${change?.measure} changes by at most ${change?.max}`;
+    return {
+      cells: [
+        <>
+          {name ?? text}
+          <small>{description}</small>
+        </>,
+        <>
+          <pre>{text}</pre>
+          {where && (
+            <small>
+              where <code>{where}</code>
+            </small>
+          )}
+        </>,
+        <Settings of={{ [action]: true, threshold }} />,
+      ],
+    };
+  });
+  return rows.length ? <Table label="Rules" head={["Rule", "Condition", "On failure"]} rows={rows} /> : null;
+}

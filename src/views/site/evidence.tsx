@@ -1,0 +1,116 @@
+/** @jsxImportSource preact */
+// What has happened to a product: its latest checks, its runs and its releases.
+import type { VNode } from "preact";
+import { count, number } from "../../base/words.js";
+import type { CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { CatalogRelease, CatalogRun, CheckCount } from "../../operations/catalog/past.js";
+import { moment } from "../style.js";
+import { Badge, Empty, Section, Table } from "./parts.js";
+
+function faults({ checks }: CatalogRun): CheckCount[] {
+  return checks.filter(({ status }) => status !== "passed");
+}
+
+export function LatestChecks({ runs }: { runs: CatalogRun[] }): VNode {
+  const run = runs.find(({ checks }) => checks.length);
+  if (!run) return <Empty>No recent run has checked it.</Empty>;
+  const passed = run.checks.filter(({ status }) => status === "passed");
+  const rows = [...faults(run), ...passed].map(({ name, status, failed, total }) => ({
+    cells: [name, <Badge status={status} />, number(failed), number(total)],
+  }));
+  return (
+    <details open={passed.length < run.checks.length}>
+      <summary>
+        {number(passed.length)} of {count(run.checks.length, "check")} passed in the latest run, for {run.business_date}
+      </summary>
+      <Table
+        label="Latest checks"
+        head={["Check", "Result", "Failed", "Checked"]}
+        numbers={["Failed", "Checked"]}
+        rows={rows}
+        isLong
+      />
+    </details>
+  );
+}
+
+export function Runs({ product: { id, runs } }: { product: CatalogProduct }): VNode | null {
+  if (!runs.shown.length) return null;
+  const rows = runs.shown.map((run) => ({
+    cells: [
+      run.business_date,
+      moment(run.finished_at),
+      <Badge status={run.status} />,
+      <Badge status={run.validation} />,
+      faults(run).map(({ name, failed, total }) => (
+        <div>
+          {name}: {number(failed)} of {number(total)}
+        </div>
+      )),
+    ],
+  }));
+  return (
+    <details>
+      <summary>
+        {runs.has_more ? (
+          <>
+            Only the latest {rows.length} runs are shown; <code>dataraft history {id}</code> lists all
+          </>
+        ) : (
+          count(rows.length, "run")
+        )}
+      </summary>
+      <Table
+        label="Runs"
+        head={["Business date", "Finished", "Execution", "Validation", "Checks not passed"]}
+        rows={rows}
+        isLong
+      />
+    </details>
+  );
+}
+
+function States({ release: { current, withdrawn, pruned, facts } }: { release: CatalogRelease }): VNode {
+  return (
+    <>
+      {current && <Badge status="current" tone="green" />}
+      {withdrawn && <Badge status="withdrawn" tone="yellow" />}
+      {pruned && <Badge status="pruned" />}
+      {!facts && <Badge status="unreadable" />}
+    </>
+  );
+}
+
+export function Releases({ product: { id, releases } }: { product: CatalogProduct }): VNode {
+  const rows = releases.shown.map((release) => {
+    const { facts } = release;
+    return {
+      cells: [
+        <>
+          {release.id} <States release={release} />
+        </>,
+        release.business_date,
+        moment(facts?.created_at),
+        facts?.contract,
+        facts && number(facts.rows),
+        facts && number(facts.quarantined),
+      ],
+    };
+  });
+  const note = releases.total > rows.length && (
+    <>
+      Only the latest {rows.length} of {number(releases.total)} releases are shown; <code>dataraft history {id}</code>{" "}
+      lists all.
+    </>
+  );
+  const head = ["Release", "Business date", "Committed", "Contract", "Rows", "Quarantined"];
+  return (
+    <Section title="Releases" note={note}>
+      {rows.length ? (
+        <Table label="Releases" head={head} numbers={head.slice(-2)} rows={rows} isLong />
+      ) : (
+        <Empty>It has no release yet.</Empty>
+      )}
+    </Section>
+  );
+}

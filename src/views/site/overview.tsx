@@ -1,0 +1,141 @@
+/** @jsxImportSource preact */
+import type { VNode } from "preact";
+import { count, number } from "../../base/words.js";
+import type { Catalog, CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { MetricSpec } from "../../spec/schema/metric.js";
+import { productPage } from "./links.js";
+import { ANSWERS, Badge, Empty, healthOf, Section, Table, Tags } from "./parts.js";
+
+function needsAttention(product: CatalogProduct): boolean {
+  return ["red", "yellow"].includes(healthOf(product));
+}
+
+function Figures({ catalog: { products } }: { catalog: Catalog }): VNode {
+  const due = products.flatMap(({ slas }) => slas).filter(({ status }) => status !== "not_due" && status !== "pending");
+  // A stale delivery came in time, and has grown old since.
+  const punctual = due.filter(({ status }) => status === "met" || status === "stale").length;
+  const figures = {
+    Products: number(products.length),
+    "Need attention": number(products.filter(needsAttention).length),
+    Releases: number(products.reduce((sum, { releases }) => sum + releases.total, 0)),
+    "Recently on time": due.length ? `${number(punctual)} of ${number(due.length)}` : "None due",
+  };
+  return (
+    <dl class="figures">
+      {Object.entries(figures).map(([name, value]) => (
+        <div class="card">
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Products({ products }: { products: CatalogProduct[] }): VNode {
+  if (!products.length) return <Empty>The specs define no product yet.</Empty>;
+  const rows = products.map((product) => ({
+    cells: [
+      <>
+        <a href={productPage(product.id)} data-attention={needsAttention(product) ? "yes" : undefined}>
+          {product.id}
+        </a>{" "}
+        <Tags product={product} />
+        {product.damage.length > 0 && <Badge status="damaged records" tone="red" />}
+        <small class="clamped">{product.description}</small>
+      </>,
+      product.owner,
+      ...ANSWERS.map(([answer]) => <Badge status={product.answers?.[answer]} />),
+      product.answers?.release && (
+        <span class="whole">
+          {product.answers.release}
+          <small>{product.answers.business_date}</small>
+        </span>
+      ),
+    ],
+  }));
+  return (
+    <>
+      <div class="tools scripted">
+        <input
+          id="filter"
+          type="search"
+          aria-label="Filter the products"
+          placeholder="Filter by name, owner, tag or status"
+        />
+        <label>
+          <input id="attention" type="checkbox" /> Only those that need attention
+        </label>
+        <span id="filtered" role="status" />
+      </div>
+      <Table
+        label="Products"
+        head={["Product", "Owner", ...ANSWERS.map(([, title]) => title), "Current"]}
+        rows={rows}
+      />
+    </>
+  );
+}
+
+export function Metrics({ metrics }: { metrics: MetricSpec[] }): VNode | null {
+  const rows = metrics.map(({ id, description, product, value, unit, dimensions = [], owner, approved }) => ({
+    cells: [
+      <>
+        {id}
+        <small>{description}</small>
+      </>,
+      <a href={productPage(product)}>{product}</a>,
+      <>
+        <code>{value}</code>
+        <small>{unit}</small>
+      </>,
+      dimensions.join(", "),
+      owner,
+      <Badge status={approved ? "approved" : "not approved"} tone={approved ? "green" : "dim"} />,
+    ],
+  }));
+  return rows.length ? (
+    <Section title="Metrics">
+      <Table
+        label="Metrics"
+        head={["Metric", "Product", "Definition", "Dimensions", "Owner", "Approval"]}
+        rows={rows}
+      />
+    </Section>
+  ) : null;
+}
+
+export function Overview({ catalog }: { catalog: Catalog }): VNode {
+  const { products, metrics, reports } = catalog;
+  const damaged = products.filter(({ damage }) => damage.length).length;
+  return (
+    <>
+      <h1>Data catalog</h1>
+      <p class="lead">What each product promises, where it comes from, and how it has kept its promises.</p>
+      {damaged > 0 && (
+        <p class="alert red">Some records of {count(damaged, "product")} cannot be read. Each one's page says which.</p>
+      )}
+      <Figures catalog={catalog} />
+      <Section title="Products">
+        <Products products={products} />
+      </Section>
+      <Metrics metrics={metrics} />
+      {reports.length > 0 && (
+        <Section
+          title="Frozen reports"
+          note={
+            <>
+              Their figures are not here: <code>dataraft report show NAME</code> prints them.
+            </>
+          }
+        >
+          <ul class="reports">
+            {reports.map((name) => (
+              <li class="card">{name}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,167 @@
+/** @jsxImportSource preact */
+// The small pieces that the pages share.
+import type { ComponentChildren, VNode } from "preact";
+import type { CatalogProduct } from "../../operations/catalog/catalog.js";
+import { printable, toned } from "../style.js";
+
+/** The six answers of `status`, each with its title and its question. */
+export const ANSWERS = [
+  ["execution", "Execution", "How did its last run end?"],
+  ["validation", "Validation", "Did its rows pass their checks?"],
+  ["delivery", "Delivery", "Does every port have the release?"],
+  ["sla", "SLA", "Was it on time?"],
+  ["integrity", "Integrity", "Is the release what was committed?"],
+  ["dependencies", "Dependencies", "Is all that it is built from in order?"],
+] as const;
+
+/** The colour that the terminal gives this status: green, yellow, red or dim. */
+export function toneOf(status: string): string {
+  return printable(toned(status, "status"), (style) => style);
+}
+
+/** The tone of its worst answer. What is merely under way needs nobody's attention. */
+export function healthOf({ answers, damage }: CatalogProduct): string {
+  if (!answers || damage.length) return "red";
+  const tones = ANSWERS.map(([answer]) => answers[answer])
+    .filter((status) => status !== "pending" && status !== "running")
+    .map(toneOf);
+  return ["red", "yellow", "green"].find((tone) => tones.includes(tone)) ?? "dim";
+}
+
+export function words(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
+export function Badge({ status = "unknown", tone = toneOf(status) }: { status?: string; tone?: string }): VNode {
+  return <span class={`badge ${tone}`}>{words(status)}</span>;
+}
+
+export function Tags({ product: { tags, answers } }: { product: CatalogProduct }): VNode {
+  const state = answers?.lifecycle;
+  return (
+    <>
+      {(state === "deprecated" || state === "retired") && <Badge status={state} tone="yellow" />}
+      {tags.map((tag) => (
+        <span class="tag">{tag}</span>
+      ))}
+    </>
+  );
+}
+
+export function Section({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note?: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <section id={title.toLowerCase().replaceAll(" ", "-")}>
+      <h2>{title}</h2>
+      {note && <p class="note">{note}</p>}
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ children }: { children: ComponentChildren }): VNode {
+  return <p class="card empty">{children}</p>;
+}
+
+/** Content that may be larger than its box. It takes the focus, so that the arrow keys scroll it. */
+export function Scroller({
+  label,
+  kind,
+  children,
+}: {
+  label: string;
+  kind: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+    <section class={`scroller ${kind}`} aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+interface TableProps {
+  label: string;
+  head: readonly string[];
+  /** The first cell heads its row. */
+  rows: { id?: string; cells: ComponentChildren[] }[];
+  /** The headings of the columns that hold numbers. */
+  numbers?: readonly string[];
+  /** It scrolls within a box of limited height. */
+  isLong?: boolean;
+}
+
+export function Table({ label, head, rows, numbers = [], isLong }: TableProps): VNode {
+  const kinds = head.map((title) => (numbers.includes(title) ? "number" : undefined));
+  return (
+    <Scroller label={label} kind={isLong ? "card long" : "card"}>
+      <table>
+        <thead>
+          <tr>
+            {head.map((title, index) => (
+              <th scope="col" class={kinds[index]}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ id, cells }) => (
+            <tr id={id}>
+              {cells.map((cell, index) =>
+                index ? (
+                  <td class={kinds[index]} data-title={head[index]}>
+                    {cell}
+                  </td>
+                ) : (
+                  <th scope="row">{cell}</th>
+                ),
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroller>
+  );
+}
+
+/** Those without a value are left out. */
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(([name, value]) =>
+        value ? (
+          <div>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ) : null,
+      )}
+    </dl>
+  );
+}
+
+function settingText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(settingText).join(", ");
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+/** Fields of a spec, whichever it has. */
+export function Settings({ of }: { of: object }): VNode {
+  const given = Object.entries(of).filter(([, value]) => value !== undefined && value !== false);
+  return (
+    <>
+      {given.map(([name, value]) => (
+        <span class="tag">{value === true ? words(name) : `${words(name)}: ${settingText(value)}`}</span>
+      ))}
+    </>
+  );
+}
