@@ -5,10 +5,17 @@ const project = (name, test) => ({ extends: true, test: { name, include: [`test/
 export default defineConfig({
   test: {
     testTimeout: 120_000,
+    // Otherwise the site's style sheets are imported as empty text.
+    css: true,
     projects: [
-      project("main", { include: ["test/**/*.test.ts"], exclude: ["test/package/**", "test/soak/**"] }),
+      project("main", {
+        include: ["test/**/*.test.ts"],
+        exclude: ["test/package/**", "test/soak/**", "test/browser/**"],
+      }),
       // These install the package, so they need the npm registry.
       project("package", { testTimeout: 600_000 }),
+      // These need `chromium` on PATH.
+      project("browser", { hookTimeout: 120_000 }),
       project("soak", { testTimeout: 3_600_000 }),
     ],
   },
