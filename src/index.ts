@@ -1,8 +1,10 @@
 // The library: the operations behind the commands. They return values, and print nothing.
 export { DataRaftError, type Problem } from "./base/errors.js";
+export { docs } from "./docs.js";
 export { type Backfill, type BackfillOptions, backfill } from "./operations/backfill.js";
 export { type ColumnLineageResult, columnLineage } from "./operations/column-lineage.js";
 export { type Diff, type DiffOptions, diff } from "./operations/diff.js";
+export type { DocsOptions, DocsResult } from "./operations/docs.js";
 export type { Progress, WorkOptions } from "./operations/events.js";
 export {
   type FreezeOptions,

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.js";
 import { addBackfill } from "./commands/backfill.js";
 import { addDiff } from "./commands/diff.js";
+import { addDocs } from "./commands/docs.js";
 import { addHistory } from "./commands/history.js";
 import { addImpact } from "./commands/impact.js";
 import { addInit } from "./commands/init.js";
@@ -53,7 +54,7 @@ for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSl
 program.commandsGroup("Change:");
 for (const add of [addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
 program.commandsGroup("Ask:");
-for (const add of [addQuery, addMeasure, addReport]) add(program);
+for (const add of [addQuery, addMeasure, addReport, addDocs]) add(program);
 
 examples(program, [
   ["init --from delivery.csv", "Make a checked product of a file"],
