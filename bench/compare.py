@@ -29,7 +29,9 @@ assert len(ours) == len(theirs) and abs(ours.sum() - theirs.sum()) < 0.05, "the 
 def install_peer() -> None:
     if not PYTHON.exists():
         packages = ["python=3.12", "pandera", "polars", "numpy"]
-        subprocess.run(["micromamba", "create", "-qy", "-p", CACHE / "peer", "-c", "conda-forge", *packages], check=True)
+        subprocess.run(
+            ["micromamba", "create", "-qy", "-p", CACHE / "peer", "-c", "conda-forge", *packages], check=True
+        )
 
 
 def fixtures(name: str, generator: Path, size: int) -> Path:
@@ -67,7 +69,9 @@ def compare(specs: Path, data: Path, peer: Path, product: str, column: str, want
     pairs = pairs[1:]
     speedup = statistics.median(theirs[0] / ours[0] for ours, theirs in pairs)
     ours, theirs = ([statistics.median(pair[side][k] for pair in pairs) for k in (0, 1)] for side in (0, 1))
-    print(f"{speedup:.2f}x the peer (wanted {wanted}x): {ours[0]:.2f} s, {ours[1]:.0f} MiB against {theirs[0]:.2f} s, {theirs[1]:.0f} MiB")
+    print(
+        f"{speedup:.2f}x the peer (wanted {wanted}x): {ours[0]:.2f} s, {ours[1]:.0f} MiB against {theirs[0]:.2f} s, {theirs[1]:.0f} MiB"
+    )
     sys.exit(speedup < wanted)
 
 

@@ -1,3 +1,5 @@
+import { withoutSecrets } from "./secrets.js";
+
 /** `refused`: the answer is no. `usage`: a wrong spec or command line. `unavailable`: the work could not be done. */
 export type ErrorKind = "refused" | "usage" | "unavailable";
 
@@ -44,11 +46,15 @@ export function problemOf(error: unknown): Problem {
   const { code, path, dest, syscall } = (error ?? {}) as NodeJS.ErrnoException & { dest?: string };
   if (code && syscall) {
     const [cause, remedy] = SYSTEM_ERRORS[code] ?? [`the system reports ${code}`, "Check the disk and try again."];
-    return { kind: "unavailable", message: `Cannot use ${dest ?? path ?? "a file"}: ${cause}.`, remedy };
+    return {
+      kind: "unavailable",
+      message: `Cannot use ${withoutSecrets(dest ?? path ?? "a file")}: ${cause}.`,
+      remedy,
+    };
   }
   return {
     kind: "unavailable",
-    message: `Internal error: ${error instanceof Error ? error.message : String(error)}`,
+    message: `Internal error: ${withoutSecrets(error instanceof Error ? error.message : String(error))}`,
     remedy: "This is a fault in DataRaft. Set DATARAFT_DEBUG=1 to see where it arose, and please report it.",
   };
 }

@@ -1,4 +1,5 @@
 import { DataRaftError } from "../base/errors.js";
+import { withoutSecrets } from "../base/secrets.js";
 
 interface Fields {
   exception_type?: string;
@@ -18,6 +19,7 @@ const CAUSES: [test: RegExp, cause: string, remedy: string][] = [
     "a result is too large for its type, or outside its function's range",
     "Cast to a wider type, or guard the value with case.",
   ],
+  [/not finite/, "a number is infinite or NaN", "Leave such values out, or cast them to text."],
   [/More than one row returned/, "a subquery returned more than one row", "Aggregate it, or narrow its condition."],
   [
     /Could not parse string/,
@@ -68,7 +70,7 @@ function explain(type: string, raw: string): ConstructorParameters<typeof DataRa
   if (type === "IO" || type === "Permission") {
     // The first line of these names a file and the system's reason.
     const remedy = /No space|quota/i.test(raw) ? "Free some space and try again." : "Check the file and its disk.";
-    return ["unavailable", `${raw.split("\n")[0]?.replace(/\.?$/, ".")}`, remedy];
+    return ["unavailable", withoutSecrets(`${raw.split("\n")[0]?.replace(/\.?$/, ".")}`), remedy];
   }
   if (["INTERNAL", "FATAL", "INTERRUPT", "TransactionContext", "Connection"].includes(type)) {
     return ["unavailable", `The engine stopped (${type.toLowerCase()} error).`, "Try again; report it if it recurs."];

@@ -76,12 +76,16 @@ export class DuckDbEngine implements Engine {
 
   async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
     const session = mode.judging ? this.judging : this.building;
-    if (!mode.serial) return session.rows<Row>(query);
-    await session.rows("set threads = 1");
+    const settings = [
+      mode.serial ? ["global threads", 1] : [],
+      mode.finite ? ["session ieee_floating_point_ops", false] : [],
+    ].filter(({ length }) => length);
+    if (!settings.length) return session.rows<Row>(query);
+    await session.rows(settings.map(([name, value]) => `set ${name} = ${value}`).join(";"));
     try {
       return await session.rows<Row>(query);
     } finally {
-      await session.rows("reset threads");
+      await session.rows(settings.map(([name]) => `reset ${name}`).join(";"));
     }
   }
 

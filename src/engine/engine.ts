@@ -5,6 +5,8 @@ export type { Cell, Field };
 export interface Mode {
   /** For checks: division by zero is null and so fails a rule, where infinity or NaN would pass it. */
   judging?: boolean;
+  /** Division by zero is an error. */
+  finite?: boolean;
   /** One thread, for SQL whose result depends on the order in which the rows arrive. */
   serial?: boolean;
 }

@@ -42,6 +42,9 @@ export interface QueryResult {
 function portable({ name, type }: Field): Field & { sql: string } {
   const held = typeHolding(type);
   const value = identifier(name);
+  // JSON has no way to write these.
+  if (type === "DOUBLE")
+    return { name, type, sql: `case when not isfinite(${value}) then error('not finite') else ${value} end` };
   if (held.kind !== "string" && held.kind !== "timestamp")
     return {
       name,
@@ -87,6 +90,7 @@ export async function query(project: Project, text: string, options: QueryOption
         // Computed once, where writing would run it twice. The engine spills what does not fit.
         const { name, rows: count } = await engine.materialise(out ? result : `${result} limit ${limit + 1}`, {
           serial: sql.facts?.readsOrder,
+          judging: true,
         });
         if (out)
           await exportRows(

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { DataRaftError, present } from "../base/errors.js";
 import { list } from "../base/words.js";
 import type { Port } from "../spec/definitions.js";
@@ -11,6 +9,7 @@ import type { RunReport } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
 import { type Actor, actorOf } from "./exclusive.js";
 import { deliver, portsOf } from "./publishing/deliver.js";
+import { isThere } from "./publishing/file-port.js";
 import { releaseReport } from "./publishing/release-report.js";
 import { findRelease, resolveProduct, type Site } from "./reference.js";
 import { emptyReport } from "./report.js";
@@ -27,7 +26,7 @@ function strandedFiles({ settings }: Session, releases: Releases, withdrawn: rea
   const locations = new Set(withdrawn.flatMap((id) => deliveries.ports(id).flatMap(({ location }) => location ?? [])));
   const holdsWithdrawn = (location: string): boolean =>
     releases.withdrawals().has(deliveries.location(location).written?.release ?? "");
-  return [...locations].filter((location) => holdsWithdrawn(location) && existsSync(resolve(settings.root, location)));
+  return [...locations].filter((location) => holdsWithdrawn(location) && isThere(settings.root, location));
 }
 
 /** Made outstanding before anything is withdrawn, so that `retry` finishes a rollback that was killed. */

@@ -27,7 +27,7 @@ export interface ProductAnswers {
   release: string | null;
   business_date: string | null;
   /** How the last run ended for it. `running` may also be a killed run that no command has closed yet. */
-  execution: ProductStatus | "running" | "never_run";
+  execution: ProductStatus | "running" | "never_run" | "unknown";
   /** The verdict of the last run that checked it. */
   validation: Validation;
   delivery: "published" | "partial" | "unpublished" | "no_ports" | "unknown";
@@ -152,7 +152,7 @@ class Survey {
       id,
       release: null,
       business_date: null,
-      execution: "never_run",
+      execution: "unknown",
       validation: "unvalidated",
       delivery: "unknown",
       sla: "unknown",
@@ -161,7 +161,6 @@ class Survey {
       lifecycle: "unknown",
       notes: [],
     };
-    this.runs(answers);
     const releases = this.store.releases(id);
     const current = orDamage(() => releases.current());
     if (current instanceof Error) answers.integrity = "unreadable";
@@ -175,6 +174,7 @@ class Survey {
         });
     }
     const damage = orDamage(() => {
+      this.runs(answers);
       answers.lifecycle = lifecycleState(releases);
       this.ports(answers, product, releases);
       this.dependencies(answers, releases);

@@ -30,6 +30,7 @@ export interface SqlFacts {
   /** Its result depends on the order of the rows, as `first(x)` or `row_number() over ()` do. */
   readsOrder: boolean;
   usesBusinessDate: boolean;
+  divides: boolean;
 }
 
 export interface Sql {

@@ -5,7 +5,7 @@ import { list, nearest } from "../base/words.js";
 import type { Diagnostics } from "./diagnostic.js";
 import type { Place } from "./place.js";
 
-const PLACEHOLDER = /\{(business_date|release)(?::([^{}]*))?\}/g;
+const PLACEHOLDER = /(?<!\$)\{(business_date|release)(?::([^{}]*))?\}/g;
 
 /** Each strftime code as luxon's token, and what it can expand to. */
 const CODES: Record<string, [token: string, pattern: string]> = {
@@ -59,7 +59,9 @@ export function pathPattern(template: string, glob: boolean): RegExp {
 }
 
 export function checkPath(template: string, at: Place, names: readonly string[], diagnostics: Diagnostics): void {
-  for (const { 0: written, 1: name = "", 2: format = "", index } of template.matchAll(/\{(\w+)(?::([^{}]*))?\}/g)) {
+  for (const { 0: written, 1: name = "", 2: format = "", index } of template.matchAll(
+    /(?<!\$)\{(\w+)(?::([^{}]*))?\}/g,
+  )) {
     const place = at.within(index, written.length);
     const meant = nearest(name, names);
     if (meant && meant !== name)

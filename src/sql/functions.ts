@@ -25,6 +25,9 @@ export const ENGINE_FUNCTIONS = words(`
 
 export const TABLE_FUNCTIONS = words("range generate_series unnest");
 
+/** By zero, these give infinity or NaN. */
+export const DIVISIONS = words("/ % mod fdiv fmod");
+
 /** These turn one row into several. */
 export const ROW_MULTIPLIERS = words("unnest unlist generate_subscripts regexp_split_to_table");
 

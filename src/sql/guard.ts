@@ -26,6 +26,7 @@ class Guard {
     readsOtherRows: false,
     readsOrder: false,
     usesBusinessDate: false,
+    divides: false,
   };
   refused = false;
 
@@ -116,6 +117,7 @@ class Guard {
     this.facts.riskyNames.push(
       ...before.filter((part) => known.BARE_CLOCK_NAMES.has(fold(part))).map((part) => ({ name: part, at })),
     );
+    if (known.DIVISIONS.has(name)) this.facts.divides = true;
     const given = (tree.arguments as unknown[] | undefined)?.length ?? 0;
     if (known.CLOCK_FUNCTIONS.has(name) || (name === "age" && given < 2)) {
       this.refuse(at, `${name} reads the clock.`, `${SAME_RESULT} Use $business_date.`);

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { ifExists, makeFolder, sync } from "../base/files.js";
-import { FORMAT_VERSION } from "./record-file.js";
+import { FORMAT_VERSION, parseRecord } from "./record-file.js";
 
 export function appendEntry(path: string, entry: object): void {
   const isNew = !existsSync(path);
@@ -20,7 +20,7 @@ export function* entriesIn<T>(path: string): Generator<T> {
     const start = bytes.lastIndexOf(10, end - 1);
     const line = bytes.toString("utf8", start + 1, end);
     // A line that was cut short belongs to a run that was not closed; recovery writes it again.
-    if (line.startsWith("{") && line.endsWith("}")) yield JSON.parse(line);
+    if (line.startsWith("{") && line.endsWith("}")) yield parseRecord<T & { format_version: number }>(line, path, []);
     end = start;
   }
 }

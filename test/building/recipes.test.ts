@@ -288,3 +288,38 @@ test("JSON without rows goes through a lookup and a rename", async () => {
   );
   expect(await project.acceptedText()).toBe("id,k,name\n");
 });
+
+describe("a division by zero", () => {
+  const dividing = (recipe, fields) =>
+    new Sandbox().product(
+      "a,b\n0,0\n4,2\n",
+      { a: "integer", b: "integer" },
+      { recipe, contract: { allow_extra: true }, ...fields },
+    );
+
+  test.each([
+    [[{ filter: "a / b > 1" }]],
+    [[{ mutate: { high: "a / b > 1" } }]],
+    [[{ mutate: { r: "a / b" } }, { filter: "r > 1" }, { drop: "r" }]],
+    [[{ sql: "from data where a / b > 1" }]],
+  ])("that would sway %j blocks", async (recipe) => {
+    const product = await dividing(recipe).check();
+    expect([product.status, checkNamed(product, "recipe").message]).toEqual([
+      "blocked",
+      expect.stringContaining("divided by zero"),
+    ]);
+  });
+
+  test.each([
+    [[{ mutate: { r: "a / b" } }, { filter: "b <> 0" }]],
+    [[{ mutate: { r: "a / b" } }, { filter: "isfinite(r)" }]],
+    [[{ summarise: { columns: { r: "sum(a / b) filter (b <> 0)", a: "max(a)", b: "max(b)" } } }]],
+  ])("that %j guards does not", async (recipe) => {
+    expect(await dividing(recipe).accepted()).toEqual([{ a: "4", b: "2", r: "2.0" }]);
+  });
+
+  test("that reaches the output fails its type, and can be quarantined", async () => {
+    const product = await dividing([{ mutate: { r: "a / b" } }], { quarantine_invalid: "1 row" }).check();
+    expect([product.status, failures(product, "warning")]).toEqual(["completed", { "type:r": 1 }]);
+  });
+});

@@ -5,6 +5,7 @@ import { DataRaftError } from "../../base/errors.js";
 import { ifExists, namesIn, projectPath } from "../../base/files.js";
 import { sha256OfFile } from "../../base/hash.js";
 import { escapeRegExp } from "../../base/quote.js";
+import { withoutSecrets } from "../../base/secrets.js";
 
 export class MissingSource extends DataRaftError {
   constructor(message: string, remedy: string) {
@@ -39,10 +40,16 @@ function expand(folder: string, [part, ...rest]: string[]): string[] {
   return deeper ? [...expand(folder, rest), ...found] : found;
 }
 
+function shownPath(root: string, path: string): string {
+  const hidden = withoutSecrets(path);
+  return hidden.startsWith(root) ? projectPath(root, hidden) : hidden;
+}
+
 /** The files of one input as they were when the run began. */
 export class Delivery {
   readonly files: LocatedFile[];
   readonly #stamp: string;
+  readonly #shown: string;
   readonly #changedAt: number;
   #hashes?: Promise<string[]>;
 
@@ -53,7 +60,8 @@ export class Delivery {
     private readonly pattern: string,
   ) {
     const found = this.#find();
-    const shown = projectPath(root, resolve(base, pattern));
+    const shown = shownPath(root, resolve(base, pattern));
+    this.#shown = shown;
     if (!found.length) {
       const message = pattern.includes("*") ? `No file matches ${shown}.` : `The file ${shown} does not exist.`;
       throw new MissingSource(message, "Check the path and the business date, or wait for the delivery.");
@@ -62,7 +70,7 @@ export class Delivery {
       const remedy = "Name a file, or a glob such as folder/*.csv. Save a pipe's output to a file first.";
       throw new DataRaftError("unavailable", `${shown} is not a regular file.`, remedy);
     }
-    this.files = found.map(([path, { size }]) => ({ path, name: projectPath(root, path), bytes: Number(size) }));
+    this.files = found.map(([path, { size }]) => ({ path, name: shownPath(root, path), bytes: Number(size) }));
     this.#stamp = stampOf(found);
     this.#changedAt = found.reduce((latest, [, { ctimeMs }]) => Math.max(latest, Number(ctimeMs)), 0);
   }
@@ -105,11 +113,7 @@ export class Delivery {
     if (stampOf(this.#find()) === this.#stamp) return;
     const remedy =
       "Run again once it is complete. A producer should write under another name, then rename the file into place.";
-    throw new DataRaftError(
-      "unavailable",
-      `${this.files.length > 1 ? this.pattern : this.files[0]?.name} changed while it was being read.`,
-      remedy,
-    );
+    throw new DataRaftError("unavailable", `${this.#shown} changed while it was being read.`, remedy);
   }
 }
 

@@ -73,23 +73,15 @@ export async function buildProduct(build: Build): Promise<Stored | undefined> {
   const recipe = new RecipeRun(build, steps);
   try {
     const input = steps.length ? undefined : product.source;
-    const flow = await enforce(build, await recipe.run({ ...source, arranged: false }), {
-      contract,
-      rules,
-      stage,
-      input,
-    });
+    const { typeFailures } = verdict;
+    const computed = await recipe.run({ ...source, arranged: false });
+    const flow = await enforce(build, computed, { contract, rules, stage, input });
+    recipe.refuseHiddenDivisions(typeFailures);
     await judgeChanges(build, flow);
     if (verdict.blocked) return undefined;
     if (flow.arranged || !contract.key.length) return flow;
-    return {
-      ...orderedBy(
-        flow,
-        contract.key.map((name) => ({ name })),
-        [],
-      ),
-      rows: flow.rows,
-    };
+    const key = contract.key.map((name) => ({ name }));
+    return { ...orderedBy(flow, key, []), rows: flow.rows };
   } catch (error) {
     await recipe.explain(error);
     return undefined;

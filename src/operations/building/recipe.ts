@@ -2,13 +2,13 @@
 import { DataRaftError, present } from "../../base/errors.js";
 import { fold } from "../../base/words.js";
 import { withoutOrder } from "../../compile/conform.js";
-import type { Flow, Stored } from "../../compile/flow.js";
+import { type Flow, from, namesOf, quoted, type Stored } from "../../compile/flow.js";
 import { farSideChecks, join } from "../../compile/lookup.js";
 import { type BoundLookup, type BoundStep, sqlOfBound } from "../../compile/plan.js";
 import { applyStep } from "../../compile/steps.js";
 import { EngineError } from "../../duckdb/engine-error.js";
 import { store } from "../../engine/storing.js";
-import type { Product } from "../../spec/definitions.js";
+import type { Product, Sql } from "../../spec/definitions.js";
 import type { Build } from "./context.js";
 
 /** More would only slow the engine's planner. */
@@ -22,6 +22,8 @@ export class RecipeRun {
   /** The steps whose rows have not been computed yet, for finding the one at fault. */
   #stacked: { step: BoundStep; flow: Flow }[] = [];
   readonly #needsOrder: boolean;
+  /** SQL whose result turned out to depend on what a division by zero gives. */
+  #undefined: Sql[] = [];
 
   constructor(
     private readonly build: Build,
@@ -31,8 +33,32 @@ export class RecipeRun {
     this.#needsOrder = !contract.key.length || steps.some((step) => step.kind === "arrange" || readsOrder(step));
   }
 
-  async #store(flow: Flow, options: Parameters<typeof store>[2] = {}): Promise<Stored> {
-    const stored = await store(this.build.session.engine, this.#needsOrder ? flow : withoutOrder(flow), options);
+  #divisions(): Sql[] {
+    return this.#stacked.flatMap(({ step }) => sqlOfBound(step)).filter(({ facts }) => facts?.divides);
+  }
+
+  /** Whether the rows differ when a division by zero gives null, and not infinity or NaN. A guarded one changes nothing. */
+  async #dependsOnZero(flow: Flow): Promise<boolean> {
+    const digest = `select count(*), sum(hash(${quoted(namesOf(flow))})) from ${from(flow)}`;
+    const { engine } = this.build.session;
+    return (
+      String(await engine.select(digest, { serial: true })) !==
+      String(await engine.select(digest, { serial: true, judging: true }))
+    );
+  }
+
+  async #store(given: Flow, options: Parameters<typeof store>[2] = {}): Promise<Stored> {
+    const { engine } = this.build.session;
+    const [flow, divisions] = [this.#needsOrder ? given : withoutOrder(given), this.#divisions()];
+    const stored = await store(engine, flow, { ...options, finite: divisions.length > 0 }).catch(
+      async (error: unknown) => {
+        if (!divisions.length || !(error instanceof EngineError) || !error.isAboutData) throw error;
+        // Let through for now: where infinity reaches the output, its type check names the rows.
+        const withInfinities = await store(engine, flow, options);
+        if (await this.#dependsOnZero(flow)) this.#undefined.push(...divisions);
+        return withInfinities;
+      },
+    );
     this.#stacked = [];
     return stored;
   }
@@ -66,26 +92,37 @@ export class RecipeRun {
   async run(source: Stored): Promise<Flow> {
     let flow: Flow = source;
     for (const step of this.steps) flow = await this.#apply(flow, step);
+    if (this.#divisions().length) return this.#store(flow);
     return this.#needsOrder ? flow : withoutOrder(flow);
+  }
+
+  #recordError(pieces: readonly Sql[], cause: string, remedy?: string): void {
+    const texts = pieces.slice(0, 3).map(({ text }) => text.replace(/\s+/g, " ").trim().slice(0, 80));
+    const where = pieces[0] ? `In ${pieces[0].at.file.path}, ${texts.join(" or ")}` : "The recipe";
+    const message = `${where} could not be computed: ${cause}.`;
+    this.build.verdict.record({ name: "recipe", status: "error", failed: 0, total: 0, message, remedy });
+  }
+
+  /** Call once the output's types are checked. `0 / 0 > 1` is true to the engine, and no type check would see that. */
+  refuseHiddenDivisions(typeFailuresBefore: number): void {
+    if (!this.#undefined.length || this.build.verdict.typeFailures > typeFailuresBefore) return;
+    this.#recordError(
+      this.#undefined,
+      "a value is divided by zero",
+      "Divide by nullif(x, 0), and say what null should mean.",
+    );
   }
 
   /** Records an error that the data caused in a step as the check `recipe`. Any other is thrown on. */
   async explain(error: unknown): Promise<void> {
     if (!(error instanceof EngineError) || !error.isAboutData) throw error;
-    let where = "The recipe";
+    let pieces: Sql[] = [];
     for (const { step, flow } of this.#stacked) {
       const failure = await store(this.build.session.engine, flow).catch((thrown: unknown) => thrown);
       if (!(failure instanceof DataRaftError)) continue;
-      const pieces = sqlOfBound(step);
-      const [first] = pieces;
-      if (first)
-        where = `In ${first.at.file.path}, ${pieces
-          .map(({ text }) => text.replace(/\s+/g, " ").trim().slice(0, 80))
-          .slice(0, 3)
-          .join(" or ")}`;
+      pieces = sqlOfBound(step);
       break;
     }
-    const message = `${where} could not be computed: ${error.message}.`;
-    this.build.verdict.record({ name: "recipe", status: "error", failed: 0, total: 0, message, remedy: error.remedy });
+    this.#recordError(pieces, error.message, error.remedy);
   }
 }

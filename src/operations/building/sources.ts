@@ -1,6 +1,7 @@
 // Finds every input file before the first is read, so that a run sees one state of them all.
 
 import { Delivery } from "../../adapters/file/locate.js";
+import { withEnvironment } from "../../base/environment.js";
 import { DataRaftError } from "../../base/errors.js";
 import { suggest } from "../../base/words.js";
 import { inputsOf, pinnedInputs } from "../../graph/dependencies.js";
@@ -66,7 +67,11 @@ export class Sources {
       try {
         this.#found.set(
           input,
-          new Delivery(root, swap ? process.cwd() : root, fillPath(swap ?? input.settings.file, { businessDate })),
+          new Delivery(
+            root,
+            swap ? process.cwd() : root,
+            withEnvironment(fillPath(swap ?? input.settings.file, { businessDate })),
+          ),
         );
       } catch (error) {
         this.#found.set(input, error as Error);

@@ -37,6 +37,10 @@ export class Verdict {
     return validationOf(this.report.checks) === "failed";
   }
 
+  get typeFailures(): number {
+    return this.report.checks.reduce((sum, { name, failed }) => sum + (name.startsWith("type:") ? failed : 0), 0);
+  }
+
   record(result: CheckResult, { prefix }: Stage = {}): void {
     const message = prefix && result.message ? `${prefix}: ${result.message}` : result.message;
     this.#results.set(result.name, merged(this.#results.get(result.name), { ...result, message }));

@@ -1,6 +1,3 @@
-// Takes one release through its ports, in order. Publishing, a cached publication and a retry all come here.
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { present } from "../../base/errors.js";
 import type { Port, Product } from "../../spec/definitions.js";
 import { Deliveries } from "../../store/deliveries.js";
@@ -8,7 +5,7 @@ import { compareRank, type ReleaseEntry } from "../../store/rank.js";
 import type { DeliveryRecord, Manifest, PortReport, ProductReport } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import { problemIn, type Session } from "../session.js";
-import { deliverFile, dialectOf, locationOf } from "./file-port.js";
+import { deliverFile, dialectOf, isThere, locationOf } from "./file-port.js";
 import { portSla } from "./port-sla.js";
 
 type PortRecord = DeliveryRecord["ports"][number];
@@ -65,8 +62,7 @@ function startingPoint(
     const before = recorded.find((port) => port.id === id);
     const written = before?.definition.target;
     const isSame = before?.location === location && (written && dialectOf(written)) === (target && dialectOf(target));
-    const isGone =
-      restores && location && !existsSync(resolve(root, location)) && !isSuperseded(root, releases, entry, definition);
+    const isGone = restores && location && !isThere(root, location) && !isSuperseded(root, releases, entry, definition);
     if (isSame && before?.status === "published" && !isGone) return { ...before, definition };
     return { id, status: "not_attempted", location, delivered_at: before?.delivered_at, definition };
   });

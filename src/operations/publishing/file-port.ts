@@ -1,9 +1,10 @@
 // Delivers a release to one file: never over a stranger's, and never twice, wherever a kill falls.
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { placeFile, stagedBeside } from "../../adapters/file/place.js";
 import { type WriteFormat, type Written, writeRows } from "../../adapters/file/write.js";
+import { withEnvironment } from "../../base/environment.js";
 import { DataRaftError } from "../../base/errors.js";
 import { ifExists, projectPath } from "../../base/files.js";
 import { sha256OfFile } from "../../base/hash.js";
@@ -13,6 +14,7 @@ import { fillPath } from "../../spec/path-template.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
 import { Deliveries } from "../../store/deliveries.js";
 import type { ReleaseEntry } from "../../store/rank.js";
+import { orDamage } from "../../store/record-file.js";
 import type { Manifest, PortReport } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import { releaseFlow } from "../release-rows.js";
@@ -25,6 +27,11 @@ export function locationOf(
   { id, businessDate }: Pick<ReleaseEntry, "id" | "businessDate">,
 ): string {
   return projectPath(root, resolve(root, fillPath(target.file, { businessDate, release: id })));
+}
+
+/** False too where the location needs a variable that is not set: delivering then says so. */
+export function isThere(root: string, location: string): boolean {
+  return orDamage(() => existsSync(resolve(root, withEnvironment(location)))) === true;
 }
 
 /** The settings that decide a file's bytes, as one text to compare. */
@@ -69,7 +76,7 @@ export async function deliverFile(
   const { settings, signal } = session;
   const deliveries = new Deliveries(releases);
   const location = locationOf(settings.root, target, { id: manifest.release, businessDate: manifest.business_date });
-  const path = resolve(settings.root, location);
+  const path = resolve(settings.root, withEnvironment(location));
   const { written, intent } = deliveries.location(location);
   const stats = ifExists(() => statSync(path));
   const there = stats?.isFile() ? await sha256OfFile(path, signal) : undefined;
