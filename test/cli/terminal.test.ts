@@ -1,9 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { COLUMNS, delivery, withFault } from "../support/publishing.js";
-import { BIN, Sandbox } from "../support/sandbox.js";
-
-const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
+import { Sandbox } from "../support/sandbox.js";
+import { hasTmux, terminal } from "../support/terminal.js";
 
 /** A project whose product is held by a stopped writer, so that the next one has to wait for as long as we like. */
 async function heldProject() {
@@ -12,25 +10,6 @@ async function heldProject() {
   onTestFinished(() => holder.child.kill("SIGKILL"));
   await expect.poll(() => project.list(".dataraft"), { timeout: 30_000 }).toHaveLength(1);
   return { project, holder };
-}
-
-function terminal(project, command) {
-  const { CI, NO_COLOR, ...env } = process.env;
-  const tmux = (...args) =>
-    spawnSync("tmux", ["-u", "-S", project.path("tmux"), ...args], { encoding: "utf8", env }).stdout;
-  onTestFinished(() => tmux("kill-server"));
-  tmux(
-    "new-session",
-    "-d",
-    "-x",
-    "80",
-    "-y",
-    "24",
-    "-c",
-    project.root,
-    `trap : INT; "${process.execPath}" "${BIN}" ${command}; echo "exit $?"; sleep 100`,
-  );
-  return { tmux, screen: (...flags) => tmux("capture-pane", "-p", ...flags) };
 }
 
 test.runIf(hasTmux)("long work shows live progress in a terminal, and leaves only its result", async () => {
