@@ -19,11 +19,15 @@ export function watchOutput(): void {
   }
 }
 
-export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
-  if (!lines.length) return;
+/** Safe for the stream, and coloured if that is a terminal. */
+export function painted(text: string, stream: NodeJS.WriteStream): string {
   const colours = stream === process.stderr ? chalkStderr : chalk;
   const isColoured = stream.isTTY && !process.env.NO_COLOR;
-  stream.write(`${printable(lines.join("\n"), isColoured ? (style, text) => colours[style](text) : undefined)}\n`);
+  return printable(text, isColoured ? (style, part) => colours[style](part) : undefined);
+}
+
+export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (lines.length) stream.write(`${painted(lines.join("\n"), stream)}\n`);
 }
 
 /** JSON leaves these control characters as they are, and a terminal would obey them. */

@@ -1,0 +1,141 @@
+// The panes of one product, each as lines of text.
+import { count, number } from "../../base/words.js";
+import type { Inspection } from "../../operations/inspect.js";
+import type { Lineage } from "../../operations/lineage.js";
+import type { RowsResult } from "../../operations/rows.js";
+import type { SlaResult } from "../../operations/sla.js";
+import type { ProductAnswers } from "../../operations/status.js";
+import type { Details } from "../../operations/watching/details.js";
+import { historyView } from "../history.js";
+import { inspectView } from "../inspect.js";
+import { lineageViews } from "../lineage.js";
+import { checkView, rowsView } from "../rows.js";
+import { slaText, summaryOf } from "../run.js";
+import { slaView } from "../sla.js";
+import { statusView } from "../status.js";
+import { bold, cyan, dim, moment, toned } from "../style.js";
+import { aligned, cellOf, indented, table } from "../table.js";
+
+export interface Pane {
+  title: string;
+  /** Prose is folded to the screen; anything else scrolls sideways. */
+  isProse?: true;
+  lines(product: ProductAnswers, details: Details): string[] | Promise<string[]>;
+}
+
+const MOST_CHARACTERS = 200;
+
+/** With an empty line between those that have any lines. */
+function paragraphs(...parts: string[][]): string[] {
+  return parts.flatMap((part) => (part.length ? ["", ...part] : [])).slice(1);
+}
+
+function checkLines({ product, run, unknown }: Inspection): string[] {
+  if (!run) return unknown.length ? unknown : [`${product} has never run. \`dataraft run ${product}\` checks it.`];
+  const { checks, status, error } = run.product;
+  const passed = checks.filter((check) => check.status === "passed");
+  return paragraphs(
+    [`${toned(status)} for ${run.business_date}: ${error?.message ?? summaryOf(run.product)}`],
+    checks.flatMap((check) => (check.status === "passed" ? [] : checkView(check, []))),
+    aligned(passed.map(({ name, total }) => [`${toned("passed")} ${name}`, dim(total > 1 ? count(total, "row") : "")])),
+  );
+}
+
+/** Unlike `dataraft rows`, with every column: the screen scrolls. */
+function rowLines(result: RowsResult): string[] {
+  const { checks, rows, total, product } = result;
+  if (!checks.length) return rowsView(result);
+  const sections = checks.map((check) => {
+    const own = rows.filter((row) => row.check === check.name);
+    const names = [...new Set(own.flatMap(({ values }) => Object.keys(values)))];
+    const cells = own.map(({ file, row, values }) => [
+      dim(file ? `${file}:${row ?? ""}` : ""),
+      ...names.map((name) => (name in values ? cellOf(values[name] ?? null, MOST_CHARACTERS) : "")),
+    ]);
+    const lines = own.length ? table(["row", ...names.map((name) => cellOf(name))], cells) : [];
+    return [...checkView(check, []).slice(0, 1), ...indented(lines, 2)];
+  });
+  const all = `${cyan(`dataraft rows ${product} --out FILE`)} writes all ${number(total)}.`;
+  return paragraphs(...sections, total > rows.length ? [`The first ${number(rows.length)} are shown. ${all}`] : []);
+}
+
+function portLines({ product, definition, release, ports, unknown }: Inspection): string[] {
+  const ids = new Set([...(definition?.outputs ?? []), ...ports].map(({ id }) => id));
+  const sections = [...ids].map((id) => {
+    const port = ports.find((one) => one.id === id);
+    if (!port) return [`${bold(id)} ${dim("has delivered no release yet")}`];
+    const facts = [
+      ["release", release],
+      ["to", port.location],
+      ["delivered", moment(port.delivered_at)],
+      ["SLA", port.sla && slaText(port.sla)],
+      ["error", port.error?.message],
+      ["remedy", cyan(port.error?.remedy ?? "")],
+    ].flatMap(([label, fact]) => (fact ? [[dim(label ?? ""), fact]] : []));
+    return [`${bold(id)} ${toned(port.status)}`, ...aligned(facts)];
+  });
+  return paragraphs(unknown, ...(ids.size ? sections : [[`${product} has no output ports.`]]));
+}
+
+/** Of one port. */
+function slaLines(slas: readonly SlaResult[]): string[] {
+  const calendar = slaView(slas, true);
+  // What follows the calendar points to `status`, which the overview has.
+  const end = calendar.includes("") ? calendar.indexOf("") : undefined;
+  const due = slas.filter(({ deadline }) => deadline).reverse();
+  const dates = due.map((sla) => [
+    sla.business_date,
+    toned(sla.status),
+    moment(sla.deadline),
+    moment(sla.delivered_at),
+  ]);
+  return paragraphs(calendar.slice(0, end), table(["business date", "status", "deadline", "delivered"], dates));
+}
+
+function treeLines(title: string, lineage: Lineage): string[] {
+  return [dim(title), ...(lineage.edges.length ? lineageViews.tree(lineage) : ["no other product"])];
+}
+
+/** Under the list, for a product whose checks objected. */
+export const PREVIEW: Pane = {
+  title: "Preview",
+  lines: async (product, details) =>
+    ["failed", "warning"].includes(product.validation) ? ["", ...rowLines(await details.rows(product))] : [],
+};
+
+export const PANES: readonly Pane[] = [
+  {
+    title: "Overview",
+    isProse: true,
+    lines: async (product, details) =>
+      paragraphs(statusView([product], true), inspectView(await details.inspection(product))),
+  },
+  { title: "Checks", isProse: true, lines: async (product, details) => checkLines(await details.inspection(product)) },
+  { title: "Rows", lines: async (product, details) => rowLines(await details.rows(product)) },
+  { title: "Ports", isProse: true, lines: async (product, details) => portLines(await details.inspection(product)) },
+  {
+    title: "SLA",
+    lines(product, details) {
+      const slas = details.slas(product);
+      if (!slas.length) return [`No SLA binds ${product.id}.`];
+      return paragraphs(
+        ...[...new Set(slas.map(({ port }) => port))].map((id) => slaLines(slas.filter(({ port }) => port === id))),
+      );
+    },
+  },
+  {
+    title: "Releases",
+    lines(product, details) {
+      const { releases, runs, ...rest } = details.history(product);
+      return historyView({ ...rest, releases: releases.toReversed(), runs: runs.toReversed() }, Infinity);
+    },
+  },
+  {
+    title: "Lineage",
+    lines: (product, details) =>
+      paragraphs(
+        treeLines("Made from", details.lineage(product, false)),
+        treeLines("Used by", details.lineage(product, true)),
+      ),
+  },
+];
