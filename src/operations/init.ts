@@ -17,6 +17,7 @@ import { productId } from "./inference/names.js";
 import { type Note, notesOf } from "./inference/notes.js";
 import { withReader } from "./reading.js";
 import { run } from "./run.js";
+import { isWired, modeline, summarised, wiring } from "./starting/editors.js";
 import { NewFiles } from "./starting/new-files.js";
 import { sourcePath } from "./starting/source-path.js";
 import { specText } from "./starting/spec-text.js";
@@ -169,12 +170,15 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const drafts = from.length ? await draftsOf(from, site, options) : [sampleDraft(site, options)];
   const isNew = !site.ids?.length;
   const frame: [string, string][] = [
-    ["dataraft.yaml", configuration(basename(root) || "project")],
+    ["dataraft.yaml", modeline(root, "dataraft.yaml", "project") + configuration(basename(root) || "project")],
     [".gitignore", `${IGNORED.join("\n")}\n`],
   ];
   const files = new Map(frame.filter(([name]) => isNew && !existsSync(join(root, name))));
   if (!from.length) files.set(SAMPLE.file, SAMPLE.rows);
-  for (const { spec, text } of drafts) files.set(spec, text);
+  for (const { spec, text } of drafts)
+    files.set(spec, (isNew || isWired(root) ? modeline(root, spec, "spec") : "") + text);
+  const editors = isNew ? wiring(site.settings) : undefined;
+  for (const [name, text] of editors?.files ?? []) files.set(name, text);
   const taken = [...files.keys()].find((name) => existsSync(resolve(root, name)));
   if (taken)
     throw new DataRaftError(
@@ -183,7 +187,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       "Move it, or choose another folder with -C.",
     );
 
-  const warnings = isNew ? ignoreWarnings(root) : [];
+  const warnings = editors ? [...ignoreWarnings(root), ...editors.warnings] : [];
   const made = new NewFiles();
   try {
     for (const [name, text] of files) made.write(resolve(root, name), text);
@@ -191,7 +195,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     const report = await check(root, drafts, options);
     return {
       root,
-      created: [...files.keys()],
+      created: summarised(files.keys()),
       products: drafts.map(({ text, ...product }) => product),
       warnings,
       run: report,

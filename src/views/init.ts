@@ -1,5 +1,6 @@
 import { count } from "../base/words.js";
 import type { InitResult, NewProduct } from "../operations/init.js";
+import type { EditorSetup } from "../operations/starting/editors.js";
 import { notesView } from "./notes.js";
 import { markOf, runView, summaryOf } from "./run.js";
 import { bold, cyan, dim, yellow } from "./style.js";
@@ -12,10 +13,24 @@ function shapeOf({ inferred }: NewProduct): string[] {
   return [`${count(kinds.length, "column")} (${tally.join(", ")}), ${inferred.key ? `key ${inferred.key}` : "no key"}`];
 }
 
+function fileLines(verb: string, names: readonly string[], folder: string): string[] {
+  return names.map((name) => `${dim(verb)} ${name.startsWith("/") ? "" : folder}${name}`);
+}
+
+function warningLines(warnings: readonly string[]): string[] {
+  return warnings.map((warning) => `${yellow("warning:")} ${warning}`);
+}
+
+export function editorsView({ created, updated, warnings }: EditorSetup, folder: string, quiet: boolean): string[] {
+  const files = [...fileLines("created", created, folder), ...fileLines("updated", updated, folder)];
+  const lines = [...(quiet ? [] : files), ...warningLines(warnings)];
+  return lines.length || quiet ? lines : ["The schemas and the editor's settings are up to date."];
+}
+
 /** `folder` leads from the working folder to the root, and `command` reaches the project from there. */
 export function initView(result: InitResult, folder: string, command: string, quiet: boolean): string[] {
   const { created, products, run } = result;
-  const warnings = result.warnings.map((warning) => `${yellow("warning:")} ${warning}`);
+  const warnings = warningLines(result.warnings);
   const checked = products.flatMap((product) => {
     const report = run.products.find(({ id }) => id === product.id);
     if (!report || (quiet && !product.notes.length)) return [];
@@ -31,7 +46,7 @@ export function initView(result: InitResult, folder: string, command: string, qu
     [cyan(`${command} publish`), "commits the first release"],
   ];
   return [
-    ...created.map((name) => `${dim("created")} ${name.startsWith("/") ? "" : folder}${name}`),
+    ...fileLines("created", created, folder),
     "",
     ...checked,
     ...blocked,

@@ -8,7 +8,14 @@ const ROWS = "id,v\n1,a\n2,b\n";
 test("init makes its folder, and a project that publishes", async () => {
   const box = new Sandbox();
   const { created } = await box.json("init -C new/shop");
-  expect(created).toEqual(["dataraft.yaml", ".gitignore", "data/orders.csv", "specs/orders.yaml"]);
+  expect(created).toEqual([
+    "dataraft.yaml",
+    ".gitignore",
+    "data/orders.csv",
+    "specs/orders.yaml",
+    ".dataraft-schemas/",
+    ".vscode/settings.json",
+  ]);
   await box.cli("-C new/shop publish");
   expect(box.read("new/shop/exports/orders.csv")).toBe(box.read("new/shop/data/orders.csv"));
   expect((await box.cli("init -C new/shop", { code: 2 })).said).toContain("is a project already");
