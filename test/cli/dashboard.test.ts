@@ -39,9 +39,8 @@ test("a watch asks again only about what has changed, and what is made from it",
   project.write(`releases/t/v000001/${data}`, "damaged");
   expect((await watch.look()).products.find(({ id }) => id === "t").integrity).toBe("modified");
   project.write("releases/_history/other.jsonl", "{damaged}");
-  const { trouble, products: left } = await watch.look();
-  expect(left.map(({ id }) => id)).toContain("t");
-  expect(trouble.message).toMatch(/other/);
+  const other = (await watch.look()).products.find(({ id }) => id === "other");
+  expect([other.execution, other.notes[0].problem]).toEqual(["unknown", expect.stringContaining("other.jsonl")]);
 });
 
 test("no line is wider than its room, and folding loses no text", () => {

@@ -45,7 +45,7 @@ export class Watch {
   /** The last one that loaded. */
   project?: Project;
   readonly #root: string;
-  readonly #known = new Map<string, { stamp: string; answers?: ProductAnswers; trouble?: Snapshot["trouble"] }>();
+  readonly #known = new Map<string, { stamp: string; answers?: ProductAnswers }>();
   #specs = { stamp: "", trouble: undefined as Snapshot["trouble"] };
   #activity = { stamp: "", byProduct: new Map<string, string>() };
 
@@ -80,21 +80,6 @@ export class Watch {
     return `${this.#activity.byProduct.get(id)}${records}${data}`;
   }
 
-  /** One product that cannot be answered for must not hide the others. */
-  async #ask(project: Project, ids: string[]): Promise<void> {
-    try {
-      const { products } = await status(project, { select: ids, signal: this.signal });
-      for (const answers of products) Object.assign(this.#known.get(answers.id) ?? {}, { answers, trouble: undefined });
-    } catch (error) {
-      if (this.signal.aborted) return;
-      const [only = ""] = ids;
-      const message = `${only} is left out, since its records cannot be read. ${problemOf(error).message}`;
-      if (ids.length > 1) for (const id of ids) await this.#ask(project, [id]);
-      else
-        Object.assign(this.#known.get(only) ?? {}, { answers: undefined, trouble: { ...troubleOf(error), message } });
-    }
-  }
-
   /** Asks again only about what has changed and what is made from it, since asking hashes the current release. */
   async #survey(project: Project): Promise<boolean> {
     const store = new Store(project.settings.releases);
@@ -107,8 +92,10 @@ export class Watch {
       if (now !== known?.stamp) this.#known.set(id, { ...known, stamp: now });
       return now !== known?.stamp;
     });
-    if (changed.length) await this.#ask(project, [...project.graph.downstream(changed)]);
-    return changed.length > 0;
+    if (!changed.length) return false;
+    const { products } = await status(project, { select: changed.map((id) => `${id}+`), signal: this.signal });
+    for (const answers of products) Object.assign(this.#known.get(answers.id) ?? {}, { answers });
+    return true;
   }
 
   /** Undefined where nothing has changed since the last look. */
@@ -126,7 +113,7 @@ export class Watch {
     return {
       name: project?.settings.name ?? "",
       products: known.flatMap(({ answers }) => answers ?? []),
-      trouble: trouble ?? known.find((one) => one.trouble)?.trouble,
+      trouble,
     };
   }
 

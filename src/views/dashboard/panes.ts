@@ -44,7 +44,7 @@ function checkLines({ product, run, unknown }: Inspection): string[] {
 /** Unlike `dataraft rows`, with every column: the screen scrolls. */
 function rowLines(result: RowsResult): string[] {
   const { checks, rows, total, product } = result;
-  if (!checks.length) return rowsView(result);
+  if (!checks.length || result.pruned) return rowsView(result);
   const sections = checks.map((check) => {
     const own = rows.filter((row) => row.check === check.name);
     const names = [...new Set(own.flatMap(({ values }) => Object.keys(values)))];
