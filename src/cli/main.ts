@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.js";
 import { addBackfill } from "./commands/backfill.js";
+import { addCompletion } from "./commands/completion.js";
 import { addDiff } from "./commands/diff.js";
 import { addDocs } from "./commands/docs.js";
 import { addHistory } from "./commands/history.js";
@@ -22,6 +23,7 @@ import { addRun } from "./commands/run.js";
 import { addSla } from "./commands/sla.js";
 import { addStatus } from "./commands/status.js";
 import { addTest } from "./commands/test.js";
+import { addUi } from "./commands/ui.js";
 import { addValidate } from "./commands/validate.js";
 import { addVerify } from "./commands/verify.js";
 import { examples, memorySize } from "./options.js";
@@ -55,6 +57,8 @@ program.commandsGroup("Change:");
 for (const add of [addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
 program.commandsGroup("Ask:");
 for (const add of [addQuery, addMeasure, addReport, addDocs]) add(program);
+program.commandsGroup("Terminal:");
+for (const add of [addUi, addCompletion]) add(program);
 
 examples(program, [
   ["init --from delivery.csv", "Make a checked product of a file"],
