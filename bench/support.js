@@ -13,11 +13,16 @@ const connection = await (await DuckDBInstance.create()).connect();
 const PEAK =
   'data:text/javascript,process.on("exit",()=>process.stderr.write("\\npeak "+process.resourceUsage().maxRSS))';
 
+const made = [];
+process.on("exit", () => {
+  for (const bench of made) bench.remove(".");
+});
+
 export class Bench {
   root = mkdtempSync(join(tmpdir(), "dataraft-bench-"));
 
   constructor() {
-    process.on("exit", () => this.remove("."));
+    made.push(this);
   }
 
   path(name) {

@@ -7,6 +7,21 @@ import { build } from "esbuild";
 
 const common = { bundle: true, platform: "node", format: "esm", target: "node20", logLevel: "warning" };
 
+const parts = new Map();
+
+/** A part that several schemas hold, such as a contract, is compiled once: the validators are parsed at every start. */
+function sharingParts(ajv, schema) {
+  return JSON.parse(JSON.stringify(schema), (key, value) => {
+    if (!key || key === "properties" || value?.additionalProperties !== false) return value;
+    const text = JSON.stringify(value);
+    if (!parts.has(text)) {
+      parts.set(text, `part${parts.size}`);
+      ajv.addSchema(value, parts.get(text));
+    }
+    return { $ref: parts.get(text), description: value.description };
+  });
+}
+
 async function writeSchemas() {
   await build({
     ...common,
@@ -15,7 +30,13 @@ async function writeSchemas() {
     packages: "external",
   });
   const { schemas } = await import("../.build/schemas.js");
-  const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, code: { source: true, esm: true } });
+  const ajv = new Ajv({
+    allErrors: true,
+    verbose: true,
+    strict: false,
+    inlineRefs: false,
+    code: { source: true, esm: true },
+  });
   mkdirSync("schemas", { recursive: true });
   for (const [name, schema] of Object.entries(schemas)) {
     const document = { $schema: "http://json-schema.org/draft-07/schema#", ...schema };
@@ -25,7 +46,7 @@ async function writeSchemas() {
       key === "type" && Array.isArray(value) && value.includes("string") && value.includes("number")
         ? value.filter((type) => type !== "number" && type !== "boolean")
         : value;
-    ajv.addSchema(JSON.parse(JSON.stringify(document, onlyText)), name);
+    ajv.addSchema(sharingParts(ajv, JSON.parse(JSON.stringify(schema, onlyText))), name);
   }
   const names = Object.keys(schemas).filter((name) => name !== "spec");
   const contents = standalone(ajv, Object.fromEntries(names.map((name) => [name, name])));

@@ -8,6 +8,9 @@ import { dateReader, isInCalendar, timeReader, timestampReader } from "./read-ti
 import { textOf } from "./render.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
+/** The error that ends a hopeful conversion. */
+export const MISFIT = "a value needs the exact path";
+
 export interface Conversion {
   /** Null where the original was null or did not fit. */
   value: string;
@@ -85,8 +88,14 @@ function unsettled(text: string, isRight: string, { cells }: TextStyle): string 
 function fromText(text: string, type: ColumnType, style: TextStyle, define: Let): Conversion {
   if (type.kind === "string") return { value: asString(text, style, define) };
   const reader = readerOf(type, style);
-  const [candidate, isRight] = (style.unusual ? undefined : reader.quick?.(text, define)) ?? ["null", "false"];
+  const quick = style.unusual ? undefined : reader.quick;
+  // The cast of an empty cell would fail, which is slow.
+  const filled = quick && style.cells ? define(`nullif(${text}, '')`) : text;
+  const [candidate, isRight] = quick?.(filled, define) ?? ["null", "false"];
   const isMark = isNullMark(text, style);
+  if (style.hopeful && quick && !isMark) {
+    return { value: `case when ${isRight} then ${candidate} when ${filled} is not null then error('${MISFIT}') end` };
+  }
   const rest = define(unsettled(text, isMark ? `(${isRight}) and not ${isMark}` : isRight, style));
   // An empty text is no value in a cell. Anywhere else it is one, and does not fit.
   const present = [`${rest} ${style.cells ? "<> ''" : "is not null"}`];

@@ -25,8 +25,8 @@ export interface Rejection {
 
 export interface FlowColumn {
   name: string;
-  /** Its values have come through a lossless conversion, so none is infinite or beyond the calendar. */
-  converted?: boolean;
+  /** Its engine type, once its values have come through a lossless conversion: none is then infinite. */
+  type?: string;
   rejected?: Rejection;
   /**
    * Conditions under which the value rests on something that has already failed a check. Later checks leave such

@@ -57,7 +57,7 @@ export function join(near: Flow, far: Flow, step: BoundLookup, sound: boolean): 
       ...near.columns,
       ...brought.map(({ name, from: source }) => ({
         name,
-        converted: columnOf(far, source).converted,
+        type: columnOf(far, source).type,
         masked: columnOf(far, source).masked,
         doubts: sound ? nearDoubts : [...nearDoubts, repeated],
       })),

@@ -105,7 +105,12 @@ function summarise(flow: Flow, step: StepOf<"summarise">, tables: Tables): Flow 
     ...NEW_ROWS,
     sql: `${withTables(sqlOfBound(step), flow, tables)}select ${selected.join(", ")} from ${from(flow)}${grouping}`,
     columns: [
-      ...by.map((column) => ({ name: column.name, masked: column.masked, doubts: regrouped(column) })),
+      ...by.map((column) => ({
+        name: column.name,
+        type: column.type,
+        masked: column.masked,
+        doubts: regrouped(column),
+      })),
       ...results.map((column) => ({ ...column, doubts: rowsInDoubt ? [ALWAYS] : regrouped(column) })),
     ],
     hidden,

@@ -1,6 +1,6 @@
 import { identifier } from "../base/quote.js";
 import type { ColumnType } from "../spec/column-type.js";
-import { convert } from "./convert.js";
+import { convert, MISFIT } from "./convert.js";
 import { engineType } from "./engine-types.js";
 import { type Flow, freshName, from, type Rejection } from "./flow.js";
 import { Layers } from "./layers.js";
@@ -23,10 +23,16 @@ export interface Typed {
 }
 
 /**
- * Converts the columns that `retypings` names. The texts of a row's rejected values share one list, so a clean row
- * costs one null. `alwaysMark` gives the same columns whatever the conversions, for tables that are to be appended.
+ * How values that do not fit are marked. `always` gives the same columns whatever the conversions, for tables that are
+ * to be appended. `never` hopes that there are none, and raises MISFIT at the first: that is far less work.
  */
-export function typed(flow: Flow, retypings: ReadonlyMap<string, Retyping>, alwaysMark = false): Typed {
+export type Marking = "always" | "if needed" | "never";
+
+/**
+ * Converts the columns that `retypings` names. The texts of a row's rejected values share one list, so a clean row
+ * costs one null.
+ */
+export function typed(flow: Flow, retypings: ReadonlyMap<string, Retyping>, marking: Marking = "if needed"): Typed {
   const layers = new Layers();
   const marker = freshName(flow);
   const rejections = new Map<string, Rejection>();
@@ -36,15 +42,27 @@ export function typed(flow: Flow, retypings: ReadonlyMap<string, Retyping>, alwa
     const retyping = retypings.get(name);
     if (!retyping) return identifier(name);
     const define = layers.chain();
-    const { value, rejected } = convert(identifier(name), retyping.from, retyping.type, retyping.style, define);
+    const { value, rejected } = convert(
+      identifier(name),
+      retyping.from,
+      retyping.type,
+      { ...retyping.style, hopeful: marking === "never" },
+      define,
+    );
     converts ||= value !== identifier(name);
-    if (rejected || (alwaysMark && retyping.type.kind !== "string")) {
+    if (rejected && marking === "never")
+      return `case when ${rejected} is null then ${value} else error('${MISFIT}') end as ${identifier(name)}`;
+    if (rejected || (marking === "always" && retyping.type.kind !== "string")) {
       slots.push(rejected ? define(rejected) : "cast(null as varchar)");
       rejections.set(name, { ...retyping, text: `${marker}[${slots.length}]` });
     }
     return `${value} as ${identifier(name)}`;
   });
-  if (!converts && !slots.length) return { flow, rejections };
+  const columns = flow.columns.map((column) => {
+    const retyping = retypings.get(column.name);
+    return retyping ? { ...column, type: engineType(retyping.type) } : column;
+  });
+  if (!converts && !slots.length) return { flow: { ...flow, columns }, rejections };
 
   const marked = slots.length
     ? [`case when coalesce(${slots.join(", ")}) is not null then [${slots.join(", ")}] end as ${marker}`]
@@ -58,7 +76,7 @@ export function typed(flow: Flow, retypings: ReadonlyMap<string, Retyping>, alwa
     flow: {
       ...flow,
       sql: `select ${[...values, ...flow.hidden, ...marked].join(", ")} from ${layers.over(from(flow))}`,
-      columns: flow.columns.map((column) => (retypings.has(column.name) ? { ...column, converted: true } : column)),
+      columns,
       hidden: slots.length ? [...flow.hidden, marker] : flow.hidden,
       distinct: flow.distinct.filter((names) => names.every(keepsValues)),
       pending: flow.pending + 1,

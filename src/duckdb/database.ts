@@ -54,14 +54,28 @@ export class Session {
   }
 }
 
+/** Instances that were started ahead of their use, by their settings. */
+const early = new Map<string, Promise<DuckDBInstance>>();
+
+function start(settings: Record<string, string>): Promise<DuckDBInstance> {
+  return DuckDBInstance.create(":memory:", { ...SAFE_SETTINGS, ...settings });
+}
+
 /** A DuckDB instance in memory. */
 export class Database {
   readonly #sessions: Session[] = [];
 
   private constructor(private readonly instance: DuckDBInstance) {}
 
+  /** Starts an instance on another thread, for the next `open` with these settings. That takes as long as a small run's checks. */
+  static warmUp(settings: Record<string, string>): void {
+    early.set(JSON.stringify(settings), start(settings));
+  }
+
   static async open(settings: Record<string, string>): Promise<Database> {
-    return new Database(await DuckDBInstance.create(":memory:", { ...SAFE_SETTINGS, ...settings }));
+    const instance = early.get(JSON.stringify(settings)) ?? start(settings);
+    early.delete(JSON.stringify(settings));
+    return new Database(await instance);
   }
 
   async connect(signal?: AbortSignal): Promise<Session> {

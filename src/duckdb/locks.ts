@@ -9,6 +9,8 @@ import { identifier, literal } from "../base/quote.js";
 import { Database, type Session } from "./database.js";
 import { EngineError } from "./engine-error.js";
 
+const SETTINGS = { threads: "1" };
+
 /** The kernel's locks belong to a process, so callers within one must exclude each other here. */
 const heldInProcess = new Set<string>();
 
@@ -22,9 +24,13 @@ export class Locks {
     private readonly session: Session,
   ) {}
 
+  static warmUp(): void {
+    Database.warmUp(SETTINGS);
+  }
+
   static async open(folder: string): Promise<Locks> {
     makeFolder(folder);
-    const database = await Database.open({ threads: "1" });
+    const database = await Database.open(SETTINGS);
     return new Locks(realpathSync(folder), database, await database.connect());
   }
 

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { present } from "../base/errors.js";
 import { identifier, literal, literalList, unglobbed } from "../base/quote.js";
 import { quoted } from "../compile/flow.js";
@@ -26,14 +27,19 @@ const TABLE_NAME = new RegExp(`${RESERVED_PREFIX}table\\d+`, "g");
 const SMALL_TABLE = 20_000;
 
 export class DuckDbEngine implements Engine {
-  readonly #tables = new Set<string>();
+  readonly #tables = new Map<string, Table>();
   #made = 0;
 
   private constructor(
     private readonly database: Database,
     private readonly building: Session,
     private readonly judging: Session,
+    private readonly hasMemoryLimit: boolean,
   ) {}
+
+  static warmUp(): void {
+    Database.warmUp({});
+  }
 
   static async open({
     timezone,
@@ -42,19 +48,20 @@ export class DuckDbEngine implements Engine {
     spillFolder,
     signal,
   }: EngineOptions): Promise<DuckDbEngine> {
-    const database = await Database.open({
-      temp_directory: spillFolder ?? "",
-      ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
-    });
+    const database = await Database.open({});
     try {
       const [building, judging] = [await database.connect(signal), await database.connect(signal)];
       const date = businessDate ? `set variable business_date = date ${literal(businessDate)};` : "";
+      const limit = memoryLimit ? `set memory_limit = ${literal(memoryLimit)};` : "";
+      const spilling = `${limit} set temp_directory = ${literal(spillFolder ?? "")};`;
       // Both come from the host otherwise: a Thai locale would count years from 543 BC.
-      await building.rows(`${date} set global TimeZone = ${literal(timezone)}; set global Calendar = 'gregorian'`);
+      await building.rows(
+        `${date} ${spilling} set global TimeZone = ${literal(timezone)}; set global Calendar = 'gregorian'`,
+      );
       await judging.rows(
         `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false`,
       );
-      return new DuckDbEngine(database, building, judging);
+      return new DuckDbEngine(database, building, judging, Boolean(memoryLimit));
     } catch (error) {
       database.close();
       throw error;
@@ -74,9 +81,22 @@ export class DuckDbEngine implements Engine {
     return this.building.describe(query);
   }
 
+  /**
+   * Groups by a dense integer are found twice as fast in an array as in a hash table. Each thread has one, and it
+   * cannot spill, so it is allowed only for a few aggregates, and only as many slots as there are rows.
+   */
+  #groupSlots(query: string): number | undefined {
+    if (this.hasMemoryLimit || !/ group by 1\b/.test(query) || / as c8\b.* group by 1\b/s.test(query)) return undefined;
+    const rows = Math.max(0, ...(query.match(TABLE_NAME) ?? []).map((name) => this.#tables.get(name)?.rows ?? 0));
+    const bits = Math.floor(Math.log2(rows / availableParallelism()));
+    return bits > 16 ? Math.min(bits, 24) : undefined;
+  }
+
   async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
     const session = mode.judging ? this.judging : this.building;
+    const slots = this.#groupSlots(query);
     const settings = [
+      slots ? ["session perfect_ht_threshold", slots] : [],
       mode.serial ? ["global threads", 1] : [],
       mode.finite ? ["session ieee_floating_point_ops", false] : [],
     ].filter(({ length }) => length);
@@ -95,9 +115,9 @@ export class DuckDbEngine implements Engine {
 
   async materialise(query: string, mode?: Mode): Promise<Table> {
     const name = `${RESERVED_PREFIX}table${this.#made++}`;
-    const rows = await this.#count(`create table ${name} as ${query}`, mode);
-    this.#tables.add(name);
-    return { name, rows };
+    const table = { name, rows: await this.#count(`create table ${name} as ${query}`, mode) };
+    this.#tables.set(name, table);
+    return table;
   }
 
   async append(table: Table, query: string): Promise<void> {
@@ -139,7 +159,7 @@ export class DuckDbEngine implements Engine {
 
   keepOnly(queries: readonly string[]): Promise<void> {
     const read = new Set(queries.flatMap((query) => query.match(TABLE_NAME) ?? []));
-    return this.#drop([...this.#tables].filter((name) => !read.has(name)));
+    return this.#drop([...this.#tables.keys()].filter((name) => !read.has(name)));
   }
 
   close(): void {

@@ -10,7 +10,7 @@ const PROBED_ROWS = 1000;
 const MOST_MISSES = 0.1;
 
 /**
- * Spares the quick path those columns whose first values it mostly cannot cast, such as sparse or mistyped ones. It
+ * Spares the quick path those columns whose first values it mostly cannot cast, such as mistyped ones. It
  * changes only the time that the conversion takes.
  */
 export async function withoutFutileCasts(
@@ -22,7 +22,11 @@ export async function withoutFutileCasts(
   const probes = [...retypings].flatMap(([name, retyping]) => {
     const candidate = quickCandidate(identifier(name), retyping, layers.chain());
     return candidate
-      ? { name, retyping, misses: `(count(${identifier(name)}) - count(${candidate})) / greatest(count(*), 1)` }
+      ? {
+          name,
+          retyping,
+          misses: `(count_if(${identifier(name)} <> '') - count(${candidate})) / greatest(count(*), 1)`,
+        }
       : [];
   });
   const result = new Map(retypings);
@@ -30,7 +34,6 @@ export async function withoutFutileCasts(
   const first = `(select * from ${from(flow)} limit ${PROBED_ROWS})`;
   const [shares = []] = await engine.select(
     `select ${probes.map(({ misses }) => misses).join(", ")} from ${layers.over(first)}`,
-    { serial: true },
   );
   for (const [index, { name, retyping }] of probes.entries()) {
     if (Number(shares[index]) > MOST_MISSES)

@@ -1,7 +1,9 @@
 import { identifier } from "../base/quote.js";
+import { MISFIT } from "../compile/convert.js";
 import { type Flow, freshName, from, orderClause, type Stored } from "../compile/flow.js";
 import type { Typed } from "../compile/typing.js";
-import type { Engine, Mode, Table } from "./engine.js";
+import { EngineError } from "../duckdb/engine-error.js";
+import type { Engine, Field, Mode, Table } from "./engine.js";
 
 /** Stored columns are numbered, so that none of a user's can hide `rowid`. */
 export function storedColumns(flow: Flow): string {
@@ -17,6 +19,22 @@ export function overTable(flow: Flow, table: Table, derived: Record<string, stri
   ];
   const hidden = [...flow.hidden, ...Object.keys(derived)];
   return { ...flow, sql: `select ${selected.join(", ")} from ${table.name}`, hidden, rows: table.rows, pending: 0 };
+}
+
+/** The flow's own columns. The engine is asked only where a step has computed one. */
+export async function fieldsOf(engine: Engine, { columns, sql }: Flow): Promise<Field[]> {
+  const known = columns.flatMap(({ name, type }) => (type ? { name, type } : []));
+  return known.length === columns.length ? known : (await engine.describe(sql)).slice(0, columns.length);
+}
+
+/** Nearly every table is clean, so it is first converted without the means to say which of its values are not. */
+export async function hopingFirst<T>(attempt: (isHopeful: boolean) => Promise<T>): Promise<T> {
+  try {
+    return await attempt(true);
+  } catch (error) {
+    if (error instanceof EngineError && error.raw.includes(MISFIT)) return attempt(false);
+    throw error;
+  }
 }
 
 export function isStored(flow: Flow): flow is Stored {

@@ -3,6 +3,7 @@ import { present } from "../base/errors.js";
 import { typeHolding } from "../compile/engine-types.js";
 import { type Flow, flowOf } from "../compile/flow.js";
 import type { Engine } from "../engine/engine.js";
+import { fieldsOf } from "../engine/storing.js";
 import { typeName } from "../spec/column-type.js";
 import type { Manifest, ReleaseColumn } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
@@ -17,7 +18,7 @@ export function releaseFlow(releases: Releases, manifest: Manifest, files = mani
 
 /** The columns that a release of these rows would have. */
 export async function releaseColumns(engine: Engine, flow: Flow): Promise<ReleaseColumn[]> {
-  const fields = await engine.describe(flow.sql);
+  const fields = await fieldsOf(engine, flow);
   return flow.columns.map(({ name, masked }, index) => ({
     name,
     type: typeName(typeHolding(present(fields[index]).type)),

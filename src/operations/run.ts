@@ -1,5 +1,6 @@
 import { DataRaftError } from "../base/errors.js";
 import { orderClause, type Stored } from "../compile/flow.js";
+import { fieldsOf } from "../engine/storing.js";
 import { select } from "../graph/selectors.js";
 import { decidePolicies, type Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
@@ -29,7 +30,7 @@ export interface RunOptions extends BuildOptions {
 type RowReader = (session: Session, flow: Stored) => Promise<void>;
 
 async function exportAccepted(out: Destination, { engine, scratch, signal }: Session, flow: Stored): Promise<void> {
-  const fields = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
+  const fields = await fieldsOf(engine, flow);
   await exportRows(out, {
     engine,
     query: flow.sql,

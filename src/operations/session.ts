@@ -2,7 +2,7 @@
 import { DataRaftError, type Problem, present, problemOf } from "../base/errors.js";
 import { realPath } from "../base/files.js";
 import { VERSION } from "../base/version.js";
-import type { Locks } from "../duckdb/locks.js";
+import { Locks } from "../duckdb/locks.js";
 import { DuckDbEngine } from "../engine/duckdb.js";
 import type { Settings } from "../spec/definitions.js";
 import { FORMAT_VERSION } from "../store/record-file.js";
@@ -60,6 +60,12 @@ export async function attempt<T>(session: Session, id: string, work: () => Promi
     if (report.status !== "partial") report.status = report.error.kind === "refused" ? "blocked" : "error";
     return undefined;
   }
+}
+
+/** For a caller that has specs to load before its run begins. */
+export function warmUp(): void {
+  Locks.warmUp();
+  DuckDbEngine.warmUp();
 }
 
 async function takeRunLock(locks: Locks): Promise<string> {

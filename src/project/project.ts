@@ -3,7 +3,7 @@
 import { decide, type PolicyDecision, type SchemaJudge } from "../governance/policy.js";
 import { productMentions, sqlOf, sqlOfRule } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
-import type { Metric, Settings } from "../spec/definitions.js";
+import type { Metric, Product, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { readSpecs, type Specs } from "../spec/read-specs.js";
 import type { ProductTest } from "../spec/read-test.js";
@@ -63,11 +63,15 @@ async function analyse(specs: Specs, settings: Settings, analyser: Analyser, dia
     analyser,
     diagnostics,
   );
-  for (const product of products) {
+  const check = async (product: Product): Promise<void> => {
     await checkFileSettings(product, analyser, diagnostics);
     await bindProduct(product, surroundings);
     await checkVersionRanges(product, graph, diagnostics);
-  }
+  };
+  // Settled first: the analyser is closed on a failure, and no question may be under way then.
+  const checks = products.map(check);
+  await Promise.allSettled(checks);
+  await Promise.all(checks);
   for (const metric of specs.metrics) await checkMetric(metric, surroundings);
   for (const test of specs.tests) checkTest(test, surroundings);
   const used = new Set(products.map(({ contract }) => contract));

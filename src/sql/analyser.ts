@@ -1,25 +1,38 @@
+import { present } from "../base/errors.js";
 import { Database, type Field, type Session } from "../duckdb/database.js";
 import { EngineError } from "../duckdb/engine-error.js";
 
+const SESSIONS = 3;
+
 /** An engine with no data and no access to files, which answers questions about SQL. */
 export class Analyser {
-  readonly #described = new Map<string, Field[] | EngineError>();
+  readonly #described = new Map<string, Promise<Field[] | EngineError>>();
 
   private constructor(
     private readonly database: Database,
-    readonly session: Session,
+    private readonly sessions: Session[],
   ) {}
 
   static async open(): Promise<Analyser> {
     const database = await Database.open({ threads: "1", enable_external_access: "false" });
-    const session = await database.connect();
-    await session.rows("set TimeZone = 'UTC'; set variable business_date = date '2000-01-01'");
-    return new Analyser(database, session);
+    const connect = async (): Promise<Session> => {
+      const session = await database.connect();
+      await session.rows("set TimeZone = 'UTC'; set variable business_date = date '2000-01-01'");
+      return session;
+    };
+    return new Analyser(database, await Promise.all(Array.from({ length: SESSIONS }, connect)));
+  }
+
+  /** Each in turn, so that questions which are asked together are answered side by side. */
+  get session(): Session {
+    const next = present(this.sessions.shift());
+    this.sessions.push(next);
+    return next;
   }
 
   /** The query's columns, or why it does not bind. A run asks again what validation asked, so answers are kept. */
-  async describe(query: string): Promise<Field[] | EngineError> {
-    const answer = this.#described.get(query) ?? (await this.attempt(() => this.session.describe(query)));
+  describe(query: string): Promise<Field[] | EngineError> {
+    const answer = this.#described.get(query) ?? this.attempt((session) => session.describe(query));
     this.#described.set(query, answer);
     return answer;
   }

@@ -72,7 +72,7 @@ test("whatever the engine reads directly, malformed or not, the rewritten path r
     const scan = await scanDelimited(request).catch((error) => {
       expect(error).toBeInstanceOf(Unreadable);
     });
-    if (!scan?.fallback) continue;
+    if (!scan?.fallback || (await scan.fallback.isMisread())) continue;
     const guarded = `(from ${scan.table} where case when ${scan.fallback.when} then error('irregular') else true end)`;
     const direct = await rowsOf({ table: guarded }).catch(() => undefined);
     if (!direct) continue;

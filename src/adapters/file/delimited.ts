@@ -5,7 +5,7 @@ import { LIMITS } from "../../base/limits.js";
 import { literal } from "../../base/quote.js";
 import { decimalMark } from "../../compile/read-number.js";
 import { delimiterOf, formatOf } from "../../spec/file-format.js";
-import { readsDirectly, repeatsHeader } from "./direct.js";
+import { hasPaddedQuote, readsDirectly, repeatsHeader } from "./direct.js";
 import { driftOf } from "./drift.js";
 import { checkWidth } from "./headers.js";
 import { type Proposal, proposeLayout, rowsToSee } from "./layout.js";
@@ -155,6 +155,10 @@ export async function scanDelimited(request: ScanRequest): Promise<Scan> {
   return {
     ...scanOf(csvTable(path, cellNames(layout.width), options), layout),
     drift: () => driftOf(request, layout, records(request, delimiter, false)),
-    fallback: { when: repeatsHeader(layout), scan: () => rewritten(request, dialect) },
+    fallback: {
+      when: repeatsHeader(layout),
+      isMisread: () => hasPaddedQuote(path, delimiter, request.signal),
+      scan: () => rewritten(request, dialect),
+    },
   };
 }

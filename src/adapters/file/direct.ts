@@ -32,7 +32,7 @@ function hasPlainTitles(start: string, titles: number): boolean {
 }
 
 /** The engine keeps the quotes of a cell that has a tab or two spaces before it, and reads `"a" "b"` as `a b`. */
-async function hasPaddedQuote(path: string, delimiter: string, signal?: AbortSignal): Promise<boolean> {
+export async function hasPaddedQuote(path: string, delimiter: string, signal?: AbortSignal): Promise<boolean> {
   const afterTab = delimiter === "\t" ? "" : '|\\t ?"';
   const pattern = new RegExp(`  "|[^\\r\\n${escapeRegExp(delimiter)}]" "${afterTab}`);
   let carried = "";
@@ -46,7 +46,7 @@ async function hasPaddedQuote(path: string, delimiter: string, signal?: AbortSig
 
 /** `start` is the file's first text, and `titles` the number of rows that the engine would have to skip. */
 export async function readsDirectly(
-  { path, settings, signal }: ScanRequest,
+  { path, settings }: ScanRequest,
   { headers, width }: Layout,
   delimiter: string,
   start: string,
@@ -56,8 +56,7 @@ export async function readsDirectly(
   if (!hasPlainTitles(start, titles)) return false;
   if (settings.skip_footer === undefined && (await mayEndInTotals(path, delimiter))) return false;
   // In a single column the engine counts some empty lines and not others, so no row number could be trusted.
-  if (width === 1 && (await hasInnerBlankLine(path))) return false;
-  return !(await hasPaddedQuote(path, delimiter, signal));
+  return width > 1 || !(await hasInnerBlankLine(path));
 }
 
 /** SQL that holds for a row which may be the header once more. Its first cell rules out nearly all others. */

@@ -1,11 +1,11 @@
 // Stores the typed rows of an input's files in one table, in the files' order.
 import { present } from "../../base/errors.js";
 import { from, ORIGIN, type Stored } from "../../compile/flow.js";
-import { type Retyping, type Typed, typed } from "../../compile/typing.js";
+import { type Marking, type Retyping, type Typed, typed } from "../../compile/typing.js";
 import { EngineError } from "../../duckdb/engine-error.js";
 import type { Engine, Table } from "../../engine/engine.js";
 import { withoutFutileCasts } from "../../engine/probe.js";
-import { overTable, storedColumns } from "../../engine/storing.js";
+import { hopingFirst, overTable, storedColumns } from "../../engine/storing.js";
 import { type WrittenRows, writtenRows } from "./file-rows.js";
 import { Unreadable } from "./scan.js";
 import type { Column, OpenFile } from "./unite.js";
@@ -60,17 +60,24 @@ export class Gatherer {
     const written = writtenRows(open, this.columns);
     const isBatched = this.isGlob && open.file.bytes <= SMALL_FILE_BYTES;
     if (this.#batch && !(isBatched && isSameKind(this.#batch.written, written))) await this.#flush(this.#batch);
+    const { fallback } = open.scan;
+    // A single file is read while its bytes are still being looked through. A glob's could not be taken back.
+    const misreading = fallback?.isMisread() ?? Promise.resolve(false);
+    misreading.catch(() => undefined);
     try {
-      if (isBatched) await this.#addToBatch(written, firstOrigin);
-      else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`, open.file.bytes > LARGE_FILE_BYTES);
+      if (!(this.isGlob && (await misreading))) {
+        if (isBatched) await this.#addToBatch(written, firstOrigin);
+        else await this.#addTyped(written, () => `rowid + ${firstOrigin()}`, open.file.bytes > LARGE_FILE_BYTES);
+      }
+      if (!(await misreading)) return;
     } catch (error) {
       // A damaged Parquet file may point past its own end.
       if (!(error instanceof EngineError) || !(error.isAboutData || /not read enough bytes/.test(error.raw)))
         throw error;
-      if (!open.scan.fallback) throw new Unreadable("is damaged", "Ask the producer for it again.");
-      open.scan = await open.scan.fallback.scan();
-      await this.add(open, firstOrigin);
     }
+    if (!fallback) throw new Unreadable("is damaged", "Ask the producer for it again.");
+    open.scan = await fallback.scan();
+    await this.add(open, firstOrigin);
   }
 
   /** Undefined where no file could be read. */
@@ -94,14 +101,18 @@ export class Gatherer {
     await this.engine.drop(table);
   }
 
-  async #addTyped(written: WrittenRows, originOf: () => string, isLarge = false): Promise<void> {
+  async #typed(written: WrittenRows, marking: Marking, isLarge: boolean): Promise<[Table, Typed]> {
     const usual = this.retypingsOf(written);
-    const rows = typed(
-      written.flow,
-      isLarge ? await withoutFutileCasts(this.engine, written.flow, usual) : usual,
-      this.isGlob,
-    );
-    const table = await this.engine.materialise(selectAll(rows));
+    const retypings =
+      isLarge && marking !== "never" ? await withoutFutileCasts(this.engine, written.flow, usual) : usual;
+    const rows = typed(written.flow, retypings, marking);
+    return [await this.engine.materialise(selectAll(rows)), rows];
+  }
+
+  async #addTyped(written: WrittenRows, originOf: () => string, isLarge = false): Promise<void> {
+    const [table, rows] = await (this.isGlob
+      ? this.#typed(written, "always", isLarge)
+      : hopingFirst((isHopeful) => this.#typed(written, isHopeful ? "never" : "if needed", isLarge)));
     if (!this.isGlob) {
       this.#whole = { table, typed: rows, origin: originOf() };
       return;

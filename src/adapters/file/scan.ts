@@ -40,7 +40,9 @@ export interface Scan {
   fallback?: {
     /** A condition on a row which shows that the trust was misplaced. */
     when: string;
-    /** For when that holds, or the engine refuses the file. */
+    /** Whether the file has what the engine misreads without a word. It reads all the bytes. */
+    isMisread(): Promise<boolean>;
+    /** For when either holds, or the engine refuses the file. */
     scan(): Promise<Scan>;
   };
   /** Rows that could not be split into the header's columns: a table of (row, line), and what is wrong with the first. */

@@ -7,7 +7,7 @@ import { engineType, typeHolding } from "../../compile/engine-types.js";
 import { ALWAYS, type Flow, type Stored } from "../../compile/flow.js";
 import { ruleCheck } from "../../compile/rule-checks.js";
 import { type Retyping, typed } from "../../compile/typing.js";
-import { store, withRejections } from "../../engine/storing.js";
+import { fieldsOf, hopingFirst, store, withRejections } from "../../engine/storing.js";
 import { isMasked } from "../../governance/classification.js";
 import type { ColumnType } from "../../spec/column-type.js";
 import type { Contract, Input, Rule } from "../../spec/definitions.js";
@@ -75,15 +75,17 @@ async function converted({ session, product }: Build, flow: Flow, contract: Cont
   const columns = new Map(contract.columns.map((column) => [column.name, column]));
   const ambiguous = product.source.kind === "file" ? product.source.settings.ambiguous_time : undefined;
   const retypings = new Map<string, Retyping>();
-  const fields = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
+  const fields = await fieldsOf(engine, flow);
   for (const [index, { name, type: from }] of fields.entries()) {
     const column = columns.get(name);
     const type = column?.type ?? typeHolding(from);
-    if (flow.columns[index]?.converted && from === engineType(type)) continue;
+    if (flow.columns[index]?.type === engineType(type)) continue;
     retypings.set(name, { from, type, style: { zone: column?.timezone ?? settings.timezone, ambiguous } });
   }
-  const result = typed(flow, retypings);
-  return withRejections(engine, await store(engine, result.flow), result);
+  return hopingFirst(async (isHopeful) => {
+    const result = typed(flow, retypings, isHopeful ? "never" : "if needed");
+    return withRejections(engine, await store(engine, result.flow), result);
+  });
 }
 
 export interface Enforcing {

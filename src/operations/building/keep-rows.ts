@@ -1,4 +1,5 @@
 // Stores the rows that failed checks, each with its reasons, its file and its spreadsheet row.
+
 import { join } from "node:path";
 import { identifier } from "../../base/quote.js";
 import { engineType, typeHolding } from "../../compile/engine-types.js";
@@ -6,6 +7,7 @@ import { type Flow, ORIGIN } from "../../compile/flow.js";
 import { textOf } from "../../compile/render.js";
 import type { Mode } from "../../engine/engine.js";
 import type { Origins } from "../../engine/origins.js";
+import { fieldsOf } from "../../engine/storing.js";
 import { checkColumn, FILE_COLUMN, newRowFile, ROW_COLUMN, rejectedColumn } from "../../store/failing-rows.js";
 import type { RowFile } from "../../store/records.js";
 import type { Session } from "../session.js";
@@ -27,7 +29,7 @@ export async function keepRows(
   { flow, query, checks, mode }: Failures,
 ): Promise<RowFile> {
   const { engine, rowStore, runId } = session;
-  const types = new Map((await engine.describe(flow.sql)).map(({ name, type }) => [name, type]));
+  const types = new Map((await fieldsOf(engine, flow)).map(({ name, type }) => [name, type]));
   let place = { file: "cast(null as varchar)", row: "cast(null as bigint)", from: `(${query}) as data` };
   if (flow.hidden.includes(ORIGIN)) place = await origins.locate(engine, query, flow.sql);
   const values = flow.columns.flatMap(({ name, rejected }, index) => {

@@ -4,6 +4,7 @@ import { DataRaftError } from "../../base/errors.js";
 import { findNamed, fold } from "../../base/words.js";
 import { orderedBy, type Stored } from "../../compile/flow.js";
 import type { BoundStep } from "../../compile/plan.js";
+import { fieldsOf } from "../../engine/storing.js";
 import { bindRecipe } from "../../project/bind-recipe.js";
 import { Binder } from "../../project/binder.js";
 import { contractShape, type Shape } from "../../project/shape.js";
@@ -21,7 +22,7 @@ async function bind(
   source: Stored,
 ): Promise<BoundStep[] | undefined> {
   const shapeOf = async (flow: Stored): Promise<Shape> => ({
-    columns: (await session.engine.describe(flow.sql)).slice(0, flow.columns.length),
+    columns: await fieldsOf(session.engine, flow),
     open: false,
   });
   const shapes = new Map<string, Shape>();

@@ -13,13 +13,15 @@ import { releaseColumns } from "../release-rows.js";
 /** Above this, sorting by the key is left to the ports: most readers of a release have no use for it. */
 const SORTED_UP_TO = 100_000;
 
+/** The engine would build a far larger dictionary for every column, only to throw most of them away. */
+const PARQUET = "format parquet, dictionary_size_limit 4096, write_bloom_filter false";
+
 export type Layout = Contents & Pick<Draft, "columns" | "rows" | "sorted">;
 
 function fileOf(engine: Engine, flow: Flow, clauses: string, partition?: string): NewFile {
   return {
     partition,
-    write: (path) =>
-      engine.write(`select ${quoted(namesOf(flow))} from ${from(flow)}${clauses}`, path, "format parquet"),
+    write: (path) => engine.write(`select ${quoted(namesOf(flow))} from ${from(flow)}${clauses}`, path, PARQUET),
   };
 }
 

@@ -1,4 +1,5 @@
 // Holds a product's accepted rows to those that a test expects, as values of the columns' types.
+
 import { present } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { count, findNamed, list, number, suggest } from "../../base/words.js";
@@ -8,6 +9,7 @@ import { from, namesOf, orderClause, type Stored } from "../../compile/flow.js";
 import { Layers } from "../../compile/layers.js";
 import { textOf } from "../../compile/render.js";
 import type { Engine, Field } from "../../engine/engine.js";
+import { fieldsOf } from "../../engine/storing.js";
 import { isMasked } from "../../governance/classification.js";
 import { ColumnLineage } from "../../graph/column-lineage.js";
 import { inputsOf } from "../../graph/dependencies.js";
@@ -99,7 +101,7 @@ export function countFailure(expected: number, actual: number): Failure[] {
 
 export async function compareRows(engine: Engine, flow: Stored, comparison: Comparison): Promise<Failure[]> {
   const { project, product, expected, reveal } = comparison;
-  const described = (await engine.describe(flow.sql)).slice(0, flow.columns.length);
+  const described = await fieldsOf(engine, flow);
   const absent = expected.columns.filter(({ name }) => !findNamed(described, name));
   if (absent.length)
     return absent.map(({ name }) => ({
