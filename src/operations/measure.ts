@@ -137,7 +137,8 @@ export async function measureRelease(
   const found = await withReader({ ...site.settings, timezone: manifest.timezone }, [], reading, async ({ engine }) => {
     await refuseSummedStock(engine, metric, from(flow), by);
     const positions = by.map((_, index) => index + 1).join(", ");
-    const figures = `${withTables([metric.value], flow, new Map())}select ${[...by.map(identifier), `${embedded(metric.value)} as "value"`, "count(*)"].join(", ")}
+    const selected = [...by.map(identifier), `${embedded(metric.value)} as "value"`, "count(*)"].join(", ");
+    const figures = `${withTables([metric.value], flow, new Map())}select ${selected}
       from ${from(flow)}${by.length ? ` group by ${positions} order by ${positions}` : ""} limit ${LIMITS.metricValues + 1}`;
     const texts = (await engine.describe(figures)).slice(0, -1).map(({ name, type }) => textOf(identifier(name), type));
     // One thread: a sum of doubles depends on its order, and a frozen figure must come out the same again.

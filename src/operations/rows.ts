@@ -84,9 +84,10 @@ async function firstRows(
   const rows: FailingRow[] = [];
   for (const file of files) {
     const { table, texts } = await open(engine, folder, file, options.reveal);
+    const order = `${FILE_COLUMN}, ${ROW_COLUMN}, ${identifier(file.columns[0]?.name ?? ROW_COLUMN)}`;
     for (const [index, check] of file.checks.entries()) {
       if ((options.check ?? check) !== check) continue;
-      const first = `from ${table} where ${checkColumn(index)} order by ${FILE_COLUMN}, ${ROW_COLUMN}, ${identifier(file.columns[0]?.name ?? ROW_COLUMN)} limit ${limit}`;
+      const first = `from ${table} where ${checkColumn(index)} order by ${order} limit ${limit}`;
       const found = await engine.select<(string | null)[]>(
         `select ${[FILE_COLUMN, ROW_COLUMN, ...texts].join(", ")} from (${first})`,
       );

@@ -128,13 +128,11 @@ function releaseAnswers(inspection: Inspection): [string, string[]][] {
     ({ id, status, location, error }) =>
       `${id}: ${toned(status)}${location ? `, ${location}` : ""}${status === "failed" ? `. ${error?.message}` : ""}`,
   );
+  const standing = withdrawn
+    ? `${withdrawn.by} withdrew it at ${moment(withdrawn.at)}, by a rollback to ${withdrawn.to}.`
+    : `It is ${current ? "" : "not "}the current one.`;
   return [
-    [
-      "Release",
-      [
-        `${bold(release)}${facts}. ${withdrawn ? `${withdrawn.by} withdrew it at ${moment(withdrawn.at)}, by a rollback to ${withdrawn.to}.` : `It is ${current ? "" : "not "}the current one.`}`,
-      ],
-    ],
+    ["Release", [`${bold(release)}${facts}. ${standing}`]],
     ["Ports", ports.length ? delivered : [manifest ? "It has none." : "Not known."]],
     ["On time", timed.length ? timed : [manifest ? "No port has an SLA." : "Not known."]],
     [

@@ -5,7 +5,8 @@ import { aligned, cellOf, indented, table } from "./table.js";
 
 export function measurementView({ metric, release, business_date, by, where, values }: Measurement): string[] {
   const filters = Object.entries(where).map(([name, texts]) => `, ${name} = ${texts.join(" or ")}`);
-  const head = `${bold(metric.id)} ${dim(`on ${metric.product}@${release} for ${business_date}${filters.join("")}${metric.approved ? "" : ", not approved"}`)}`;
+  const scope = `on ${metric.product}@${release} for ${business_date}${filters.join("")}`;
+  const head = `${bold(metric.id)} ${dim(metric.approved ? scope : `${scope}, not approved`)}`;
   const figure = (row: Measurement["values"][number]): string => cellOf(row.value ?? null, 80);
   if (!by.length)
     return [

@@ -94,15 +94,11 @@ function conclusionOf({ command, status, products, business_date }: RunReport): 
     return `${command === "retry" ? "Delivered" : "Published"} ${list(released)} for ${business_date}.`;
   if (status === "partial")
     return `${list(having("partial"))} has a release for ${business_date}, but not every port has it.`;
-  const outcome =
-    command === "run"
-      ? ""
-      : released.length
-        ? ` Published ${list(released)} only.`
-        : onlyDelivers(command)
-          ? ""
-          : " Nothing was published.";
-  return `${status === "blocked" ? `Blocked by ${list(having("blocked"))}` : `Could not finish${having("error", "missing").length ? ` ${list(having("error", "missing"))}` : ""}`}.${outcome}`;
+  const unfinished = `Could not finish ${list(having("error", "missing"))}`.trimEnd();
+  const cause = status === "blocked" ? `Blocked by ${list(having("blocked"))}` : unfinished;
+  if (command === "run") return `${cause}.`;
+  if (released.length) return `${cause}. Published ${list(released)} only.`;
+  return onlyDelivers(command) ? `${cause}.` : `${cause}. Nothing was published.`;
 }
 
 function nextSteps({ products, command }: RunReport): string[] {

@@ -83,7 +83,8 @@ async function withoutBlanks(engine: Engine, flow: Stored, columns: Column[]): P
   const counts = [`count_if(${BLANK})`, ...unnamed.map((name) => `count(${identifier(name)})`)];
   const [[blanks, ...values] = []] = await engine.select(`select ${counts.join(", ")} from ${from(flow)}`);
   const empty = unnamed.filter((_, index) => !Number(values[index]));
-  const sql = `select *${empty.length ? ` exclude (${empty.map(identifier).join(", ")})` : ""} from (${flow.sql})${Number(blanks) ? ` where not ${BLANK}` : ""}`;
+  const exclusion = empty.length ? ` exclude (${empty.map(identifier).join(", ")})` : "";
+  const sql = `select *${exclusion} from (${flow.sql})${Number(blanks) ? ` where not ${BLANK}` : ""}`;
   const kept = {
     ...flow,
     sql,

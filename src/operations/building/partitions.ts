@@ -62,8 +62,8 @@ async function checkAcross({ session, product, verdict }: Build, delivery: Store
     ...contract.columns.flatMap(({ name, unique }) => (unique ? [[`unique:${name}`, [name]] as const] : [])),
   ];
   for (const [name, columns] of sets.filter(([, names]) => !names.includes(partitionBy))) {
-    const matching = (other: Flow): string =>
-      `exists (select 1 from (${other.sql}) as other where ${columns.map((column) => `other.${identifier(column)} = data.${identifier(column)}`).join(" and ")})`;
+    const isSame = columns.map((column) => `other.${identifier(column)} = data.${identifier(column)}`).join(" and ");
+    const matching = (other: Flow): string => `exists (select 1 from (${other.sql}) as other where ${isSame})`;
     // Counted first, since that reads only these columns of the kept files.
     const [[count] = []] = await session.engine.select(
       `select count(*) from ${from(kept)} where ${matching(delivery)}`,

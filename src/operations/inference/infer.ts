@@ -144,7 +144,8 @@ function settleMarks(given: (Facts & Choice)[]): { columns: (Facts & Choice)[]; 
   const settings = Object.entries(stuck.style ?? {}).map(
     ([name, value]) => `${name === "format" ? `${stuck.type.kind}_format` : name}: "${value}"`,
   );
-  const note = `Left as a string: nulls: ${JSON.stringify(stuck.marks)} would empty text columns too. If that is right, set it, with ${list(settings)} and the type ${stuck.type.kind}.`;
+  const reason = `Left as a string: nulls: ${JSON.stringify(stuck.marks)} would empty text columns too.`;
+  const note = `${reason} If that is right, set it, with ${list(settings)} and the type ${stuck.type.kind}.`;
   return settleMarks(
     given.map((column) => (column === stuck ? { ...stuck, type: STRING, style: undefined, note } : column)),
   );

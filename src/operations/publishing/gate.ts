@@ -61,7 +61,8 @@ export class Gate {
     if (!before || majorOf(contract.version) > majorOf(before.version)) return;
     const breaking = contractChanges(before, contract).filter(({ severity }) => severity === "breaking");
     if (!breaking.length) return;
-    const message = `The contract breaks that of ${current.release} (${before.version}): ${list(breaking.map((change) => `${change.field} ${change.message}`))}.`;
+    const changes = list(breaking.map((change) => `${change.field} ${change.message}`));
+    const message = `The contract breaks that of ${current.release} (${before.version}): ${changes}.`;
     const remedy = `If that is meant, set its version to ${majorOf(before.version) + 1}.0.0. \`dataraft impact ${this.product.id}\` shows who is affected.`;
     throw new DataRaftError("refused", message, remedy);
   }
