@@ -51,7 +51,7 @@ class Side {
 
   constructor(
     { releases, manifest }: OpenRelease,
-    private readonly alias: string,
+    readonly alias: string,
   ) {
     this.manifest = manifest;
     this.fields = releaseShape(manifest.columns).columns as Field[];
@@ -77,6 +77,13 @@ class Side {
     const type = this.field(name)?.type ?? "";
     if (type === "DOUBLE") return `cast(fsum(${this.value(name)}) as varchar)`;
     return exactScale(type) === undefined ? "null" : `cast(sum(${this.value(name)}) as varchar)`;
+  }
+
+  async totals(engine: Engine, names: string[]): Promise<(string | null)[]> {
+    if (!names.length) return [];
+    const sums = names.map((name) => this.total(name)).join(", ");
+    // The count makes one row of it, even where this side has none of the columns.
+    return (await engine.select<(string | null)[]>(`select ${sums}, count(*) from ${this.table}`))[0] ?? [];
   }
 
   get summary(): Diff["from"] {
@@ -113,23 +120,27 @@ async function compareSides(engine: Engine, old: Side, now: Side, { limit = 5, r
     !reveal && [old, now].some(({ manifest }) => findNamed(manifest.columns, name)?.masked);
   const shared = now.fields.map(({ name }) => name).filter((name) => old.field(name) && !key.includes(name));
   const differs = shared.map((name) => `${old.against(now, name)} is distinct from ${now.against(old, name)}`);
-  const joined = `${old.table} full join ${now.table} on ${key.map((name) => `${old.against(now, name)} = ${now.against(old, name)}`).join(" and ")}`;
+  const paired = key.map((name) => `${old.against(now, name)} = ${now.against(old, name)}`).join(" and ");
   const both = `${old.isThere} and ${now.isThere}`;
   const kinds = {
     added: `not ${old.isThere}`,
     removed: `not ${now.isThere}`,
     changed: `${both} and (${differs.join(" or ") || "false"})`,
   };
+  // The one join. Each side's row is kept as a struct under the side's name, so its values are spelled as before.
+  const { name: differing } = await engine.materialise(
+    `select ${old.alias}, ${now.alias} from ${old.table} full join ${now.table} on ${paired}
+    where ${Object.values(kinds).join(" or ")}`,
+  );
   const summed = [...new Set([...now.fields, ...old.fields].map(({ name }) => name))].filter(
     (name) => !key.includes(name) && [old, now].some((side) => side.total(name) !== "null"),
   );
   const counts = [...Object.values(kinds), ...differs.map((differ) => `${both} and ${differ}`)].map(
     (condition) => `count_if(${condition})`,
   );
-  const [row = []] = await engine.select<(string | null)[]>(
-    `select ${[...counts, ...summed.flatMap((name) => [old.total(name), now.total(name)])].join(", ")} from ${joined}`,
-  );
-  const [added = 0, removed = 0, changed = 0, ...byColumn] = row.slice(0, counts.length).map(Number);
+  const [row = []] = await engine.select(`select ${counts.join(", ")} from ${differing}`);
+  const [added = 0, removed = 0, changed = 0, ...byColumn] = row.map(Number);
+  const sums = [await old.totals(engine, summed), await now.totals(engine, summed)];
 
   const samples: Diff["samples"] = [];
   for (const [change, count] of [
@@ -141,7 +152,7 @@ async function compareSides(engine: Engine, old: Side, now: Side, { limit = 5, r
     const texts = [old, now].flatMap((side) => side.fields.map(({ name, type }) => textOf(side.value(name), type)));
     const order = key.map((name) => (change === "removed" ? old : now).value(name)).join(", ");
     for (const values of await engine.select<(string | null)[]>(
-      `select ${texts.join(", ")} from ${joined} where ${kinds[change]} order by ${order} limit ${limit}`,
+      `select ${texts.join(", ")} from ${differing} where ${kinds[change]} order by ${order} limit ${limit}`,
     )) {
       const valuesOf = (side: Side, offset: number): Values =>
         Object.fromEntries(
@@ -159,7 +170,7 @@ async function compareSides(engine: Engine, old: Side, now: Side, { limit = 5, r
   }
   const totals = summed.map((column, index) => {
     if (isMasked(column)) return { column, before: MASK, after: MASK, difference: MASK };
-    const [before, after] = [0, 1].map((side) => parseExact(row[counts.length + 2 * index + side] ?? ""));
+    const [before, after] = sums.map((side) => parseExact(side[index] ?? ""));
     return {
       column,
       before: before ? exactText(before) : null,
@@ -207,6 +218,6 @@ export async function diff(site: Site, reference: string, options: DiffOptions =
     signal,
   );
   return withReader(site.settings, [], options, ({ engine }) =>
-    compareSides(engine, new Side(old, "earlier"), new Side(now, "later"), options),
+    compareSides(engine, new Side(old, `${RESERVED_PREFIX}earlier`), new Side(now, `${RESERVED_PREFIX}later`), options),
   );
 }

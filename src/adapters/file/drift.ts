@@ -13,10 +13,10 @@ function isText(byte: number): boolean {
 
 /** Far quicker than splitting the file into rows, which most files then do not need. */
 export async function hasInnerBlankLine(path: string): Promise<boolean> {
-  let carried = Buffer.alloc(0);
+  let last = "";
   let isPastOne = false;
-  for await (const chunk of chunksOf(path)) {
-    const bytes = Buffer.concat([carried, chunk]);
+  for await (const bytes of chunksOf(path)) {
+    isPastOne ||= BLANK_LINES.includes(last + bytes.toString("latin1", 0, 1));
     const starts: number[] = isPastOne
       ? [0]
       : (bytes.includes(13) ? BLANK_LINES : BLANK_LINES.slice(0, 1))
@@ -24,7 +24,7 @@ export async function hasInnerBlankLine(path: string): Promise<boolean> {
           .filter((at) => at !== -1);
     isPastOne = starts.length > 0;
     if (isPastOne && bytes.subarray(Math.min(...starts)).some(isText)) return true;
-    carried = bytes.subarray(-1);
+    last = bytes.toString("latin1", bytes.length - 1);
   }
   return false;
 }

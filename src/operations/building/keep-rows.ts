@@ -45,7 +45,7 @@ export async function keepRows(
   const rows = await engine.write(
     `select ${selected.join(", ")} from ${place.from}`,
     join(rowStore, path),
-    "format parquet, dictionary_size_limit 64, preserve_order false",
+    "format parquet, parquet_version v2, dictionary_size_limit 64, preserve_order false",
     mode,
   );
   return {
