@@ -1,7 +1,7 @@
-// `npm run bench -- [SCENARIO...]`: how the commands scale. Each figure is a ratio of two whole processes in one run.
+// `npm run bench -- [SCENARIO...]`: how the commands scale. Each figure is a ratio within one run.
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { loadProject, publish } from "../dist/index.js";
-import { Bench, DAY, median, PAYMENTS, payments, ratio } from "./support.js";
+import { Bench, DAY, median, PAYMENTS, payments, printRatio, ratio } from "./support.js";
 
 const PUBLISH = `publish --business-date ${DAY}`;
 
@@ -131,6 +131,21 @@ const scenarios = {
         () => long.once(command),
         onEmpty,
       );
+    }
+  },
+
+  async library() {
+    for (const rows of [1000, 3_000_000]) {
+      const bench = await withPayments(rows);
+      const pairs = [];
+      while (pairs.length < 5) {
+        const started = performance.now();
+        const project = await loadProject(bench.root);
+        await publish(project, { select: ["payments"], businessDate: DAY, force: true });
+        project.close();
+        pairs.push([(performance.now() - started) / 1000, bench.once(`${PUBLISH} payments --force`).seconds]);
+      }
+      printRatio(`publish of ${rows} rows: the library against the command`, pairs);
     }
   },
 

@@ -70,7 +70,13 @@ export function median(values) {
 
 /** Runs the two in alternation, and prints the median ratio of the first to the second. */
 export function ratio(what, first, second, pairs = 5) {
-  const times = Array.from({ length: pairs }, () => [first().seconds, second().seconds]);
+  printRatio(
+    what,
+    Array.from({ length: pairs }, () => [first().seconds, second().seconds]),
+  );
+}
+
+export function printRatio(what, times) {
   const [a, b] = [0, 1].map((side) => median(times.map((pair) => pair[side])).toFixed(2));
   console.log(`${what}: ${median(times.map(([x, y]) => x / y)).toFixed(2)}x (${a} s against ${b} s)`);
 }
