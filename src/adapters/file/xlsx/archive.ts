@@ -1,4 +1,5 @@
 // A workbook is a zip file of XML parts. This streams a part's elements, within the limits.
+import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
 import { decodeXML } from "entities/decode";
@@ -74,6 +75,7 @@ function parserFor(handler: XmlHandler, onTag: () => void): Parser {
 
 export class Archive {
   private constructor(
+    private readonly path: string,
     private readonly zip: ZipFile,
     private readonly entries: ReadonlyMap<string, Entry>,
     private readonly signal?: AbortSignal,
@@ -93,7 +95,7 @@ export class Archive {
         bytes += entry.uncompressedSize;
         if (bytes > LIMITS.workbookBytes) throw tooLarge();
       }
-      return new Archive(zip, entries, signal);
+      return new Archive(path, zip, entries, signal);
     } catch (error) {
       zip?.close();
       throw translated(error);
@@ -104,10 +106,12 @@ export class Archive {
     return this.entries.has(part.toLowerCase());
   }
 
-  /** Inflated here, in larger pieces than the zip library's, and with the checksum that it leaves unchecked. */
+  /** The zip library's own streams leave the checksum unchecked, and crash if one is dropped while another reads. */
   async *#unpacked(entry: Entry): AsyncGenerator<Buffer> {
     if (!entry.canDecodeFileData()) throw damaged();
-    const packed = await this.zip.openReadStreamPromise(entry, { decodeFileData: false });
+    if (!entry.compressedSize) return;
+    const { fileDataStart: start } = await this.zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    const packed = createReadStream(this.path, { start, end: start + entry.compressedSize - 1 });
     // A failure of either stream comes out of the loop below.
     const plain = entry.compressionMethod
       ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 17 }), () => {})
