@@ -1,65 +1,6 @@
-// Writes schemas/, the precompiled validators and the bundles in dist/.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { Ajv } from "ajv";
-import standalone from "ajv/dist/standalone/index.js";
-import { build } from "esbuild";
-import { bundle, common } from "./bundle.js";
-
-const parts = new Map();
-
-/** A part that several schemas hold, such as a contract, is compiled once: the validators are parsed at every start. */
-function sharingParts(ajv, schema) {
-  return JSON.parse(JSON.stringify(schema), (key, value) => {
-    if (!key || key === "properties" || value?.additionalProperties !== false) return value;
-    const text = JSON.stringify(value);
-    if (!parts.has(text)) {
-      parts.set(text, `part${parts.size}`);
-      ajv.addSchema(value, parts.get(text));
-    }
-    return { $ref: parts.get(text), description: value.description };
-  });
-}
-
-/** Editors accept `version: 1.10`. Here it is a type error, which tells the loader to take the scalar as typed. */
-function onlyText(key, value) {
-  const isText = key === "type" && Array.isArray(value) && value.includes("string") && value.includes("number");
-  return isText ? value.filter((type) => type !== "number" && type !== "boolean") : value;
-}
-
-function writeModule(name, values) {
-  const lines = Object.entries(values).map(
-    ([key, value]) => `export const ${key} = ${JSON.stringify(value, onlyText)};`,
-  );
-  writeFileSync(`.build/${name}.js`, lines.join("\n"));
-}
-
-async function writeSchemas() {
-  await build({
-    ...common,
-    entryPoints: ["src/spec/schema/index.ts"],
-    outfile: ".build/schemas.js",
-    packages: "external",
-  });
-  const { schemas, settings, reading } = await import("../.build/schemas.js");
-  const ajv = new Ajv({
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    inlineRefs: false,
-    code: { source: true, esm: true },
-  });
-  mkdirSync("schemas", { recursive: true });
-  for (const [name, schema] of Object.entries(schemas)) {
-    const document = { $schema: "http://json-schema.org/draft-07/schema#", ...schema };
-    writeFileSync(`schemas/${name}.json`, `${JSON.stringify(document, null, 2)}\n`);
-    ajv.addSchema(sharingParts(ajv, JSON.parse(JSON.stringify(schema, onlyText))), name);
-  }
-  writeModule("settings", settings);
-  writeModule("reading", { reading });
-  const names = Object.keys(schemas).filter((name) => name !== "spec");
-  const contents = standalone(ajv, Object.fromEntries(names.map((name) => [name, name])));
-  await build({ ...common, stdin: { contents, resolveDir: "." }, outfile: ".build/validators.js", minify: true });
-}
+// Writes everything that the package and the tests need, except the type declarations.
+import { bundle } from "./bundle.js";
+import { writeSchemas } from "./schemas.js";
 
 await writeSchemas();
 await bundle();

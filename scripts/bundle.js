@@ -22,7 +22,7 @@ function writeNotices(inputs) {
 }
 
 /** `import text from "./file?raw"` gives the file's text, as it does under vitest. */
-const rawText = {
+export const rawText = {
   name: "raw-text",
   setup(bundler) {
     bundler.onLoad({ filter: /\.(css|js)$/ }, ({ path, suffix }) =>
@@ -31,9 +31,9 @@ const rawText = {
   },
 };
 
-/** A script cannot import a module itself. bin/load.js hands it `__import` for that. */
-const throughLoader = {
-  name: "through-loader",
+/** A cached script cannot use `import()`, so bin/load.js passes it the function `__import`. */
+const importThroughLoader = {
+  name: "import-through-loader",
   setup(bundler) {
     bundler.onLoad({ filter: /src.(cli.(progress|dashboard)|project.adapters)\.ts$/ }, ({ path }) => ({
       loader: "ts",
@@ -44,13 +44,16 @@ const throughLoader = {
   },
 };
 
-/** One publication runs nearly all the code that any command needs at its start. The repository's own specs may name real targets. */
-function keepBytecode() {
+/**
+ * One publication runs nearly all the code that any command needs at start-up.
+ * It uses a sample project, because the repository's own specs may name real targets.
+ */
+function saveBytecode() {
   const project = mkdtempSync(join(tmpdir(), "dataraft-build-"));
   try {
     cpSync("scripts/sample", project, { recursive: true });
-    for (const words of [["-C", project, "publish", "--business-date", "today"], ["--help"]])
-      execFileSync(process.execPath, ["scripts/keep-bytecode.cjs", ...words]);
+    for (const args of [["-C", project, "publish", "--business-date", "today"], ["--help"]])
+      execFileSync(process.execPath, ["scripts/save-bytecode.cjs", ...args]);
   } finally {
     rmSync(project, { recursive: true });
   }
@@ -62,7 +65,7 @@ export async function bundle() {
     minifyWhitespace: true,
     minifySyntax: true,
     metafile: true,
-    // Its build for Node looks into the environment at every token, and prints them all if LOG_TOKENS is set.
+    // The Node build of yaml reads the environment for every token, and prints each token if LOG_TOKENS is set.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
     external: ["@duckdb/node-bindings", "ajv", "iconv-lite", "ink", "react", "pg", "pg-*", "trino-client"],
   };
@@ -84,7 +87,7 @@ export async function bundle() {
       outfile: "dist/cli.cjs",
       format: "cjs",
       minifyIdentifiers: true,
-      plugins: [rawText, throughLoader],
+      plugins: [rawText, importThroughLoader],
       supported: { "dynamic-import": false },
       define: { "import.meta.url": "__filename" },
       legalComments: "none",
@@ -92,9 +95,9 @@ export async function bundle() {
       footer: { js: "})" },
     }),
   ]);
-  // esbuild escapes everything but regular expressions.
+  // bin/load.js needs ASCII, and esbuild does not escape other characters in regular expressions.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync("dist/cli.cjs", readFileSync("dist/cli.cjs", "utf8").replace(/[\x80-\uffff]/g, escaped));
   writeNotices(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
-  keepBytecode();
+  saveBytecode();
 }

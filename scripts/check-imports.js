@@ -1,51 +1,91 @@
-// Holds each folder of src/ to the folders that it may import. docs/architecture.md says what each is for.
+// Checks that imports point only to lower layers, and that no files import each other in a cycle.
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { posix, sep } from "node:path";
 
-const LOWER = ["duckdb", "spec", "sql", "graph", "governance", "compile", "engine", "adapters"];
+/**
+ * Lowest first. A file belongs to the longest path here that it starts with. It may import its own path and those of
+ * lower layers, but not the others of its own layer.
+ */
+const LAYERS = [
+  ["base/"],
+  ["types/"],
+  ["spec/schema/"],
+  ["adapters/role.ts"],
+  ["adapters/catalog.ts"],
+  ["adapters/protocol.ts"],
+  ["spec/"],
+  ["governance/", "compile/"],
+  ["engines/"],
+  ["engines/duckdb/"],
+  ["sql/", "storage/"],
+  ["graph/"],
+  ["engines/rules.ts", "engines/trino/dialect/", "engines/trino/portable/"],
+  ["engines/duckdb/rules.ts", "engines/trino/validate/"],
+  ["engines/choose-rules.ts"],
+  ["ingest/layout/"],
+  ["formats/"],
+  ["ingest/"],
+  ["adapters/"],
+  ["store/", "project/"],
+  ["engines/backend.ts"],
+  ["engines/duckdb/release-files.ts"],
+  ["engines/duckdb/backend.ts", "engines/trino/"],
+  ["engines/engines.ts"],
+  ["engines/release-rows.ts"],
+  ["pipeline/shared/"],
+  ["pipeline/plan/"],
+  ["pipeline/build/", "pipeline/commit/", "pipeline/deliver/", "pipeline/notify/"],
+  ["pipeline/"],
+  ["queries/"],
+  readdirSync("src/features").map((name) => `features/${name}${name.includes(".") ? "" : "/"}`),
+  ["operations/"],
+  ["views/"],
+  ["docs.ts"],
+  ["index.ts", "cli/"],
+];
 
-/** Every folder may import base/, and itself. */
-const MAY_IMPORT = {
-  base: [],
-  duckdb: [],
-  spec: [],
-  sql: ["duckdb", "spec"],
-  graph: ["spec", "sql"],
-  governance: ["spec"],
-  compile: ["spec"],
-  engine: ["duckdb", "spec", "compile"],
-  adapters: ["duckdb", "spec", "governance", "compile", "engine"],
-  store: ["duckdb", "spec", "governance"],
-  project: LOWER,
-  operations: [...LOWER, "store", "project"],
-  views: [],
-  cli: ["spec", "project", "operations", "views"],
-};
+const IMPORT = /(?:^(?:import|export)( type)?\s[^;]*?from |\bimport\()"(\.[^"]+)\.js"/gm;
 
-/** Types that a folder may know without using the code behind them. */
-const MAY_IMPORT_TYPES = { views: Object.keys(MAY_IMPORT), cli: ["store"], spec: ["adapters"] };
+const files = readdirSync("src", { recursive: true })
+  .map((name) => name.replaceAll(sep, "/"))
+  .filter((name) => /(?<!\.d)\.tsx?$/.test(name));
 
-const IMPORT = /(?:^(?:import|export)( type)?\s[^;]*?from |\bimport\()"(\.[^"]+)"/gm;
+const parts = LAYERS.flatMap((paths, layer) => paths.map((path) => ({ path, layer })));
+const partOf = (file) =>
+  parts.filter(({ path }) => file.startsWith(path)).sort((a, b) => b.path.length - a.path.length)[0];
 
 const faults = [];
-for (const file of readdirSync("src", { recursive: true }).filter(
-  (name) => /\.tsx?$/.test(name) && name.includes(sep),
-)) {
-  const [folder] = file.split(sep);
-  const text = readFileSync(join("src", file), "utf8");
-  for (const [, isType, target] of text.matchAll(IMPORT)) {
-    const [other] = relative("src", join("src", dirname(file), target)).split(sep);
-    const allowed = [
-      folder,
-      "base",
-      "..",
-      ...(MAY_IMPORT[folder] ?? []),
-      ...((isType && MAY_IMPORT_TYPES[folder]) || []),
-    ];
-    if (!allowed.includes(other)) faults.push(`src/${file} imports ${target}, but ${folder}/ may not import ${other}/`);
+const imports = new Map();
+for (const file of files) {
+  const text = readFileSync(`src/${file}`, "utf8");
+  const own = partOf(file);
+  imports.set(file, []);
+  if (!own) faults.push(`src/${file} is in no layer`);
+  for (const [, isType, written] of text.matchAll(IMPORT)) {
+    const stem = posix.join(posix.dirname(file), written);
+    const target = files.find((name) => name === `${stem}.ts` || name === `${stem}.tsx`);
+    const other = target && partOf(target);
+    if (!own || !other) continue;
+    imports.get(file).push(target);
+    if (other !== own && other.layer >= own.layer)
+      faults.push(`src/${file} imports ${target}, which is not in a lower layer`);
+    if (own.path === "views/" && !isType && !["views/", "base/"].includes(other.path))
+      faults.push(`src/${file} imports code from ${target}, but views get only values`);
   }
-  if (folder !== "cli" && /process\.(std(out|err)|argv|exit)/.test(text))
+  if (file.startsWith("store/") && /"node:(fs|path)|storage\/local\/(?!locate)/.test(text))
+    faults.push(`src/${file} uses the disk, but store/ may use only its ObjectStore`);
+  if (!file.startsWith("cli/") && /process\.(std(out|err)|argv|exit)/.test(text))
     faults.push(`src/${file} prints or exits, which only cli/ may do`);
 }
-console.log(faults.length ? faults.join("\n") : "Every import points downwards.");
+
+const done = new Set();
+function findCycles(file, path) {
+  if (path.includes(file)) faults.push(`Cycle: ${[...path.slice(path.indexOf(file)), file].join(" -> ")}`);
+  if (path.includes(file) || done.has(file)) return;
+  for (const target of new Set(imports.get(file))) findCycles(target, [...path, file]);
+  done.add(file);
+}
+for (const file of files) findCycles(file, []);
+
+console.log(faults.length ? faults.join("\n") : "Every import points to a lower layer, and there are no cycles.");
 process.exitCode = faults.length ? 1 : 0;

@@ -4,19 +4,17 @@ export type * from "./adapters/catalog.js";
 export type * from "./adapters/protocol.js";
 export { DataRaftError, EventRefused, MissingSource, type Problem } from "./base/errors.js";
 export { docs } from "./docs.js";
-export type { Announced, CatalogOutcome } from "./operations/announcing/announce.js";
-export { alertUnloaded } from "./operations/announcing/announce.js";
-export { type Backfill, type BackfillOptions, backfill } from "./operations/backfill.js";
-export { type ColumnLineageResult, columnLineage } from "./operations/column-lineage.js";
+export type { OdcsNote } from "./features/odcs/notes.js";
 export {
   type AdapterCheck,
   type AdapterReport,
   type AdapterTestOptions,
   testAdapter,
-} from "./operations/conformance/suite.js";
+} from "./operations/adapter-test.js";
+export { type Backfill, type BackfillOptions, backfill } from "./operations/backfill.js";
+export { type ColumnLineageResult, columnLineage } from "./operations/column-lineage.js";
 export { type Diff, type DiffOptions, diff } from "./operations/diff.js";
 export type { DocsOptions, DocsResult } from "./operations/docs.js";
-export type { Progress, WorkOptions } from "./operations/events.js";
 export {
   type FreezeOptions,
   freezeReport,
@@ -32,9 +30,8 @@ export { type Inspection, inspect, inspectRun } from "./operations/inspect.js";
 export { type Lifecycle, lifecycle } from "./operations/lifecycle.js";
 export { type Lineage, lineage } from "./operations/lineage.js";
 export { type MeasureOptions, measure } from "./operations/measure.js";
-export { type OdcsExport, odcsExport } from "./operations/odcs/export.js";
-export { type OdcsImport, odcsImport } from "./operations/odcs/import.js";
-export type { OdcsNote } from "./operations/odcs/notes.js";
+export { type OdcsExport, odcsExport } from "./operations/odcs-export.js";
+export { type OdcsImport, odcsImport } from "./operations/odcs-import.js";
 export {
   type Profile,
   type ProfileFileOptions,
@@ -54,6 +51,9 @@ export { type ProductAnswers, status } from "./operations/status.js";
 export { type TestOptions, type TestReport, type TestResult, test } from "./operations/test.js";
 export { validate } from "./operations/validate.js";
 export { type Verification, verify } from "./operations/verify.js";
+export type { Announced, CatalogOutcome } from "./pipeline/notify/notification.js";
+export { alertUnloaded } from "./pipeline/notify/notify.js";
+export type { Progress, WorkOptions } from "./pipeline/shared/progress.js";
 export { loadProject, type Project } from "./project/project.js";
 export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
 export type {

@@ -1,4 +1,5 @@
-// Runs the examples of the README and of docs/, each page from top to bottom in a folder of its own.
+// Checks the links of the README and of docs/, and runs their examples.
+// Each page runs from top to bottom, in a folder of its own.
 //
 //   ```yaml file=specs/x.yaml    writes that file, whatever the block's language
 //   ```console                   runs each `$` line in bash, and compares what it prints with the lines below it.
@@ -6,19 +7,21 @@
 //                                exit with 0, unless the next one is `echo $?`.
 //   <!-- new project -->         starts an empty folder; <!-- insurance project --> starts a copy of this one.
 import { execFile } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { escapeRegExp } from "../src/base/quote.js";
 import { BIN, REPOSITORY, Sandbox } from "./support/sandbox.js";
 
 const pages = [
   "README.md",
-  ...readdirSync(join(REPOSITORY, "docs"))
+  ...readdirSync(join(REPOSITORY, "docs"), { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];
 const PARTS = /^<!-- (new|insurance) project -->$|^```(\w+)(?: file=(\S+))?\n([\s\S]*?)^```$/gm;
+
+const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
 
 function withoutWhatVaries(text) {
   return text
@@ -64,31 +67,47 @@ async function runSession(session, project, tools) {
   }
 }
 
-test.each(pages.filter((page) => readFileSync(join(REPOSITORY, page), "utf8").includes("```console")))(
-  "the examples of %s",
-  async (page) => {
-    const tools = new Sandbox().write("dataraft", `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`);
-    chmodSync(tools.path("dataraft"), 0o755);
-    let project = newProject();
-    for (const [, start, language, file, body] of readFileSync(join(REPOSITORY, page), "utf8").matchAll(PARTS)) {
-      if (start) project = start === "insurance" ? newProject().insurance() : newProject();
-      else if (file) project.write(file, body);
-      else if (language === "console") await runSession(body, project, tools);
-    }
-  },
-);
-
-test.each(pages)("the links of %s lead somewhere", (page) => {
-  for (const [, path, anchor] of readFileSync(join(REPOSITORY, page), "utf8").matchAll(
-    /\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g,
-  )) {
-    const target = readFileSync(path ? join(REPOSITORY, page, "..", path) : join(REPOSITORY, page), "utf8");
-    const anchors = [...target.matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
-    if (anchor) expect(anchors, `${path}#${anchor}`).toContain(anchor);
+test.each(pages.filter((page) => read(page).includes("```console")))("the examples of %s", async (page) => {
+  const tools = new Sandbox().write("dataraft", `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`);
+  chmodSync(tools.path("dataraft"), 0o755);
+  let project = newProject();
+  for (const [, start, language, file, body] of read(page).matchAll(PARTS)) {
+    if (start) project = start === "insurance" ? newProject().insurance() : newProject();
+    else if (file) project.write(file, body);
+    else if (language === "console") await runSession(body, project, tools);
   }
+});
+
+const proseOf = (page) => read(page).replace(/^```[\s\S]*?^```$/gm, "");
+
+/** The anchors that GitHub gives to a page's headings. */
+function anchorsOf(page) {
+  return [...proseOf(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+/** A page's relative links and images. Each target is a path from the repository's root. */
+function linksOf(page) {
+  return [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].map(([, path, anchor]) => ({
+    target: path ? join(dirname(page), path) : page,
+    anchor,
+  }));
+}
+
+test.each(pages)("every link and anchor of %s resolves", (page) => {
+  const broken = linksOf(page).filter(
+    ({ target, anchor }) => !existsSync(join(REPOSITORY, target)) || (anchor && !anchorsOf(target).includes(anchor)),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("the README links to every page of the manual", () => {
+  const linked = linksOf("README.md").map(({ target }) => target);
+  // The architecture page is for contributors, who reach it from CONTRIBUTING.md.
+  const exempt = ["README.md", "docs/architecture.md"];
+  expect(pages.filter((page) => !linked.includes(page) && !exempt.includes(page))).toEqual([]);
 });

@@ -1,5 +1,4 @@
-// Each of these only describes itself. What reads and writes, with its libraries, is loaded when it is first used.
-
+// Each adapter module only describes itself. Its reading and writing code and libraries are loaded on first use.
 import { duckdb } from "./duckdb/adapter.js";
 import { file } from "./file/adapter.js";
 import { http } from "./http/adapter.js";

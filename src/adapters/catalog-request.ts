@@ -1,8 +1,8 @@
-// One request to a catalog's server. Neither the URL nor the body of an answer ever reaches a message.
-import { STATUS_CODES } from "node:http";
-import { unescape as decoded } from "node:querystring";
-import { DataRaftError, EventRefused, errorCode } from "../base/errors.js";
+// Sends requests to a catalog's server. Messages never show the URL, and quote only the reason for a refusal.
+import { type DataRaftError, EventRefused, unavailable } from "../base/errors.js";
+import { hidePasswords, withoutSecrets } from "../base/secrets.js";
 import { isHttp } from "./catalog-address.js";
+import { HttpClient, networkErrorCode, readBody, statusText } from "./http-client.js";
 
 export interface Server {
   url: string;
@@ -10,16 +10,15 @@ export interface Server {
   signal: AbortSignal;
 }
 
-/** These speak of the address, the credentials or the moment, so every other event would fare the same. */
-const NOT_THE_EVENT = [401, 403, 404, 405, 407, 408, 421, 425, 429];
+/** These statuses are about the address, the credentials or a temporary state. Any other event would fail too. */
+const RETRYABLE_STATUSES = [401, 403, 404, 405, 407, 408, 421, 425, 429];
 
-function unavailable(message: string, remedy?: string): DataRaftError {
-  return new DataRaftError("unavailable", message, remedy);
-}
+const MAX_BODY_BYTES = 65_536;
+const MAX_REASON_LENGTH = 300;
 
 /** The server's URL may already end with the start of `path`, as `/api` does with `api/v1/tables`. */
 function urlOf(server: string, path: string): URL {
-  if (!isHttp(server) || !URL.canParse(server)) throw unavailable("Its address is no HTTP URL.", "Correct it.");
+  if (!isHttp(server) || !URL.canParse(server)) throw unavailable("Its address is not an HTTP URL.", "Correct it.");
   const url = new URL(server);
   const base = url.pathname.replace(/\/+$/, "");
   const steps = path.split("/").filter(Boolean);
@@ -28,64 +27,90 @@ function urlOf(server: string, path: string): URL {
   return url;
 }
 
-async function answerTo(
+async function request(
   { url: server, token, signal }: Server,
   method: string,
   path: string,
   body?: object,
 ): Promise<Response> {
   const url = urlOf(server, path);
-  const headers: Record<string, string> = { accept: "application/json", "content-type": "application/json" };
-  if (token) headers.authorization = `Bearer ${token}`;
-  else if (url.username || url.password)
-    headers.authorization = `Basic ${Buffer.from(decoded(`${url.username}:${url.password}`)).toString("base64")}`;
-  Object.assign(url, { username: "", password: "" });
+  const type = method === "PATCH" ? "application/json-patch+json" : "application/json";
   try {
-    return await fetch(url, { method, headers, body: body && JSON.stringify(body), redirect: "manual", signal });
+    // A token with an invalid character fails here too, with a message that quotes it.
+    const client = new HttpClient(url, { "content-type": type, ...(token && { authorization: `Bearer ${token}` }) });
+    return await client.send(client.url, { method, body: body && JSON.stringify(body), signal });
   } catch (error) {
-    const code = errorCode((error as Error).cause);
+    const code = networkErrorCode(error);
     throw code
       ? unavailable(`It cannot be reached (${code}).`)
       : unavailable("The request could not be made.", "Check its URL and token.");
   }
 }
 
-async function refusal(response: Response, method: string, path: string): Promise<DataRaftError> {
-  await response.body?.cancel();
+/** OpenMetadata and Marquez explain a refusal in `message` or `errors`. The rest of a body could echo the request. */
+async function reasonIn(response: Response): Promise<string> {
+  const text = new TextDecoder().decode(await readBody(response, MAX_BODY_BYTES));
+  if (response.headers.get("content-type")?.startsWith("text/plain") && !text.startsWith("{")) return text;
+  const { message, errors, error } = JSON.parse(text);
+  return [message ?? errors ?? error]
+    .flat()
+    .filter((part) => typeof part === "string")
+    .join("; ");
+}
+
+/** The body of a 401 may quote the credentials, and a 5xx may show the server's own secrets, so neither is shown. */
+async function shownReason(response: Response): Promise<string> {
   const { status } = response;
-  const message = `It answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()} to ${method} ${path}.`;
+  if (status < 400 || status >= 500 || status === 401 || status === 407) {
+    await response.body?.cancel();
+    return "";
+  }
+  const reason = hidePasswords(withoutSecrets(await reasonIn(response).catch(() => "")));
+  const line = reason.replace(/[\s\p{C}]+/gu, " ").trim();
+  return line && ` Its reason: "${line.length > MAX_REASON_LENGTH ? `${line.slice(0, MAX_REASON_LENGTH)}...` : line}".`;
+}
+
+async function statusError(response: Response, method: string, path: string): Promise<DataRaftError> {
+  const { status } = response;
+  const message = `It answered ${statusText(status)} to ${method} ${path}.${await shownReason(response)}`;
   if (status < 400) return unavailable(message, "Redirects are not followed: give the final URL.");
   if (status === 401 || status === 403) return unavailable(message, "Check its token.");
   if (status === 404 || status === 405) return unavailable(message, "Check its settings.");
-  return status < 500 && !NOT_THE_EVENT.includes(status) ? new EventRefused(message) : unavailable(message);
+  return status < 500 && !RETRYABLE_STATUSES.includes(status) ? new EventRefused(message) : unavailable(message);
 }
 
 async function entityIn<T>(response: Response, path: string): Promise<T> {
   const entity = (await response.json().catch(() => undefined)) as { id?: unknown } | undefined;
-  if (entity?.id === undefined) throw unavailable(`Its answer to ${path} is not a catalog's.`, "Check its URL.");
+  if (entity?.id === undefined)
+    throw unavailable(`Its answer to ${path} does not look like a catalog's response.`, "Check its URL.");
   return entity as T;
 }
 
-async function accepted(server: Server, method: string, path: string, body: object): Promise<Response> {
-  const response = await answerTo(server, method, path, body);
-  if (!response.ok) throw await refusal(response, method, path);
+async function requestOrThrow(server: Server, method: string, path: string, body: object): Promise<Response> {
+  const response = await request(server, method, path, body);
+  if (!response.ok) throw await statusError(response, method, path);
   return response;
 }
 
-export async function submit(server: Server, method: "POST" | "PUT", path: string, body: object): Promise<void> {
-  await (await accepted(server, method, path, body)).body?.cancel();
+export async function submit(
+  server: Server,
+  method: "POST" | "PUT" | "PATCH",
+  path: string,
+  body: object,
+): Promise<void> {
+  await (await requestOrThrow(server, method, path, body)).body?.cancel();
 }
 
 /** Returns the entity as the server has stored it. */
 export async function putEntity<T extends { id: string }>(server: Server, path: string, body: object): Promise<T> {
-  return entityIn(await accepted(server, "PUT", path, body), path);
+  return entityIn(await requestOrThrow(server, "PUT", path, body), path);
 }
 
-/** Undefined where the server has none. */
+/** Undefined if the server has no such entity. */
 export async function getEntity<T extends { id: string }>(server: Server, path: string): Promise<T | undefined> {
-  const response = await answerTo(server, "GET", path);
+  const response = await request(server, "GET", path);
   if (response.ok) return entityIn(response, path);
-  const error = await refusal(response, "GET", path);
+  const error = await statusError(response, "GET", path);
   if (response.status !== 404) throw error;
   return undefined;
 }

@@ -1,16 +1,16 @@
-// The public protocol of adapters. docs/adapters.md describes it for their authors.
+// The public protocol of adapters. docs/reference/adapter-protocol.md describes it for their authors.
 import type { ContractSpec } from "../spec/schema/contract.js";
 import type { FileTargetSpec } from "../spec/schema/product.js";
 import type { Catalog } from "./catalog.js";
+import type { AdapterSettings, Context, Role } from "./role.js";
 
-/** What a spec gives an adapter: the key that is its name, and the settings of its schema. */
-export type AdapterSettings = Record<string, unknown>;
+export type * from "./role.js";
 
-/** Undeclared is no promise. */
+/** A capability that is not declared is not guaranteed. */
 export interface Capabilities {
   read?: boolean;
   write?: boolean;
-  /** Reading only finds files, which the engine then scans where they lie. */
+  /** Reading only locates files, which the engine then scans in place. */
   lazy?: boolean;
   /** Whatever fails during a write, readers find all of the old rows or all of the new. */
   transactions?: boolean;
@@ -21,49 +21,6 @@ export interface Capabilities {
 /** What a second write to one location does. `deduplicate` replaces the rows of its own business date, and keeps the rest. */
 export type Repeat = "overwrite" | "append" | "deduplicate" | "reject";
 
-/** Where rows are, in words that may be shown and stored. */
-export interface Description {
-  /** The file, database or address. */
-  place: string;
-  /** `place` is a local file, by its path from the project's root. */
-  isFile?: boolean;
-  /** What is read or written there, where the place holds several tables. */
-  table?: string;
-  query?: string;
-}
-
-export interface Context {
-  /** The project's folder, from which paths in specs start. */
-  root: string;
-  timezone: string;
-  businessDate: string;
-  /** Such as `512MB`, if the user has set one. */
-  memoryLimit?: string;
-  /** Aborts when the run is interrupted. */
-  signal: AbortSignal;
-  /** Where the engine is Trino: runs one statement there. Select as text whatever is not a small whole number. */
-  trino?(statement: string): Promise<unknown[][]>;
-  /** A new path in a private folder that is removed after the run. */
-  scratchFile(extension: string): string;
-}
-
-export interface SettingProblem {
-  /** The setting at fault. */
-  key: string;
-  message: string;
-  remedy: string;
-}
-
-/** What sources, targets and catalogs have in common. None of it may do I/O. */
-export interface Role<Settings> {
-  /** A JSON Schema of type object. A setting marked `writeOnly` is a secret, even if a spec writes it out. */
-  schema: object;
-  /** Gets the settings with `${NAME}` as written. */
-  describe(settings: Settings, project: { root: string }): Description;
-  /** What `validate` should refuse beyond the schema. */
-  check?(settings: Settings): SettingProblem[];
-}
-
 export interface SourceColumn {
   name: string;
   /** A contract's type, such as `decimal(12,2)`. It holds where the specs give the column none. */
@@ -72,7 +29,7 @@ export interface SourceColumn {
 
 export interface SourceFile {
   path: string;
-  /** What reports call it. Default: the source's description. */
+  /** The file's name in reports. Default: the source's description. */
   name?: string;
   /** Default: by the extension. `copy` is UTF-8 CSV without a header, in which only an unquoted empty cell is null. */
   format?: "csv" | "tsv" | "parquet" | "jsonl" | "json" | "xlsx" | "copy";
@@ -92,7 +49,7 @@ export type Snapshot = { columns?: SourceColumn[] } & (
 );
 
 export interface Source<Settings = AdapterSettings> extends Role<Settings> {
-  /** Throws unless it has all the rows; `MissingSource` where they are not there yet. */
+  /** Must return all the rows or throw. Throws `MissingSource` if they have not been delivered yet. */
   read(settings: Settings, context: Context): Promise<Snapshot>;
 }
 
@@ -102,24 +59,24 @@ export type TargetRow = Record<string, string | boolean | null>;
 export type FileStyle = Omit<FileTargetSpec, "file" | "overwrite" | "format"> & {
   format: NonNullable<FileTargetSpec["format"]> | "copy";
   gzip?: boolean;
-  /** For a store that keeps no order: it spares a sort, and the memory for it. */
+  /** For a store that keeps no order. This saves a sort, and the memory for it. */
   unordered?: boolean;
   /** Adds the business date as a last column, `business_date`. */
   stamp?: boolean;
 };
 
-/** One write to a location, as DataRaft keeps it from before its commit. */
+/** One write to a location, as DataRaft records it before the commit. */
 export interface Write {
   release: string;
-  /** Of the bytes, where a file was written. */
+  /** The hash of the bytes, if a file was written. */
   sha256?: string;
   /** Cells that got a leading apostrophe. */
   escaped?: number;
-  /** Whatever else lets the adapter recognise the write later. No secret, and no row's value. */
+  /** Anything else that lets the adapter recognise the write later. It must contain no secret and no row value. */
   mark?: string;
 }
 
-/** A release on its way through one port. */
+/** A release that is being delivered through one port. */
 export interface Delivery extends Context {
   product: string;
   port: string;
@@ -132,43 +89,70 @@ export interface Delivery extends Context {
   table?: string;
   /** This product's latest writes to the location, newest first. The first may not have been committed. */
   earlier: readonly Write[];
+  /** The columns of those writes. Any other column at the location is someone else's. */
+  earlierColumns: Required<SourceColumn>[];
+  /** The user asked to replace what is there, although someone else has changed it. */
+  redeliver?: boolean;
   /** The checked rows, in their order. */
   rows(): AsyncIterable<TargetRow>;
-  /** The same rows as a scratch file, which is far quicker. */
+  /** The same rows as a scratch file, which is much faster. */
   toFile(style: FileStyle): Promise<{ path: string; rows: number; escaped: number }>;
-  /** Throws if the run has been interrupted. A commit calls it last before it exposes the rows. */
+  /** The number of characters in the longest value of a text column. */
+  maxLength(column: string): Promise<number>;
+  /** Throws if the run has been interrupted. A commit calls it just before it makes the rows visible. */
   checkpoint(): void;
 }
 
 /** Rows that are stored, but that no reader sees yet. */
 export interface Staged extends Omit<Write, "release"> {
-  /** How many rows the store itself says that it has taken. */
+  /** The number of rows that the store itself reports as written. */
   rows: number;
   commit(): Promise<void>;
   /** Called unless the commit succeeds. */
   abort(): Promise<void>;
 }
 
+/** What a location holds now. DataRaft compares each field that is given with what it wrote there. */
+export interface Contents {
+  /** The hash of a file's bytes. */
+  sha256?: string;
+  /** The `mark` that a write left there; null if there is none. */
+  mark?: string | null;
+  rows?: number;
+  /** The names of a table's columns. */
+  columns?: string[];
+  /** Where writes add rows: how many each business date has. */
+  rowsByDate?: Record<string, number>;
+}
+
 export interface Target<Settings = AdapterSettings> extends Role<Settings> {
   repeat(settings: Settings): Repeat;
+  /** The location shows the release's own data and has no copy of it, so `prune` keeps that release. */
+  isView?: boolean;
   /** If it throws, it has cleaned up after itself. */
   stage(settings: Settings, delivery: Delivery): Promise<Staged>;
   /**
-   * The one of `delivery.earlier` that the location holds, and since when. It saves a delivery that was killed before
-   * its receipt from being made twice, so `append` and `reject` need it.
+   * Finds which of `delivery.earlier` the location holds, and since when. This prevents a second write after a delivery
+   * was killed before its receipt, so `append` and `reject` need it.
    */
   find?(settings: Settings, delivery: Delivery): Promise<{ write: Write; since?: Date } | undefined>;
-  /** False where what was delivered has gone, so that the next publication restores it. */
+  /** False if the delivered data is gone, so that the next publication restores it. */
   exists?(settings: Settings, context: Context): Promise<boolean>;
+  /** An alternative to `exists` that also detects changes. Undefined if the location does not exist. */
+  contents?(settings: Settings, context: Context & { quick: boolean }): Promise<Contents | undefined>;
+  /** Where writes add rows: deletes those of the business dates that a rollback withdrew. */
+  removeDates?(settings: Settings, dates: readonly string[], context: Context): Promise<void>;
+  /** The same text for all settings that lead to one location. Only its hash is stored. Default: by `describe`. */
+  identify?(settings: Settings, project: { root: string }): string;
 }
 
-/** A throwaway location on which the conformance suite works. */
+/** A temporary location for the conformance suite. */
 export interface Example {
   /** The source and the target each get the keys that their schema has. */
   settings: AdapterSettings;
   /** For an adapter that cannot write: makes these the rows at the location. */
   put?(rows: TargetRow[]): Promise<void>;
-  /** For one that cannot read: the rows at the location. */
+  /** For an adapter that cannot read: returns the rows at the location. */
   get?(): Promise<SourceRow[]>;
   close?(): Promise<void>;
 }

@@ -1,4 +1,5 @@
-// Reads a source through its adapter. Whatever that gives becomes local files, so every source is typed and hashed alike.
+// Reads a source through its adapter. The result always becomes local files, so all sources are typed and hashed in the
+// same way.
 import { createWriteStream, statSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
@@ -6,22 +7,22 @@ import { pipeline } from "node:stream/promises";
 import { isInside } from "../base/files.js";
 import { sha256, sha256OfFile } from "../base/hash.js";
 import type { Endpoint } from "../spec/endpoint.js";
-import { failureOf } from "./failure.js";
-import type { LocatedFile } from "./file/locate.js";
+import type { LocatedFile } from "../storage/local/locate.js";
+import { adapterError } from "./failure.js";
 import type { Context, Snapshot, SourceColumn, SourceFile, SourceRow } from "./protocol.js";
 
 /** One input's rows, as they were when they were read. */
-export class Arrival {
+export class SourceData {
   #hashes?: Promise<string[]>;
 
   constructor(
     readonly files: LocatedFile[],
     readonly columns: readonly SourceColumn[] = [],
-    /** Call after the last read: only then is what was hashed known to be what was read. */
+    /** Call this after the last read, to prove that the hashed bytes are the ones that were read. */
     readonly assertUnchanged: () => void = () => undefined,
   ) {}
 
-  /** One SHA-256 for each file. The first call starts the work, which goes on beside the engine's. */
+  /** One SHA-256 for each file. The first call starts the hashing, which runs while the engine works. */
   hashes(signal?: AbortSignal): Promise<string[]> {
     if (!this.#hashes) {
       this.#hashes = this.#hashAll(signal);
@@ -34,27 +35,30 @@ export class Arrival {
   async #hashAll(signal?: AbortSignal): Promise<string[]> {
     const hashes: string[] = [];
     for (const { path } of this.files) hashes.push(await sha256OfFile(path, signal));
-    // The same bytes are other rows under other names or types.
+    // The columns are part of the hash, since the same bytes mean different rows with other names or types.
     return this.columns.length ? hashes.map((hash) => sha256(JSON.stringify([this.columns, hash]))) : hashes;
   }
 }
 
-/** JSON would turn these into null, or refuse them. As text, each is converted exactly or fails its type. */
-function exactly(this: SourceRow, key: string, value: unknown): unknown {
+/**
+ * Writes as text the values that JSON would turn into null or refuse. Each then converts exactly or fails its type
+ * check.
+ */
+function exactReplacer(this: SourceRow, key: string, value: unknown): unknown {
   if (this[key] instanceof Date && value === null) return String(this[key]);
   if (typeof value === "number" && Number.isInteger(value) && !Number.isSafeInteger(value))
     return value.toExponential();
   return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value;
 }
 
-/** Every declared column is named in the first row, so that one which no row has is still there. */
+/** Every declared column is added to the first row, so that the column exists even if no row has it. */
 async function* linesOf(
   rows: Iterable<SourceRow> | AsyncIterable<SourceRow>,
   columns: readonly SourceColumn[],
 ): AsyncGenerator<string> {
   let [text, nulls]: [string, object | undefined] = ["", Object.fromEntries(columns.map(({ name }) => [name, null]))];
   for await (const row of rows) {
-    text += `${JSON.stringify(nulls ? { ...nulls, ...row } : row, exactly)}\n`;
+    text += `${JSON.stringify(nulls ? { ...nulls, ...row } : row, exactReplacer)}\n`;
     nulls = undefined;
     if (text.length < 1 << 16) continue;
     yield text;
@@ -72,7 +76,7 @@ async function filesOf(snapshot: Snapshot, isLazy: boolean, context: Context): P
   const files: SourceFile[] = [];
   for (const file of snapshot.files) {
     const copy = isLazy ? file.path : context.scratchFile(basename(file.path));
-    // The engine has been confined by now, and can read only the scratch folder.
+    // The engine is already restricted, and can read only the scratch folder.
     const isReadable = isLazy || isInside(dirname(copy), file.path);
     if (!isReadable) await copyFile(file.path, copy);
     files.push(isReadable ? file : { ...file, path: copy });
@@ -80,24 +84,29 @@ async function filesOf(snapshot: Snapshot, isLazy: boolean, context: Context): P
   return files;
 }
 
-export async function arrivalOf(snapshot: Snapshot, name: string, isLazy: boolean, context: Context): Promise<Arrival> {
+export async function sourceDataOf(
+  snapshot: Snapshot,
+  name: string,
+  isLazy: boolean,
+  context: Context,
+): Promise<SourceData> {
   const files = (await filesOf(snapshot, isLazy, context)).map((file) => ({
     ...file,
     name: file.name ?? name,
     bytes: statSync(file.path).size,
   }));
-  return new Arrival(files, snapshot.columns, "files" in snapshot ? snapshot.assertUnchanged : undefined);
+  return new SourceData(files, snapshot.columns, "files" in snapshot ? snapshot.assertUnchanged : undefined);
 }
 
 export function isLazy({ adapter }: Endpoint): boolean {
   return Boolean(adapter?.capabilities?.lazy);
 }
 
-export async function readSource(source: Endpoint<"source">, context: Context): Promise<Arrival> {
+export async function readSource(source: Endpoint<"source">, context: Context): Promise<SourceData> {
   try {
     const snapshot = await source.role.read(source.resolved(context), context);
-    return await arrivalOf(snapshot, source.location(context.root, context), isLazy(source), context);
+    return await sourceDataOf(snapshot, source.location(context.root, context), isLazy(source), context);
   } catch (error) {
-    throw failureOf(error, source.name);
+    throw adapterError(error, source.name);
   }
 }

@@ -1,5 +1,5 @@
-import { DataRaftError } from "./errors.js";
-import { noteSecret } from "./secrets.js";
+import { unavailable } from "./errors.js";
+import { registerSecret } from "./secrets.js";
 
 /** In a URL's user, password or parameters, a value such as `p@ss/word` has to be encoded to stay one value. */
 function isUrlPart(text: string, at: number): boolean {
@@ -8,18 +8,17 @@ function isUrlPart(text: string, at: number): boolean {
   return isUser || /^[a-z][a-z0-9+.-]*:\/\/.*[?&][^&=]+=[^&]*$/i.test(before);
 }
 
-/** `${NAME}` in a setting reads the environment when the setting is used. */
+/** Replaces each `${NAME}` in a setting with the value of that environment variable. */
 export function withEnvironment(text: string): string {
   return text.replace(/\$\{([A-Za-z_]\w*)\}/g, (written, name: string, at: number) => {
     const value = process.env[name];
-    // An empty one would silently make another path.
+    // An empty value is refused too, since it would silently change a path.
     if (!value)
-      throw new DataRaftError(
-        "unavailable",
+      throw unavailable(
         `The environment variable ${name} is not set.`,
-        "Set it for this command; cron starts with almost none.",
+        "Set it for this command. Note that cron sets almost no variables.",
       );
-    noteSecret(value, written);
+    registerSecret(value, written);
     return isUrlPart(text, at) ? encodeURIComponent(value) : value;
   });
 }

@@ -1,6 +1,6 @@
 import { withoutSecrets } from "./secrets.js";
 
-/** `refused`: the answer is no. `usage`: a wrong spec or command line. `unavailable`: the work could not be done. */
+/** `refused`: a check or policy said no. `usage`: a spec or command line is wrong. `unavailable`: the work failed. */
 export type ErrorKind = "refused" | "usage" | "unavailable";
 
 /** A failure with a cause that a person can act on. Its text never holds a row's values. */
@@ -14,7 +14,11 @@ export class DataRaftError extends Error {
   }
 }
 
-/** What a product needs has not been delivered. */
+export function unavailable(message: string, remedy?: string): DataRaftError {
+  return new DataRaftError("unavailable", message, remedy);
+}
+
+/** An input of a product has not been delivered yet. */
 export class MissingSource extends DataRaftError {
   override readonly name = "MissingSource";
 
@@ -23,7 +27,7 @@ export class MissingSource extends DataRaftError {
   }
 }
 
-/** A catalog will never take this event, though it may take the next. */
+/** A catalog has permanently rejected this event. It may still accept later events. */
 export class EventRefused extends DataRaftError {
   override readonly name = "EventRefused";
 
@@ -32,7 +36,7 @@ export class EventRefused extends DataRaftError {
   }
 }
 
-/** An error as records and reports hold it. */
+/** An error in the form that records and reports store. */
 export interface Problem {
   kind: ErrorKind;
   message: string;
@@ -46,11 +50,11 @@ const SYSTEM_ERRORS: Record<string, [cause: string, remedy: string]> = {
   EROFS: ["the file system is read-only", "Make it writable, or choose another place."],
   ENOSPC: ["the disk is full", "Free some space and try again."],
   EDQUOT: ["the disk quota is used up", "Free some space and try again."],
-  EFBIG: ["the file would pass the system's size limit", "Raise the limit and try again."],
-  EEXIST: ["a file is in the way", "Move that file, or choose another path."],
-  ENOTDIR: ["a file stands where a folder should be", "Move that file, or choose another path."],
+  EFBIG: ["the file would exceed the system's size limit", "Raise the limit and try again."],
+  EEXIST: ["a file with that name already exists", "Move that file, or choose another path."],
+  ENOTDIR: ["a part of its path is a file, not a folder", "Move that file, or choose another path."],
   EISDIR: ["it is a folder", "Name a file."],
-  ELOOP: ["its symbolic links form a loop", "Mend the link."],
+  ELOOP: ["its symbolic links form a loop", "Fix the link."],
   ENAMETOOLONG: ["its name is too long", "Choose a shorter name."],
 };
 
@@ -58,7 +62,7 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Puts any thrown value into plain words. */
+/** Converts any thrown value to a problem that can be shown. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof DataRaftError) return { kind: error.kind, message: error.message, remedy: error.remedy };
   const { code, path, dest, syscall } = (error ?? {}) as NodeJS.ErrnoException & { dest?: string };
@@ -73,12 +77,12 @@ export function problemOf(error: unknown): Problem {
   return {
     kind: "unavailable",
     message: `Internal error: ${withoutSecrets(error instanceof Error ? error.message : String(error))}`,
-    remedy: "This is a fault in DataRaft. Set DATARAFT_DEBUG=1 to see where it arose, and please report it.",
+    remedy: "This is a bug in DataRaft. Set DATARAFT_DEBUG=1 to see the stack trace, and please report it.",
   };
 }
 
-/** For look-ups that an earlier stage has already proved to succeed. */
-export function present<T>(value: T | undefined | null, what = "a value"): T {
+/** Asserts that a value exists. Use it where an earlier stage has already checked that. */
+export function assertPresent<T>(value: T | undefined | null, what = "a value"): T {
   if (value === undefined || value === null) throw new Error(`${what} is unexpectedly absent`);
   return value;
 }

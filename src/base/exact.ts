@@ -1,4 +1,4 @@
-// Decimal arithmetic for the few figures that are compared outside the engine.
+// Exact decimal arithmetic for the few values that are compared outside the engine. Results keep their scale (1.50).
 
 /** `units / 10 ** scale`. */
 export interface Exact {

@@ -43,15 +43,15 @@ export function sync(path: string): void {
   }
 }
 
-/** As `sync`, for a large file: other work goes on meanwhile. */
-export async function syncBeside(path: string): Promise<void> {
+/** Like `sync`, but does not block other work. Use it for large files. */
+export async function syncAsync(path: string): Promise<void> {
   const file = await open(path);
   await file.sync().finally(() => file.close());
 }
 
 /**
- * Makes a folder and its parents so that they outlast a power cut. One at a time, since Node's recursive mkdir
- * reports a full or read-only disk as a missing path.
+ * Creates a folder and its parents, and syncs them to disk. They are created one at a time, since Node's recursive
+ * mkdir reports a full or read-only disk as a missing path.
  */
 export function makeFolder(folder: string): void {
   if (ifExists(() => statSync(folder))?.isDirectory()) return;
@@ -65,14 +65,14 @@ export function makeFolder(folder: string): void {
   sync(dirname(folder));
 }
 
-/** Puts a finished file or folder in place: readers see the old or the new, whole. */
+/** Renames a finished file or folder atomically: readers see either the old or the new one. */
 export function moveIntoPlace(staged: string, path: string): void {
   sync(staged);
   renameSync(staged, path);
   sync(dirname(path));
 }
 
-/** A hidden sibling of `path`: on the same file system, so that a rename is atomic. */
+/** A hidden path next to `path`. It is on the same file system, so a rename is atomic. */
 export function stagingPath(path: string, suffix = uniqueSuffix()): string {
   return join(dirname(path), `.dataraft-${suffix}.tmp`);
 }
@@ -88,17 +88,17 @@ export function writeAtomically(path: string, content: string): void {
   }
 }
 
-/** Where a path really leads, even if its last parts do not exist yet. */
+/** Resolves symbolic links, even if the last parts of the path do not exist yet. */
 export function realPath(path: string): string {
   return ifExists(() => realpathSync(path)) ?? join(realPath(dirname(path)), basename(path));
 }
 
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return relativePath !== ".." && !relativePath.startsWith(`..${sep}`) && !isAbsolute(relativePath);
 }
 
-/** Relative to the root where it lies inside, so that records survive a move of the project. */
+/** Makes a path inside the project relative to its root, so that records stay valid when the project is moved. */
 export function projectPath(root: string, path: string): string {
   return isInside(root, path) ? relative(root, path).split(sep).join("/") : path;
 }

@@ -7,11 +7,13 @@ export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-/** Reads a file front to back through one buffer, which each chunk overwrites. */
+export const CHUNK_BYTES = 1 << 20;
+
+/** Reads a file in chunks. One buffer is reused, so each chunk overwrites the previous one. */
 export async function* chunksOf(path: string, signal?: AbortSignal): AsyncGenerator<Buffer> {
   const file = await open(path);
   try {
-    const buffer = Buffer.allocUnsafe(1 << 20);
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     for (;;) {
       signal?.throwIfAborted();
       const { bytesRead } = await file.read(buffer, 0, buffer.length, null);
@@ -23,7 +25,7 @@ export async function* chunksOf(path: string, signal?: AbortSignal): AsyncGenera
   }
 }
 
-/** Starting a thread takes as long as hashing this much. */
+/** Smaller files are hashed in less time than it takes to start a thread. */
 const THREAD_BYTES = 64 << 20;
 
 const HASHER = `
@@ -32,7 +34,7 @@ const [hash, buffer, file] = [require("node:crypto").createHash("sha256"), Buffe
 for (let size; (size = fs.readSync(file, buffer)); ) hash.update(buffer.subarray(0, size));
 parentPort.postMessage(hash.digest("hex"));`;
 
-async function inThread(path: string, signal?: AbortSignal): Promise<string> {
+async function hashInThread(path: string, signal?: AbortSignal): Promise<string> {
   const { Worker } = await import("node:worker_threads");
   const worker = new Worker(HASHER, { eval: true, workerData: path, execArgv: [] });
   try {
@@ -43,7 +45,7 @@ async function inThread(path: string, signal?: AbortSignal): Promise<string> {
 }
 
 export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<string> {
-  if (statSync(path).size >= THREAD_BYTES) return inThread(path, signal);
+  if (statSync(path).size >= THREAD_BYTES) return hashInThread(path, signal);
   const hash = createHash("sha256");
   for await (const chunk of chunksOf(path, signal)) hash.update(chunk);
   return hash.digest("hex");

@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Past these, DataRaft refuses at once. docs/limits.md lists them for users. */
+/** DataRaft refuses input that exceeds these limits. docs/reference/limits.md lists them for users. */
 export const LIMITS = {
   specBytes: 2 * MIB,
   specDepth: 64,
@@ -11,26 +11,28 @@ export const LIMITS = {
   recordBytes: 8 * MIB,
   /** Rows of a file that are searched for its header. */
   titleRows: 200,
-  /** Brackets within brackets in one JSON value. */
+  /** Rows at the end of a file that are searched for its `footer`. */
+  footerRows: 200,
+  /** Nesting depth of one JSON value. */
   jsonDepth: 100,
-  /** Once unpacked. */
+  /** Uncompressed size of a workbook. */
   workbookBytes: 1024 * MIB,
-  /** The texts that a workbook's cells share, which are held in memory. */
+  /** Shared strings of a workbook, which are held in memory. */
   workbookStrings: 10_000_000,
-  /** One answer of an HTTP source, once unpacked. It is held in memory. */
+  /** Uncompressed size of one HTTP response, which is held in memory. */
   pageBytes: 256 * MIB,
-  /** On the way to one page. */
+  /** Redirects followed for one page. */
   redirects: 10,
   /** The longest wait that a server's Retry-After may ask for. */
   retryAfterSeconds: 120,
-  /** Of a local input that is sent to Trino. */
+  /** Size of a local input that is uploaded to Trino. */
   uploadRows: 200_000,
   uploadBytes: 32 * MIB,
-  /** Of a release in Trino that a command needs on this machine. */
+  /** Size of a release that a command downloads from Trino. */
   downloadRows: 10_000_000,
   /** Business dates in one range. */
   days: 20_000,
-  /** More would be a table, not a figure: `query` is for that. */
+  /** Values of one metric. Larger results are a job for `query`. */
   metricValues: 100_000,
 } as const;
 

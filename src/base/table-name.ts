@@ -2,12 +2,19 @@ import { identifier } from "./quote.js";
 
 const PART = /"((?:[^"]|"")+)"|([^".]+)/g;
 
-/** The parts of a name such as `sales."a.b"`; none if it is no such name. As in SQL, one without quotes is folded by `fold`. */
-export function partsOf(written: string, fold: (part: string) => string = (part) => part): string[] {
+/**
+ * Splits a name such as `sales."a.b"`. Empty if the name is invalid. `fold` is applied to unquoted parts, as in SQL.
+ */
+export function splitTableName(written: string, fold: (part: string) => string = (part) => part): string[] {
   if (!/^x(\.x)*$/.test(written.replace(PART, "x"))) return [];
   return [...written.matchAll(PART)].map(([, quoted, plain = ""]) => quoted?.replaceAll('""', '"') ?? fold(plain));
 }
 
 export function qualified(parts: readonly string[]): string {
   return parts.map(identifier).join(".");
+}
+
+/** Trino's names ignore case, even between quotes. */
+export function trinoName({ trino }: { trino: string }): string[] {
+  return splitTableName(trino.toLowerCase());
 }

@@ -7,7 +7,7 @@ function zoneOf(name: string): Zone {
   return name === "UTC" ? FixedOffsetZone.utcInstance : IANAZone.create(name);
 }
 
-/** Only named zones: the engine and luxon read `+01:00` and `EST` differently. */
+/** Accepts only named zones, since the engine and luxon read `+01:00` and `EST` differently. */
 export function isZone(name: string): boolean {
   return name === "UTC" || (/^[A-Za-z]+\/./.test(name) && IANAZone.isValidZone(name));
 }

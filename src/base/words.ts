@@ -9,7 +9,7 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${number(amount)} ${amount === 1 ? noun : plural}`;
 }
 
-/** `a, b and c`, cut short where a message would drown in it. */
+/** Formats `a, b and c`. A long list is shortened, so that the message stays readable. */
 export function list(items: readonly string[], conjunction = "and", most = 12): string {
   const shown = items.length > most ? [...items.slice(0, most), `${number(items.length - most)} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
@@ -34,15 +34,15 @@ export function suggest(word: string, candidates: readonly string[], noneLeft = 
 }
 
 /** Names in SQL ignore case, so names are compared in this form. */
-export function fold(name: string): string {
+export function foldName(name: string): string {
   return name.normalize("NFC").toLowerCase();
 }
 
 export function findNamed<T extends { name: string }>(items: readonly T[], name: string): T | undefined {
-  const folded = fold(name);
-  return items.find((item) => item.name === name) ?? items.find((item) => fold(item.name) === folded);
+  const folded = foldName(name);
+  return items.find((item) => item.name === name) ?? items.find((item) => foldName(item.name) === folded);
 }
 
 export function byName<T extends { name: string }>(items: readonly T[]): Map<string, T> {
-  return new Map(items.map((item) => [fold(item.name), item]));
+  return new Map(items.map((item) => [foldName(item.name), item]));
 }

@@ -1,13 +1,13 @@
-// Joins the watch over a project to the dashboard's view, and both to the terminal.
+// Connects the project watcher, the dashboard view and the terminal.
 import { problemOf } from "../base/errors.js";
+import { detailsOf } from "../features/watch/details.js";
+import { Watch } from "../features/watch/watch.js";
 import type { RowsOptions } from "../operations/rows.js";
-import { detailsOf } from "../operations/watching/details.js";
-import { Watch } from "../operations/watching/watch.js";
 import type { Size } from "../views/dashboard/screens.js";
 import { FullScreen } from "./full-screen.js";
-import { painted } from "./output.js";
+import { forStream } from "./output.js";
 
-/** Until the user quits, or the signal aborts. */
+/** Runs until the user quits or the signal aborts. */
 export async function runDashboard(directory: string, options: RowsOptions): Promise<void> {
   const quitting = new AbortController();
   const quit = (): void => quitting.abort();
@@ -21,15 +21,15 @@ export async function runDashboard(directory: string, options: RowsOptions): Pro
   const size = (): Size => ({ columns: screen.columns, rows: screen.rows });
   const details = detailsOf(watch, { ...options, signal: quitting.signal });
   const { update, instance } = showDashboard(
-    { size: size(), details, paint: (line) => painted(line, process.stdout), problemOf, quit },
+    { size: size(), details, paint: (line) => forStream(line, process.stdout), problemOf, quit },
     screen as unknown as NodeJS.WriteStream,
   );
   const resized = (): void => {
-    screen.forget();
+    screen.invalidate();
     update({ size: size() });
   };
   process.stdout.on("resize", resized);
-  // A terminal that has gone away fails to be read, and to be set back.
+  // When the terminal is closed, reading from it and restoring its mode both fail.
   process.stdin.on("error", quit).on("end", quit);
   try {
     await Promise.race([watch.follow((snapshot) => update({ snapshot })), instance.waitUntilExit()]);

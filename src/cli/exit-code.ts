@@ -1,9 +1,9 @@
 import type { ErrorKind } from "../base/errors.js";
 import type { ProductStatus, RunReport } from "../store/records.js";
 
-/** When several apply, the highest wins. */
-export const EXIT = { yes: 0, refused: 1, usage: 2, unavailable: 3, partial: 4 } as const satisfies Record<
-  ErrorKind | "yes" | "partial",
+/** When several codes apply, the command exits with the highest. */
+export const EXIT = { ok: 0, refused: 1, usage: 2, unavailable: 3, partial: 4 } as const satisfies Record<
+  ErrorKind | "ok" | "partial",
   number
 >;
 
@@ -16,7 +16,7 @@ const BY_STATUS: Partial<Record<ProductStatus, number>> = {
 
 export function exitCodeOf({ products, error }: RunReport): number {
   const codes = products.map(({ status, error: cause = error }) =>
-    status === "error" && cause ? EXIT[cause.kind] : (BY_STATUS[status] ?? EXIT.yes),
+    status === "error" && cause ? EXIT[cause.kind] : (BY_STATUS[status] ?? EXIT.ok),
   );
-  return Math.max(error ? EXIT[error.kind] : EXIT.yes, ...codes);
+  return Math.max(error ? EXIT[error.kind] : EXIT.ok, ...codes);
 }

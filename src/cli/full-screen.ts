@@ -1,7 +1,7 @@
 // The terminal's alternate screen, as a stream that takes whole frames.
 import { Writable } from "node:stream";
 
-// The alternate screen, the cursor, and wrapping at the right edge.
+// These codes switch the alternate screen, the cursor and line wrapping.
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 const LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 
@@ -15,7 +15,7 @@ export class FullScreen extends Writable {
     process.on("exit", this.leave);
   }
 
-  /** A terminal that does not know its size reports none. */
+  /** A terminal that does not know its size reports 0. */
   get columns(): number {
     return this.terminal.columns || 80;
   }
@@ -27,8 +27,8 @@ export class FullScreen extends Writable {
   /** Only the lines that differ are drawn, so nothing flickers. */
   override _write(frame: string, _: BufferEncoding, done: () => void): void {
     if (this.#isOpen) {
-      const given = frame.split("\n");
-      const lines = Array.from({ length: this.rows }, (__, row) => given[row] ?? "");
+      const frameLines = frame.split("\n");
+      const lines = Array.from({ length: this.rows }, (__, row) => frameLines[row] ?? "");
       const changes = lines.map((line, row) => (line === this.#lines[row] ? "" : `\x1b[${row + 1};1H\x1b[2K${line}`));
       this.#lines = lines;
       this.terminal.write(changes.join(""));
@@ -36,8 +36,8 @@ export class FullScreen extends Writable {
     done();
   }
 
-  /** After a resize, what the terminal shows is not known. */
-  forget(): void {
+  /** Makes the next frame redraw every line. After a resize, the terminal's contents are unknown. */
+  invalidate(): void {
     this.#lines = [];
   }
 

@@ -1,25 +1,30 @@
-// What every command does around its operation: the project, signals, progress, the result and its exit code.
+// What all commands share: loading the project, signals, progress, printing the result and setting the exit code.
 import { DataRaftError, problemOf } from "../base/errors.js";
-import type { Announced } from "../operations/announcing/announce.js";
-import type { WorkOptions } from "../operations/events.js";
-import type { Site } from "../operations/reference.js";
+import type { Announced } from "../pipeline/notify/notification.js";
+import type { WorkOptions } from "../pipeline/shared/progress.js";
+import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
 import { loadProject, loadSettings, type Project } from "../project/project.js";
 import { SpecError } from "../spec/diagnostic.js";
-import { yellow } from "../views/style.js";
-import type { GlobalOptions } from "./options.js";
 import { exitSoon, print, printFailure, printJson, printWarnings, raiseExitCode } from "./output.js";
 import { ProgressDisplay } from "./progress.js";
 import { stopOnSignals } from "./signals.js";
 
+interface GlobalOptions {
+  directory?: string;
+  json?: boolean;
+  quiet?: boolean;
+  memoryLimit?: string;
+}
+
 export interface Outcome {
   /** What --json prints, unless the command has streamed it already. */
   value: object | undefined;
-  /** What a person reads instead. */
+  /** The text that is printed without --json. */
   view(): string[] | Promise<string[]>;
   exitCode?: number;
-  /** Rows have gone to stdout, so the view goes to stderr. */
-  tookStdout?: boolean;
-  /** Of catalogs and hooks. They go to stderr, whatever the format. */
+  /** Rows were written to stdout, so the view goes to stderr. */
+  usedStdout?: boolean;
+  /** Warnings from catalogs and hooks. They always go to stderr. */
   warnings?: string[];
 }
 
@@ -28,8 +33,8 @@ export class Invocation {
   readonly work: WorkOptions;
   readonly #progress?: ProgressDisplay;
   #project?: Project;
-  /** Set by a command whose failure is one for the hook `failed`, even if the project does not load. */
-  alertsAs?: "publish" | "backfill";
+  /** Set by commands that run the `failed` hook even when the project does not load. */
+  hookCommand?: "publish" | "backfill";
 
   constructor(
     readonly options: GlobalOptions,
@@ -45,17 +50,14 @@ export class Invocation {
     return this.#project;
   }
 
-  /** For commands that work from the releases: a broken spec must not stand between an operator and a repair. */
-  async site(): Promise<Site> {
+  /** For commands that need only the stored releases: an invalid spec must not prevent a repair. */
+  async site(): Promise<ProjectOrSettings> {
     try {
       return await this.project();
     } catch (error) {
       if (!(error instanceof SpecError)) throw error;
       const settings = await loadSettings(this.options.directory);
-      print(
-        [`${yellow("warning:")} ${error.message} Going by the releases alone; \`dataraft validate\` says more.`],
-        process.stderr,
-      );
+      printWarnings([`${error.message} Using only the stored releases. Run \`dataraft validate\` for details.`]);
       return { settings };
     }
   }
@@ -63,15 +65,15 @@ export class Invocation {
   /** Where --out points: a path, or stdout for `-`. */
   destination(out: string | undefined): string | NodeJS.WriteStream | undefined {
     if (out === "-" && this.options.json)
-      throw new DataRaftError("usage", "--out - and --json both want stdout.", "Give --out a file.");
+      throw new DataRaftError("usage", "--out - and --json cannot both write to stdout.", "Give --out a file name.");
     return out === "-" ? process.stdout : out;
   }
 
-  /** The warnings that come with a failure. An operation that had its project has run the hook itself. */
+  /** The warnings to print with a failure. If the project loaded, the operation has already run the hook. */
   async warningsOf(error: unknown): Promise<string[] | undefined> {
-    if (this.#project || !this.alertsAs) return (error as Announced | undefined)?.warnings;
-    const { alertUnloaded } = await import("../operations/announcing/announce.js");
-    return alertUnloaded(this.options.directory ?? ".", this.alertsAs, error);
+    if (this.#project || !this.hookCommand) return (error as Announced | undefined)?.warnings;
+    const { alertUnloaded } = await import("../pipeline/notify/notify.js");
+    return alertUnloaded(this.options.directory ?? ".", this.hookCommand, error);
   }
 
   async close(): Promise<void> {
@@ -91,12 +93,12 @@ export async function invoke(
       value,
       view,
       exitCode = 0,
-      tookStdout,
+      usedStdout,
       warnings,
     } = await action(invocation).finally(() => invocation.close());
     raiseExitCode(exitCode);
     if (options.json && value) printJson(value);
-    else if (!options.json) print(await view(), tookStdout ? process.stderr : process.stdout);
+    else if (!options.json) print(await view(), usedStdout ? process.stderr : process.stdout);
     printWarnings(warnings);
     if (warnings?.length) exitSoon();
   } catch (error) {

@@ -5,11 +5,11 @@ import { jsonText } from "./output.js";
 export interface JsonArray {
   /** Takes JSON Lines. */
   lines: Writable;
-  /** `beside` are the other members of the object, if the array is in one. */
-  end(beside: object): Promise<void>;
+  /** If the array is a member of an object, `otherMembers` are printed after it. */
+  end(otherMembers: object): Promise<void>;
 }
 
-/** Prints JSON Lines as one array as they come, so that no number passes through a double and no table through memory. */
+/** Streams JSON Lines as one array without parsing them, so numbers keep their precision and memory use stays low. */
 export function jsonArray(member?: string): JsonArray {
   const opening = member ? `{"${member}": [\n` : "[\n";
   const decoder = new TextDecoder();
@@ -17,7 +17,7 @@ export function jsonArray(member?: string): JsonArray {
   const lines = new Writable({
     write(chunk: Buffer, _, done): void {
       const text = decoder.decode(chunk, { stream: true }).replaceAll("\n", ",\n");
-      // The last separator is held back, since it may turn out to follow the last row.
+      // The last separator is held back, because the last row must not have one.
       const ready = (pending ?? opening) + text.replace(/,\n$/, "");
       pending = text.endsWith("\n") ? ",\n" : "";
       process.stdout.write(jsonText(ready), done);
@@ -25,9 +25,9 @@ export function jsonArray(member?: string): JsonArray {
   });
   return {
     lines,
-    async end(beside) {
+    async end(otherMembers) {
       if (!lines.errored) await once(lines.end(), "finish");
-      const closing = member ? `], ${JSON.stringify(beside).slice(1)}` : "]";
+      const closing = member ? `], ${JSON.stringify(otherMembers).slice(1)}` : "]";
       process.stdout.write(jsonText(`${pending === undefined ? opening : "\n"}${closing}\n`));
     },
   };

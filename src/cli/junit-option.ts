@@ -1,21 +1,15 @@
-// --junit, for the commands that have it. Like their own files, it loads nothing heavy.
+// The --junit option. Keep heavy imports out of this file, so that --help is fast.
 import { Option } from "commander";
 import type { TestReport } from "../operations/test.js";
 import type { Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
 import type { Invocation } from "./invocation.js";
-
-export interface JunitRequest {
-  command: string;
-  file?: string;
-  /** Other files that the command line names, which the report must not replace. */
-  others?: string[];
-}
+import type { JunitRequest } from "./junit.js";
 
 export const junitOption = (): Option =>
-  new Option("--junit <file>", "also write the results as JUnit XML, on failure too");
+  new Option("--junit <file>", "also write the results as JUnit XML, even if the command fails");
 
-/** Loads the operation beside the project, does the work, and writes the JUnit report if one is asked for. */
+/** Loads the operation and the project in parallel, runs the operation, and writes the JUnit report if requested. */
 export async function withJunit<Module, Report extends RunReport | TestReport>(
   invocation: Invocation,
   request: JunitRequest,
@@ -26,5 +20,5 @@ export async function withJunit<Module, Report extends RunReport | TestReport>(
     const [project, module] = await Promise.all([invocation.project(), loading]);
     return operate(module, project);
   };
-  return request.file === undefined ? work() : (await import("./junit.js")).reporting(invocation, request, work);
+  return request.file === undefined ? work() : (await import("./junit.js")).runWithReport(invocation, request, work);
 }

@@ -1,17 +1,23 @@
-// Writes a command's JUnit report, however the command ends. Loaded only for --junit.
+// Writes a command's JUnit report, whether the command succeeds or fails. Loaded only for --junit.
 import { problemOf } from "../base/errors.js";
 import { writeAtomically } from "../base/files.js";
-import { junitPath, type Known } from "../operations/junit-file.js";
+import { junitPath, type ProjectState } from "../features/ci/junit-file.js";
 import type { TestReport } from "../operations/test.js";
 import { loadFolders } from "../project/project.js";
 import { SpecError } from "../spec/diagnostic.js";
 import type { RunReport } from "../store/records.js";
 import { junitXml, problemSuites, runSuites, type Suite, testSuites } from "../views/junit.js";
 import type { Invocation } from "./invocation.js";
-import type { JunitRequest } from "./junit-option.js";
 import { printFailure } from "./output.js";
 
-/** The command's own result must still come out, so a report that cannot be written is told beside it. */
+export interface JunitRequest {
+  command: string;
+  file?: string;
+  /** Other files named on the command line. The report must not overwrite them. */
+  others?: string[];
+}
+
+/** A write error is printed and not thrown, so that the command still prints its own result. */
 function write({ command }: JunitRequest, path: () => string, suites: Suite[]): void {
   try {
     writeAtomically(path(), junitXml(command, suites));
@@ -25,7 +31,7 @@ function suitesOf(error: unknown): Suite[] {
   return problemSuites(problemOf(error), error instanceof SpecError ? error.diagnostics : []);
 }
 
-function withoutSpecs({ options }: Invocation): Known {
+function withoutSpecs({ options }: Invocation): ProjectState {
   try {
     return { settings: loadFolders(options.directory) };
   } catch {
@@ -33,7 +39,7 @@ function withoutSpecs({ options }: Invocation): Known {
   }
 }
 
-export async function reporting<Report extends RunReport | TestReport>(
+export async function runWithReport<Report extends RunReport | TestReport>(
   invocation: Invocation,
   request: JunitRequest,
   work: () => Promise<Report>,
@@ -43,7 +49,7 @@ export async function reporting<Report extends RunReport | TestReport>(
     write(request, () => junitPath(withoutSpecs(invocation), file), suitesOf(error));
     throw error;
   });
-  // Before the work, so that nothing is published by a command line that is wrong.
+  // The path is checked first, so that an invalid command line publishes nothing.
   const path = junitPath(project, file, others);
   const report = await work().catch((error: unknown) => {
     write(request, () => path, suitesOf(error));

@@ -33,40 +33,45 @@ import { printFailure, watchOutput } from "./output.js";
 
 const EXIT_CODES = `
 Exit codes:
-  0  yes
-  1  the answer is no: blocked data, a policy, a failed verify, a missed SLA, a breaking change
-  2  a wrong spec or wrong usage
-  3  could not run: a missing source, I/O, a lock not had in time
-  4  a release was committed, but not every port has it`;
+  0  success
+  1  a check, policy, test or verification failed, an SLA was missed, or a
+     change is breaking
+  2  invalid spec or invalid command line
+  3  could not run: a missing source, an I/O error, an interruption, or timed
+     out waiting for a lock
+  4  a release was committed, but not delivered to every port`;
 
 const program = new Command("dataraft")
-  .description("Checks data products against their contracts, publishes immutable releases, and keeps the evidence.")
+  .description("Check data products against their contracts, publish immutable releases, and record every run.")
   .version(VERSION)
-  .option("-C, --directory <dir>", "look for the project from this folder")
-  .option("--json", "print one JSON document, on failure too")
+  .option("-C, --directory <dir>", "start looking for the project in this folder")
+  .option("--json", "print the result or the error as JSON")
   .option("-q, --quiet", "print only warnings and failures")
-  .option("--memory-limit <size>", "such as 512MB; past it, the engine spills to disk", memorySize)
-  .configureHelp({ showGlobalOptions: true })
+  .option("--memory-limit <size>", "engine memory, such as 512MB; above it, data spills to disk", memorySize)
+  .configureHelp({
+    showGlobalOptions: true,
+    // Without "[options]", the list of commands fits in 80 columns.
+    subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", ""),
+  })
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 
-program.commandsGroup("Build:");
+program.commandsGroup("Build and publish:");
 for (const add of [addInit, addValidate, addRun, addTest, addPublish, addRetry, addBackfill, addAdapter]) add(program);
-program.commandsGroup("Look:");
+program.commandsGroup("Monitor and debug:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
-
-program.commandsGroup("Change:");
+program.commandsGroup("Manage changes:");
 for (const add of [addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
-program.commandsGroup("Ask:");
+program.commandsGroup("Query and share:");
 for (const add of [addQuery, addMeasure, addReport, addDocs, addOdcs]) add(program);
-program.commandsGroup("Terminal:");
+program.commandsGroup("Terminal tools:");
 for (const add of [addUi, addCompletion]) add(program);
 
 examples(program, [
-  ["init --from delivery.csv", "Make a checked product of a file"],
-  ["run", "Build and check every product, and publish nothing"],
-  ["publish --business-date today", "Release and deliver the products that have outputs"],
-  ["publish --help", "More about one command"],
+  ["init --from delivery.csv", "Create a product from a file"],
+  ["run", "Dry run: build and check every product, but publish nothing"],
+  ["publish --business-date today", "Publish the products that have outputs"],
+  ["publish --help", "Show the options of one command"],
 ]).addHelpText("after", EXIT_CODES);
 
 watchOutput();

@@ -1,17 +1,10 @@
-// Options and helpers that several commands share. Like the commands' own files, it loads nothing heavy.
+// Options and helpers that several commands share. Keep heavy imports out of this file, so that --help is fast.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Invocation, Outcome } from "./invocation.js";
 
-const BUILDING = ["run", "test", "publish", "backfill"];
+const BUILD_COMMANDS = ["run", "test", "publish", "backfill"];
 
-export interface GlobalOptions {
-  directory?: string;
-  json?: boolean;
-  quiet?: boolean;
-  memoryLimit?: string;
-}
-
-export const SELECTORS = "id, +id (with upstream), id+ (with downstream) or tag:x";
+export const SELECTORS = "products: id, +id (with its upstream in the DAG), id+ (with its downstream) or tag:name";
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -20,7 +13,7 @@ export function wholeNumber(text: string): number {
 
 function seconds(text: string): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([smh]?)$/.exec(text) ?? [];
-  if (!amount) throw new InvalidArgumentError("It must be seconds, such as 60, or a time such as 5m.");
+  if (!amount) throw new InvalidArgumentError("It must be a number of seconds, such as 60, or a duration, such as 5m.");
   return Number(amount) * (unit === "h" ? 3600 : unit === "m" ? 60 : 1);
 }
 
@@ -30,33 +23,42 @@ export function memorySize(text: string): string {
   return text;
 }
 
-function addSwap(text: string, swaps: Record<string, string> = {}): Record<string, string> {
+function addSource(text: string, sources: Record<string, string> = {}): Record<string, string> {
   const [, id, path] = /^([A-Za-z][\w.]*)=(.+)$/s.exec(text) ?? [];
   if (!id || !path) throw new InvalidArgumentError("It must be ID=PATH, such as policies=new.csv.");
-  if (Object.hasOwn(swaps, id)) throw new InvalidArgumentError(`${id} is swapped twice.`);
-  return { ...swaps, [id]: path };
+  if (Object.hasOwn(sources, id)) throw new InvalidArgumentError(`${id} is given more than once.`);
+  return { ...sources, [id]: path };
 }
 
 export const businessDateOption = (): Option =>
-  new Option("--business-date <date>", "an ISO date, today, yesterday or due");
-export const revealOption = (): Option => new Option("--reveal", "show the values of classified columns");
+  new Option(
+    "--business-date <date>",
+    "the date that the data is for: YYYY-MM-DD, today, yesterday or due (the latest date that the SLA expects)",
+  );
+export const revealOption = (): Option =>
+  new Option("--reveal", "show the values of classified (sensitive) columns instead of masking them");
 export const waitOption = (): Option =>
-  new Option("--wait <seconds>", "how long to wait for another writer (default: 60)").argParser(seconds);
+  new Option("--wait <seconds>", "how long to wait for another command's lock (default: 60)").argParser(seconds);
 export const sourceOption = (): Option =>
   new Option(
     "--source <id=path>",
-    "read this file in place of a product's source, or of product.input; repeatable",
-  ).argParser(addSwap);
+    "read this file instead of a product's source; for a named input, use product.input=path (repeatable)",
+  ).argParser(addSource);
 
 export const actorOption = (): Option =>
-  new Option("--actor <name>", "who the record names (default: the system's user)");
+  new Option("--actor <name>", "the name to record for this action (default: the operating system user)");
 
 export function publishingOptions(command: Command): Command {
   return command
-    .option("--force", "release even if nothing has changed, or a rollback withdrew the same")
-    .option("--afresh", "a partitioned product keeps none of its earlier partitions")
-    .option("--allow-future", "accept a business date after tomorrow")
+    .option("--force", "create a release even if nothing has changed, or if a rollback withdrew an identical release")
+    .option("--afresh", "full refresh of a partitioned product: the new release keeps none of the earlier partitions")
+    .option("--allow-future", "allow a business date later than tomorrow")
+    .addOption(redeliverOption())
     .addOption(waitOption());
+}
+
+export function redeliverOption(): Option {
+  return new Option("--redeliver", "write to a port again, even if someone has changed or removed its file or table");
 }
 
 function addFilter(text: string, filters: Record<string, string[]> = {}): Record<string, string[]> {
@@ -65,14 +67,14 @@ function addFilter(text: string, filters: Record<string, string[]> = {}): Record
   return { ...filters, [name]: [...(Object.hasOwn(filters, name) ? (filters[name] ?? []) : []), value] };
 }
 
-export function sliceOptions(command: Command): Command {
+export function metricOptions(command: Command): Command {
   return command
-    .option("--by <dimension>", "split by it; repeatable", (text: string, by: string[] = []) => [
+    .option("--by <dimension>", "group by this dimension (repeatable)", (text: string, by: string[] = []) => [
       ...by,
       ...text.split(","),
     ])
-    .option("--where <dimension=value>", "only those rows; repeatable", addFilter)
-    .option("--release <release>", "v3, or a business date (default: the current one)")
+    .option("--where <dimension=value>", "use only the rows that have this value (repeatable)", addFilter)
+    .option("--release <release>", "the release to use, such as v3 or a business date (default: the current release)")
     .addOption(revealOption());
 }
 
@@ -83,13 +85,13 @@ export function examples(command: Command, lines: readonly (readonly [line: stri
   );
 }
 
-/** Gives a command its action. The engine and the specs are loaded only now, so that --help is quick. */
-export function perform<Options>(
+/** The engine and the specs are loaded only when the action runs, so that --help is fast. */
+export function setAction<Options>(
   command: Command,
-  action: (invocation: Invocation, words: string[], options: Options) => Promise<Outcome>,
+  action: (invocation: Invocation, args: string[], options: Options) => Promise<Outcome>,
 ): void {
   command.action(async () => {
-    (await import("../project/warm-up.js")).warmUp(BUILDING.includes(command.name()));
+    (await import("../project/warm-up.js")).warmUp(BUILD_COMMANDS.includes(command.name()));
     const { invoke } = await import("./invocation.js");
     await invoke(command.optsWithGlobals(), (invocation) =>
       action(invocation, command.args, command.opts() as Options),

@@ -2,15 +2,15 @@
 import chalk, { chalkStderr } from "chalk";
 import { errorCode, type Problem } from "../base/errors.js";
 import type { Diagnostic } from "../spec/diagnostic.js";
-import { problemView } from "../views/problems.js";
-import { printable, yellow } from "../views/style.js";
+import { problemView, warningLines } from "../views/problems.js";
+import { printable } from "../views/style.js";
 import { EXIT } from "./exit-code.js";
 
 export function raiseExitCode(code: number): void {
   process.exitCode = Math.max(Number(process.exitCode ?? 0), code);
 }
 
-/** A reader that has seen enough is no failure; a full disk is. */
+/** A closed pipe (as with `| head`) is not a failure. Other write errors, such as a full disk, are. */
 export function watchOutput(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error) => {
@@ -19,18 +19,18 @@ export function watchOutput(): void {
   }
 }
 
-/** Safe for the stream, and coloured if that is a terminal. */
-export function painted(text: string, stream: NodeJS.WriteStream): string {
+/** Escapes control characters, and adds colours if the stream is a terminal. */
+export function forStream(text: string, stream: NodeJS.WriteStream): string {
   const colours = stream === process.stderr ? chalkStderr : chalk;
   const isColoured = stream.isTTY && !process.env.NO_COLOR;
   return printable(text, isColoured ? (style, part) => colours[style](part) : undefined);
 }
 
 export function print(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
-  if (lines.length) stream.write(`${painted(lines.join("\n"), stream)}\n`);
+  if (lines.length) stream.write(`${forStream(lines.join("\n"), stream)}\n`);
 }
 
-/** JSON leaves these control characters as they are, and a terminal would obey them. */
+/** JSON.stringify does not escape these control characters, and a terminal would interpret them. */
 export function jsonText(json: string): string {
   return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }
@@ -40,13 +40,10 @@ export function printJson(value: object): void {
 }
 
 export function printWarnings(warnings: readonly string[] = []): void {
-  print(
-    warnings.map((warning) => `${yellow("warning:")} ${warning}`),
-    process.stderr,
-  );
+  print(warningLines(warnings), process.stderr);
 }
 
-/** A connection to a catalog that was given up on must not keep the process alive. */
+/** An abandoned connection to a catalog must not keep the process alive. */
 export function exitSoon(): void {
   setTimeout(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())), 200).unref();
 }

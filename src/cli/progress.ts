@@ -1,5 +1,5 @@
-// Shows progress on stderr, but only once the work has proved long.
-import type { Progress } from "../operations/events.js";
+// Shows progress on stderr, but only after a delay, so that short commands print none.
+import type { Progress } from "../pipeline/shared/progress.js";
 import type { ProgressState } from "../views/live-progress.js";
 import { print } from "./output.js";
 
@@ -18,12 +18,12 @@ export class ProgressDisplay {
     // Under CI, ink would print nothing until the end.
     const isLive = process.stderr.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
     this.#timer = setTimeout(
-      () => (isLive ? this.#goLive() : this.#goPlain()),
+      () => (isLive ? this.#showLive() : this.#showPlain()),
       isLive ? LIVE_AFTER_MILLISECONDS : PLAIN_AFTER_MILLISECONDS,
     );
   }
 
-  #goLive(): void {
+  #showLive(): void {
     // React's production build loads and renders in half the time.
     process.env.NODE_ENV ??= "production";
     this.#live = import("../views/live-progress.js").then(({ showProgress }) =>
@@ -31,7 +31,7 @@ export class ProgressDisplay {
     );
   }
 
-  #goPlain(): void {
+  #showPlain(): void {
     this.#isPlain = true;
     const { product, doing } = this.#state;
     if (product) print([`${product}: ${doing}`], process.stderr);
@@ -52,7 +52,7 @@ export class ProgressDisplay {
           total: event.total,
           unit: "dates",
         });
-      if (this.#isPlain) this.#goPlain();
+      if (this.#isPlain) this.#showPlain();
     }
   };
 

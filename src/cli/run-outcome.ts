@@ -1,4 +1,4 @@
-import { samplesOf } from "../operations/rows.js";
+import { sampleFailingRows } from "../operations/rows.js";
 import type { Settings } from "../spec/definitions.js";
 import type { RunReport } from "../store/records.js";
 import { runView } from "../views/run.js";
@@ -10,8 +10,8 @@ export function runOutcome({ quiet }: Invocation, settings: Settings, report: Ru
     value: report,
     warnings: report.warnings,
     exitCode: exitCodeOf(report),
-    // The report is the result; samples that cannot be read must not hide it.
+    // The report is printed even if the sample rows cannot be read.
     view: async () =>
-      runView(report, { quiet, samples: await samplesOf(settings, report, { reveal }).catch(() => undefined) }),
+      runView(report, { quiet, samples: await sampleFailingRows(settings, report, { reveal }).catch(() => undefined) }),
   };
 }

@@ -1,38 +1,38 @@
-// The one representation that column types, column settings, keys, rules and lookups all compile to.
+// Column types, column settings, keys, rules and lookups all compile to a `Check`.
 import type { Action, Sql } from "../spec/definitions.js";
 import type { Threshold } from "../spec/threshold.js";
-import { ALWAYS, anyOf } from "./flow.js";
+import { ALL_ROWS, anyOf } from "./flow.js";
 
-export type Test =
-  /** The plan shows that no row can fail. */
+export type CheckTest =
+  /** It is known without running a query that no row can fail. */
   | { form: "proven" }
-  /** `fails` and `applies` are conditions on a row. With `distinct`, no row fails if those columns never repeat. */
+  /** `fails` and `applies` are row conditions. If `distinct` is set, no row fails when those columns are unique. */
   | { form: "row"; fails: string; applies?: string; distinct?: string[] }
   /** `holds` is an aggregate over the rows for which `applies` is true. */
   | { form: "table"; holds: string; applies?: string }
-  /** Returns the offending rows. */
+  /** `sql` returns the failing rows. */
   | { form: "query"; sql: Sql; applies?: string };
 
 export interface Check {
   name: string;
-  test: Test;
+  test: CheckTest;
   action: Action;
   threshold: Threshold;
-  /** The users' SQL inside the test. */
-  pieces: Sql[];
-  /** The columns that it is about. */
+  /** The SQL in the test that the user wrote. */
+  userSql: Sql[];
+  /** The columns that are checked. */
   columns: string[];
-  /** What is wrong with the rows that fail. Like the remedy, it holds no value from the data. */
+  /** Says what is wrong with the failing rows. Like the remedy, it never contains a value from the data. */
   problem: string;
   remedy: string;
-  /** It judges a column's type or settings, which `quarantine_invalid` covers. */
-  invalid?: boolean;
+  /** The check is about a column's type or settings, so `quarantine_invalid` applies to it. */
+  isValidityCheck?: boolean;
 }
 
-/** Leaves the rows that are in doubt out of a check; undefined where that is all of them. */
-export function sparing(doubts: readonly string[], check: Check): Check | undefined {
+/** Makes a check skip the rows that already failed an earlier check. Undefined if nothing is left to check. */
+export function excludeFailedRows(failedWhen: readonly string[], check: Check): Check | undefined {
   const { test } = check;
-  if (!doubts.length || test.form === "proven") return check;
-  if (doubts.includes(ALWAYS) || test.form !== "row") return undefined;
-  return { ...check, test: { ...test, fails: `case when ${anyOf(doubts)} then false else ${test.fails} end` } };
+  if (!failedWhen.length || test.form === "proven") return check;
+  if (failedWhen.includes(ALL_ROWS) || test.form !== "row") return undefined;
+  return { ...check, test: { ...test, fails: `case when ${anyOf(failedWhen)} then false else ${test.fails} end` } };
 }

@@ -1,9 +1,9 @@
 import { identifier } from "../base/quote.js";
-import { byName, fold } from "../base/words.js";
-import type { ColumnType } from "../spec/column-type.js";
+import { byName, foldName } from "../base/words.js";
+import type { ColumnType } from "../types/column-type.js";
+import { engineType } from "../types/engine-types.js";
 import { allBut } from "./clauses.js";
-import { engineType } from "./engine-types.js";
-import { ALWAYS, doubtsOf, type Flow, type FlowColumn, from, ORIGIN } from "./flow.js";
+import { ALL_ROWS, type Flow, type FlowColumn, failedConditionsOf, from, ORIGIN } from "./flow.js";
 
 export interface Conformed<T extends Flow> {
   flow: T;
@@ -12,49 +12,53 @@ export interface Conformed<T extends Flow> {
 }
 
 /**
- * Puts the wanted columns first, in their order and spelling. One that is absent stands as nulls that no check
- * judges, so that the other columns can still be checked.
+ * Puts the wanted columns first, in the wanted order and spelling. A missing column is filled with nulls that every
+ * check skips, so that the other columns can still be checked.
  */
 export function conform<T extends Flow>(
   flow: T,
   wanted: readonly { name: string; type: ColumnType; masked: boolean }[],
 ): Conformed<T> {
-  const [has, wants] = [byName(flow.columns), byName(wanted)];
-  const extra = flow.columns.filter(({ name }) => !wants.has(fold(name)));
+  const [actualByName, wantedByName] = [byName(flow.columns), byName(wanted)];
+  const extra = flow.columns.filter(({ name }) => !wantedByName.has(foldName(name)));
   const selected: string[] = [];
   const columns = wanted.map(({ name, type, masked }): FlowColumn => {
-    const column = has.get(fold(name));
+    const column = actualByName.get(foldName(name));
     selected.push(
       `${column ? identifier(column.name) : `cast(null as ${flow.dialect.type(engineType(type))})`} as ${identifier(name)}`,
     );
-    return column ? { ...column, name, masked: masked || column.masked } : { name, masked, doubts: [ALWAYS] };
+    return column
+      ? { ...column, name, masked: masked || column.masked }
+      : { name, masked, failedValueConditions: [ALL_ROWS] };
   });
   const sql = `select ${[...selected, ...extra.map(({ name }) => identifier(name)), ...flow.hidden].join(", ")} from ${from(flow)}`;
-  const distinct = flow.distinct.map((names) => names.map((name) => wants.get(fold(name))?.name ?? name));
+  const distinct = flow.distinct.map((names) => names.map((name) => wantedByName.get(foldName(name))?.name ?? name));
   return {
     flow: { ...flow, sql, columns: [...columns, ...extra], distinct },
-    missing: wanted.flatMap(({ name }) => (has.has(fold(name)) ? [] : name)),
+    missing: wanted.flatMap(({ name }) => (actualByName.has(foldName(name)) ? [] : name)),
     extra: extra.map(({ name }) => name),
   };
 }
 
-/** Values that failed their type are in doubt for every later check. */
-export function doubtingRejected<T extends Flow>(flow: T): T {
-  const doubted = (column: FlowColumn): FlowColumn =>
-    column.rejected ? { ...column, doubts: [...column.doubts, `${column.rejected.text} is not null`] } : column;
-  return { ...flow, columns: flow.columns.map(doubted) };
+/** Makes all later checks skip the values that failed their type check. */
+export function markRejectedAsFailed<T extends Flow>(flow: T): T {
+  const marked = (column: FlowColumn): FlowColumn =>
+    column.rejected
+      ? { ...column, failedValueConditions: [...column.failedValueConditions, `${column.rejected.text} is not null`] }
+      : column;
+  return { ...flow, columns: flow.columns.map(marked) };
 }
 
-/** For when the order will come from elsewhere: the columns that carried it need not be stored. */
+/** Drops the row order and the hidden columns that carry it. Use this when a later step sets a new order. */
 export function withoutOrder<T extends Flow>(flow: T): T {
-  const doubts = doubtsOf(flow.columns);
-  const idle = flow.order.map(({ column }) => column).filter((name) => name !== ORIGIN && !doubts.includes(name));
-  const sql = idle.length ? `select ${allBut(flow, idle)} from (${flow.sql})` : flow.sql;
-  return { ...flow, sql, hidden: flow.hidden.filter((name) => !idle.includes(name)), order: [] };
+  const failedWhen = failedConditionsOf(flow.columns);
+  const unused = flow.order.map(({ column }) => column).filter((name) => name !== ORIGIN && !failedWhen.includes(name));
+  const sql = unused.length ? `select ${allBut(flow, unused)} from (${flow.sql})` : flow.sql;
+  return { ...flow, sql, hidden: flow.hidden.filter((name) => !unused.includes(name)), order: [] };
 }
 
-/** Only these of its columns, at no cost: the rows need not be stored again. */
-export function keepingColumns<T extends Flow>(flow: T, columns: FlowColumn[]): T {
+/** Selects only these columns. The rows do not need to be stored again. */
+export function selectColumns<T extends Flow>(flow: T, columns: FlowColumn[]): T {
   const selected = [...columns.map(({ name }) => identifier(name)), ...flow.hidden];
   return { ...flow, sql: `select ${selected.join(", ")} from (${flow.sql})`, columns };
 }

@@ -1,36 +1,44 @@
-// A value is converted only where nothing is lost, whether it comes from a file or from a recipe.
+// Converts values from files and recipes to a column's type. A value is converted only if nothing is lost.
 import { literal } from "../base/quote.js";
-import { type ColumnType, isNumeric } from "../spec/column-type.js";
+import { type ColumnType, isNumeric } from "../types/column-type.js";
+import { engineType, exactScale, INSTANT, TEXT } from "../types/engine-types.js";
 import { type Dialect, DUCKDB } from "./dialect.js";
-import { engineType, exactScale, INSTANT, TEXT } from "./engine-types.js";
-import type { Let } from "./layers.js";
+import type { DefineValue } from "./layers.js";
 import { numberReader } from "./read-number.js";
 import { dateReader, isInCalendar, timeReader, timestampReader } from "./read-time.js";
-import { holdsAll, mostDigits, provenFixed, SAFE_DIGITS } from "./recast-number.js";
+import { alwaysFits, losslessDecimal, maxDigits, SAFE_DIGITS } from "./recast-number.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
-/** The error that ends a hopeful conversion. */
-export const MISFIT = "a value needs the exact path";
+/** The error that a `fastPathOnly` conversion raises for a value that the fast path cannot convert. */
+export const NEEDS_EXACT_PATH = "a value needs the exact path";
 
 export interface Conversion {
-  /** Null where the original was null or did not fit. */
+  /** Null if the original was null or does not fit the type. */
   value: string;
-  /** The original as text where it did not fit, else null. Absent where everything fits. */
+  /** The original as text if it does not fit the type, otherwise null. Absent if every value must fit. */
   rejected?: string;
 }
 
-/** Spaces of any width, tabs, and the marks of no width that copying leaves at the ends of a cell. */
+/** What each step of one column's conversion needs. */
+interface Context {
+  type: ColumnType;
+  style: TextStyle;
+  define: DefineValue;
+  dialect: Dialect;
+}
+
+/** Spaces of any width, tabs, and the zero-width characters that copy and paste leaves around a cell. */
 const PADDING = "[\\t\\p{Zs}\\x{200B}\\x{FEFF}]";
 
 const booleanReader: Reader = {
-  quick: (text) => [`try_cast(${text} as boolean)`, `${text} in ('true', 'false')`],
+  fast: (text) => [`try_cast(${text} as boolean)`, `${text} in ('true', 'false')`],
   exact: (text) => `case
     when lower(${text}) in ('true', 't', 'yes', 'y', '1') then true
     when lower(${text}) in ('false', 'f', 'no', 'n', '0') then false
   end`,
 };
 
-/** The comparison spares most cells the pattern. */
+/** The cheap comparison comes first, so that the pattern runs on few cells. */
 export function isBlank(text: string): string {
   return `(${text} not between '!' and '~' and regexp_full_match(${text}, '${PADDING}*'))`;
 }
@@ -39,165 +47,161 @@ function unpadded(text: string): string {
   return `regexp_replace(${text}, '^${PADDING}+|${PADDING}+$', '', 'g')`;
 }
 
-/** The engine's normalisation would cut the text at a NUL. */
-function composed(text: string, sql: Dialect): string {
-  return `case when ${sql.contains(text, "chr(0)")} then ${text} else ${sql.nfc(text)} end`;
+/** Normalises to NFC. Text with a NUL is left unchanged, because DuckDB would cut it off there. */
+function normalised(text: string, dialect: Dialect): string {
+  return `case when ${dialect.contains(text, "chr(0)")} then ${text} else ${dialect.nfc(text)} end`;
 }
 
 /** Plain ASCII without padding, which needs neither trimming nor normalising. */
-function isTidy(text: string): string {
+function isCleanAscii(text: string): string {
   return `${text} >= '!' and strlen(${text}) = length(${text}) and not suffix(${text}, ' ') and not suffix(${text}, '\t')`;
 }
 
 function trimmed(text: string): string {
-  return `case when ${isTidy(text)} then ${text} when ${text} <> '' then nullif(${composed(unpadded(text), DUCKDB)}, '') end`;
+  return `case when ${isCleanAscii(text)} then ${text} when ${text} <> '' then nullif(${normalised(unpadded(text), DUCKDB)}, '') end`;
 }
 
-function isNullMark(text: string, { nulls }: TextStyle): string | undefined {
-  return nulls?.length ? `${text} in (${nulls.map((mark) => literal(mark.normalize("NFC"))).join(", ")})` : undefined;
+function isNullMarker(text: string, { nulls }: TextStyle): string | undefined {
+  return nulls?.length
+    ? `${text} in (${nulls.map((marker) => literal(marker.normalize("NFC"))).join(", ")})`
+    : undefined;
 }
 
-/** The text without what means nothing; null where nothing is left. Only DuckDB reads cells. */
-function asString(text: string, style: TextStyle, define: Let): string {
+/** Trims and normalises a cell, and turns empty cells and null markers into null. Only DuckDB reads cells. */
+function asString(text: string, style: TextStyle, define: DefineValue): string {
   let clean = text;
-  if (style.cells) clean = define(style.trim === false ? `nullif(${composed(text, DUCKDB)}, '')` : trimmed(text));
-  const isNull = isNullMark(clean, style);
+  if (style.cells) clean = define(style.trim === false ? `nullif(${normalised(text, DUCKDB)}, '')` : trimmed(text));
+  const isNull = isNullMarker(clean, style);
   return isNull ? define(`case when not ${isNull} then ${clean} end`) : clean;
 }
 
-function readerOf(type: ColumnType, style: TextStyle, sql: Dialect): Reader {
+function readerOf(type: ColumnType, style: TextStyle, dialect: Dialect): Reader {
   switch (type.kind) {
     case "boolean":
       return booleanReader;
     case "date":
-      return dateReader(style, sql);
+      return dateReader(style, dialect);
     case "time":
-      return timeReader(style, sql);
+      return timeReader(style, dialect);
     case "timestamp":
-      return timestampReader(style, sql);
+      return timestampReader(style, dialect);
     default:
-      return numberReader(type, style, sql);
+      return numberReader(type, style, dialect);
   }
 }
 
-/** The trimmed text for the exact path; null where the quick path is right. */
-function unsettled(text: string, isRight: string, { cells }: TextStyle): string {
-  const rest = cells ? `when ${text} = '' or (${isTidy(text)}) then ${text} else ${unpadded(text)}` : `else ${text}`;
-  return `case when ${isRight} then null ${rest} end`;
+/** The trimmed text for the exact path. Null if the fast path has already converted the value. */
+function textForExactPath(text: string, isCorrect: string, { cells }: TextStyle): string {
+  const rest = cells
+    ? `when ${text} = '' or (${isCleanAscii(text)}) then ${text} else ${unpadded(text)}`
+    : `else ${text}`;
+  return `case when ${isCorrect} then null ${rest} end`;
 }
 
-/** Hopes that `value` is right wherever there is a `source`. */
-function hoped(source: string, isRight: string, value: string, sql: Dialect): Conversion {
-  return { value: `case when ${isRight} then ${value} when ${source} is not null then ${sql.fail(MISFIT)} end` };
+/** Gives `value` if it is known to be correct, and raises an error for any other `source` that is not null. */
+function fastPathOrError(source: string, isCorrect: string, value: string, dialect: Dialect): Conversion {
+  return {
+    value: `case when ${isCorrect} then ${value} when ${source} is not null then ${dialect.fail(NEEDS_EXACT_PATH)} end`,
+  };
 }
 
-function fromText(text: string, type: ColumnType, style: TextStyle, define: Let, sql: Dialect): Conversion {
+function fromText(text: string, { type, style, define, dialect }: Context): Conversion {
   if (type.kind === "string") return { value: asString(text, style, define) };
-  const reader = readerOf(type, style, sql);
-  const quick = style.unusual ? undefined : reader.quick;
-  // The cast of an empty cell would fail, which is slow.
-  const filled = quick && style.cells ? define(`nullif(${text}, '')`) : text;
-  const [candidate, isRight] = quick?.(filled, define) ?? ["null", "false"];
-  const isMark = isNullMark(text, style);
-  if (style.hopeful && quick && !isMark) return hoped(filled, isRight, candidate, sql);
-  const rest = define(unsettled(text, isMark ? `(${isRight}) and not ${isMark}` : isRight, style));
-  // An empty text is no value in a cell. Anywhere else it is one, and does not fit.
+  const reader = readerOf(type, style, dialect);
+  const fast = style.skipFastPath ? undefined : reader.fast;
+  // Casting an empty cell would fail, and a failing cast is slow.
+  const nonEmpty = fast && style.cells ? define(`nullif(${text}, '')`) : text;
+  const [candidate, isCorrect] = fast?.(nonEmpty, define) ?? ["null", "false"];
+  const isMarker = isNullMarker(text, style);
+  if (style.fastPathOnly && fast && !isMarker) return fastPathOrError(nonEmpty, isCorrect, candidate, dialect);
+  const rest = define(textForExactPath(text, isMarker ? `(${isCorrect}) and not ${isMarker}` : isCorrect, style));
+  // An empty cell is null. Empty text from any other source is a value, which does not fit the type.
   const present = [`${rest} ${style.cells ? "<> ''" : "is not null"}`];
-  if (isMark) present.push(`not ${isNullMark(composed(rest, sql), style)}`);
+  if (isMarker) present.push(`not ${isNullMarker(normalised(rest, dialect), style)}`);
   const hasValue = present.join(" and ");
   const exact = reader.exact(rest, define);
   const value = define(`case when ${rest} is null then ${candidate} when ${hasValue} then ${exact} end`);
   return { value, rejected: `case when ${value} is null and ${hasValue} then ${rest} end` };
 }
 
-/** What the quick path casts a text to, for the types where a miss is costly. */
-export function quickCandidate(
+/** The result of the fast path's cast, for the types where a failing cast is slow. */
+export function fastCandidate(
   text: string,
   to: { from: string; type: ColumnType; style: TextStyle },
-  define: Let,
+  define: DefineValue,
 ): string | undefined {
   const casts = to.from === TEXT && (isNumeric(to.type) || to.type.kind === "date");
-  return casts ? readerOf(to.type, to.style, DUCKDB).quick?.(text, define)[0] : undefined;
+  return casts ? readerOf(to.type, to.style, DUCKDB).fast?.(text, define)[0] : undefined;
 }
 
-/** The condition under which a value that already has the engine's type is one of ours. */
-function soundness(value: string, type: ColumnType, sql: Dialect): string | undefined {
-  if (type.kind === "number") return sql.isFinite(value);
+/** The condition that a value of the right engine type is also valid in DataRaft, for example that it is finite. */
+function validRange(value: string, type: ColumnType, dialect: Dialect): string | undefined {
+  if (type.kind === "number") return dialect.isFinite(value);
   if (type.kind === "date") return isInCalendar(value);
-  if (type.kind === "time") return sql.isBeforeMidnight?.(value);
+  if (type.kind === "time") return dialect.isBeforeMidnight?.(value);
   if (type.kind !== "timestamp") return undefined;
-  const startOf = (year: string): string => sql.fromUtcClock(`timestamp '${year}-01-01 00:00:00'`);
+  const startOf = (year: string): string => dialect.fromUtcTime(`timestamp '${year}-01-01 00:00:00'`);
   return `${value} >= ${startOf("0001")} and ${value} < ${startOf("10000")}`;
 }
 
-/** A conversion that needs no reader, if there is one. */
-function recast(
-  source: string,
-  from: string,
-  type: ColumnType,
-  { hopeful }: TextStyle,
-  define: Let,
-  sql: Dialect,
-): Conversion | undefined {
+/** Converts with a cast and not through text. Undefined if no cast is safe for these types. */
+function convertByCast(source: string, from: string, context: Context): Conversion | undefined {
+  const { type, style, define, dialect } = context;
   const to = engineType(type);
-  const unlessNull = (expression: string): Conversion => {
+  const rejectIfNull = (expression: string): Conversion => {
     const value = define(expression);
-    if (hopeful) return hoped(source, `${value} is not null`, value, sql);
-    return { value, rejected: `case when ${value} is null then ${sql.textOf(source, from)} end` };
+    if (style.fastPathOnly) return fastPathOrError(source, `${value} is not null`, value, dialect);
+    return { value, rejected: `case when ${value} is null then ${dialect.textOf(source, from)} end` };
   };
   if (from === to) {
-    const sound = soundness(source, type, sql);
-    return sound ? unlessNull(`case when ${sound} then ${source} end`) : { value: source };
+    const isValid = validRange(source, type, dialect);
+    return isValid ? rejectIfNull(`case when ${isValid} then ${source} end`) : { value: source };
   }
-  const [fromScale, toScale, held] = [exactScale(from), exactScale(to), sql.type(from)];
-  // The engine's own cast of a BIGNUM fails with an internal error.
+  const [fromScale, toScale, storedType] = [exactScale(from), exactScale(to), dialect.type(from)];
+  // DuckDB's cast of a BIGNUM fails with an internal error.
   if (fromScale === undefined || from === "BIGNUM") return undefined;
-  // A decimal's own cast need not give the nearest double.
-  if (type.kind === "number" && mostDigits(held) <= SAFE_DIGITS)
-    return { value: `cast(${fromScale ? sql.textOf(source, from) : source} as ${to})` };
+  // A direct cast of a decimal does not always give the nearest double.
+  if (type.kind === "number" && maxDigits(storedType) <= SAFE_DIGITS)
+    return { value: `cast(${fromScale ? dialect.textOf(source, from) : source} as ${to})` };
   if (toScale === undefined) return undefined;
-  if (holdsAll(held, to)) return { value: `cast(${source} as ${to})` };
-  if (fromScale <= toScale) return unlessNull(`try_cast(${source} as ${to})`);
-  // The cast rounds, so only what comes back unchanged has fitted.
-  const near = define(`try_cast(${source} as ${to})`);
-  return unlessNull(`case when try_cast(${near} as ${held}) = ${source} then ${near} end`);
+  if (alwaysFits(storedType, to)) return { value: `cast(${source} as ${to})` };
+  if (fromScale <= toScale) return rejectIfNull(`try_cast(${source} as ${to})`);
+  // The cast rounds, so a value fits only if casting it back gives the original.
+  const rounded = define(`try_cast(${source} as ${to})`);
+  return rejectIfNull(`case when try_cast(${rounded} as ${storedType}) = ${source} then ${rounded} end`);
 }
 
-/** Converts a value that is no text by its exact text. */
-function byText(
-  source: string,
-  from: string,
-  type: ColumnType,
-  style: TextStyle,
-  define: Let,
-  sql: Dialect,
-): Conversion {
+/** Converts a value that is not text by printing it exactly and parsing the result. */
+function convertThroughText(source: string, from: string, { type, style, define, dialect }: Context): Conversion {
   const { zone, ambiguous } = style;
-  const read = (text: string, unusual = false): Conversion =>
-    fromText(define(text), type, { zone, ambiguous, unusual, exact: exactScale(from) !== undefined }, define, sql);
-  // An instant is a date where it is midnight on the local clock.
-  if (from === INSTANT && type.kind === "date") return read(sql.textOf(sql.clockIn(source, zone), "TIMESTAMP"));
-  const text = sql.textOf(source, from);
+  const exact = exactScale(from) !== undefined;
+  const read = (text: string, isRare = false): Conversion =>
+    fromText(define(text), { type, style: { zone, ambiguous, exact, skipFastPath: isRare }, define, dialect });
+  // An instant is a valid date only if it is midnight in local time.
+  if (from === INSTANT && type.kind === "date")
+    return read(dialect.textOf(dialect.toLocalTime(source, zone), "TIMESTAMP"));
+  const text = dialect.textOf(source, from);
   if (from !== "DOUBLE" || exactScale(engineType(type)) === undefined) return read(text);
-  const proven = define(provenFixed(source, type));
-  if (style.hopeful) return hoped(source, `${proven} is not null`, proven, sql);
+  const proven = define(losslessDecimal(source, type));
+  if (style.fastPathOnly) return fastPathOrError(source, `${proven} is not null`, proven, dialect);
   const { value, rejected } = read(`case when ${proven} is null then ${text} end`, true);
   return { value: `coalesce(${proven}, ${value})`, rejected };
 }
 
-/** Converts `source`, a column of the engine type `from`. */
+/** Converts the column `source`, whose engine type is `from`, to `type`. */
 export function convert(
   source: string,
   from: string,
   type: ColumnType,
   style: TextStyle,
-  define: Let,
-  sql: Dialect = DUCKDB,
+  define: DefineValue,
+  dialect: Dialect = DUCKDB,
 ): Conversion {
-  if (style.settled) return { value: source };
+  if (style.isAlreadyTyped) return { value: source };
+  const context = { type, style, define, dialect };
   const conversion =
     from === TEXT
-      ? fromText(source, type, style, define, sql)
-      : (recast(source, from, type, style, define, sql) ?? byText(source, from, type, style, define, sql));
-  return type.kind === "timestamp" ? { ...conversion, value: sql.inZone(conversion.value) } : conversion;
+      ? fromText(source, context)
+      : (convertByCast(source, from, context) ?? convertThroughText(source, from, context));
+  return type.kind === "timestamp" ? { ...conversion, value: dialect.inZone(conversion.value) } : conversion;
 }

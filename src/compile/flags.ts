@@ -1,7 +1,7 @@
 import { RESERVED_PREFIX } from "../spec/names.js";
 import type { Check } from "./check.js";
 import { allBut, isTrue } from "./clauses.js";
-import { anyOf, embedded, type Flow, freshName, from, type Tables, withTables } from "./flow.js";
+import { anyOf, type Flow, freshName, from, parenthesised, type Tables, withTables } from "./flow.js";
 
 export function failedFlag(index: number): string {
   return `${RESERVED_PREFIX}failed${index}`;
@@ -15,8 +15,8 @@ export function anyFailed(checks: readonly Check[], among: (check: Check) => boo
   return anyOf(checks.flatMap((check, index) => (among(check) ? failedFlag(index) : [])));
 }
 
-/** The flow's rows, each with a flag for every row check: counting, keeping and quarantining all start from this. */
-export function flagged(flow: Flow, checks: readonly Check[], tables: Tables): string {
+/** The flow's rows, with a flag for each row check. Failed rows are counted, kept and quarantined from this. */
+export function flaggedRowsQuery(flow: Flow, checks: readonly Check[], tables: Tables): string {
   const flags = checks.flatMap(({ test }, index) => {
     if (test.form !== "row") return [];
     return [
@@ -24,20 +24,21 @@ export function flagged(flow: Flow, checks: readonly Check[], tables: Tables): s
       ...(test.applies ? [`${test.applies} as ${appliesFlag(index)}`] : []),
     ];
   });
-  const pieces = checks.flatMap((check) => check.pieces);
-  return `${withTables(pieces, flow, tables)}select ${["*", ...flags].join(", ")} from ${from(flow)}`;
+  const fragments = checks.flatMap((check) => check.userSql);
+  return `${withTables(fragments, flow, tables)}select ${["*", ...flags].join(", ")} from ${from(flow)}`;
 }
 
-/** The flow as a table or query check sees it: only the rows that its `where` keeps. */
-export function narrowed(flow: Flow, { test, pieces }: Check, tables: Tables): Flow {
+/** The rows that a table check or query check applies to: those that match its `where`. */
+export function applicableRows(flow: Flow, check: Check, tables: Tables): Flow {
+  const { test } = check;
   if (test.form === "proven" || !test.applies) return flow;
   const keep = freshName(flow);
-  const judged = `${withTables(pieces.slice(1), flow, tables)}select *, ${test.applies} as ${keep} from ${from(flow)}`;
-  return { ...flow, sql: `select ${allBut(flow, [keep])} from (${judged}) where ${keep}` };
+  const withCondition = `${withTables(check.userSql.slice(1), flow, tables)}select *, ${test.applies} as ${keep} from ${from(flow)}`;
+  return { ...flow, sql: `select ${allBut(flow, [keep])} from (${withCondition}) where ${keep}` };
 }
 
-/** The rows that a query check returns. */
-export function offenders(flow: Flow, check: Check, tables: Tables): string {
-  if (check.test.form !== "query") throw new Error(`${check.name} is no query`);
-  return `${withTables([check.test.sql], narrowed(flow, check, tables), tables)}select * from ${embedded(check.test.sql)}`;
+/** The failing rows that a query check returns. */
+export function failingRowsQuery(flow: Flow, check: Check, tables: Tables): string {
+  if (check.test.form !== "query") throw new Error(`${check.name} is not a query check`);
+  return `${withTables([check.test.sql], applicableRows(flow, check, tables), tables)}select * from ${parenthesised(check.test.sql)}`;
 }

@@ -1,78 +1,78 @@
-// A table on its way through a product: a query, and what is known about its rows without running it.
+// A flow is a table at one point of a product's build: a query, and what is known about its rows without running it.
 
-import { present } from "../base/errors.js";
+import { assertPresent } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
-import { byName, findNamed, fold } from "../base/words.js";
-import type { ColumnType } from "../spec/column-type.js";
+import { byName, findNamed, foldName } from "../base/words.js";
 import type { Sql } from "../spec/definitions.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
+import type { ColumnType } from "../types/column-type.js";
 import { type Dialect, DUCKDB } from "./dialect.js";
 import type { TextStyle } from "./text-style.js";
 
-/** The working column that says which row of which file a row came from. */
+/** The hidden column that holds the file and row number that a row came from. */
 export const ORIGIN = `${RESERVED_PREFIX}origin`;
 
-/** Among a column's doubts: none of its values can be judged. */
-export const ALWAYS = "true";
+/** The condition that marks every value of a column as failed, so that later checks skip the whole column. */
+export const ALL_ROWS = "true";
 
-/** The values of a column that failed their type. */
+/** The values of a column that failed their type check. */
 export interface Rejection {
-  /** SQL for the original text; null in rows where the value did fit. */
+  /** SQL for the original text. It is null in rows where the value fits the type. */
   text: string;
   type: ColumnType;
-  /** The engine type that they had. */
+  /** The engine type of the original values. */
   from: string;
   style: TextStyle;
 }
 
 export interface FlowColumn {
   name: string;
-  /** Its engine type, once its values have come through a lossless conversion: none is then infinite. */
+  /** The engine type. It is set after a lossless conversion, which also guarantees that no value is infinite. */
   type?: string;
-  /** A check has found a value in every row. */
-  isFilled?: boolean;
+  /** A check has shown that the column has no nulls. */
+  hasNoNulls?: boolean;
   rejected?: Rejection;
   /**
-   * Conditions under which the value rests on something that has already failed a check. Later checks leave such
-   * values alone, so that one fault is counted once.
+   * SQL conditions that are true if this value already failed a check, or was computed from a value that did. Later
+   * checks skip such values, so that one error is counted once.
    */
-  doubts: string[];
-  /** Its values are hidden wherever samples are shown. */
+  failedValueConditions: string[];
+  /** The column's values are masked wherever samples are shown. */
   masked: boolean;
 }
 
 export interface OrderTerm {
-  /** A working column. */
+  /** The name of a hidden column. */
   column: string;
   descending?: boolean;
 }
 
 export interface Flow {
-  /** Gives `columns` by their names, and the `hidden` working columns. */
+  /** A query that selects `columns` by name, and the `hidden` columns that DataRaft adds for its own use. */
   sql: string;
   dialect: Dialect;
   columns: FlowColumn[];
   hidden: string[];
-  /** The order that the rows have for a person. */
+  /** The order in which the rows are shown and written. */
   order: OrderTerm[];
-  /** A plain scan gives the rows in that order. */
+  /** The query returns the rows in that order without an `order by`. */
   sorted: boolean;
-  /** That order comes from an `arrange`. */
+  /** The order was set by an `arrange` step. */
   arranged: boolean;
-  /** Sets of columns that are known to repeat in no two rows. */
+  /** Sets of columns that are known to be unique. */
   distinct: string[][];
-  /** A failed check has left it open which rows belong here. */
-  rowsInDoubt: boolean;
-  /** Steps that have been stacked since the rows were last stored. */
-  pending: number;
-  /** The rows that one of those steps groups: see Mode. */
+  /** Because an earlier check failed, rows may be missing, or may be here by mistake. */
+  hasUnreliableRows: boolean;
+  /** The number of steps added to the query since the rows were last stored. */
+  pendingSteps: number;
+  /** The number of input rows of a pending step that groups them. The engine uses it to tune the query. */
   grouping?: number;
-  /** Though it counts as stored, each scan of it repeats one small join. */
+  /** The flow is treated as stored, but each scan repeats one small join. */
   isJoined?: boolean;
 }
 
 /** A flow whose rows have been computed and counted. */
-export interface Stored extends Flow {
+export interface StoredFlow extends Flow {
   rows: number;
 }
 
@@ -82,7 +82,7 @@ export function flowOf(
   hidden: string[] = [],
   dialect: Dialect = DUCKDB,
 ): Flow {
-  const plain = columns.map(({ name, masked = false }) => ({ name, doubts: [], masked }));
+  const plain = columns.map(({ name, masked = false }) => ({ name, failedValueConditions: [], masked }));
   return {
     sql,
     dialect,
@@ -92,20 +92,20 @@ export function flowOf(
     sorted: true,
     arranged: false,
     distinct: [],
-    rowsInDoubt: false,
-    pending: 1,
+    hasUnreliableRows: false,
+    pendingSteps: 1,
   };
 }
 
-/** The tables that users' SQL may name beside `data`, by folded name. */
-export type Tables = ReadonlyMap<string, Stored>;
+/** The tables other than `data` that user SQL may refer to, by lower-case name. */
+export type Tables = ReadonlyMap<string, StoredFlow>;
 
 export function namesOf(flow: Flow): string[] {
   return flow.columns.map(({ name }) => name);
 }
 
 export function columnOf(flow: Flow, name: string): FlowColumn {
-  return present(findNamed(flow.columns, name), `the column ${name}`);
+  return assertPresent(findNamed(flow.columns, name), `the column ${name}`);
 }
 
 export function quoted(names: readonly string[]): string {
@@ -116,14 +116,14 @@ export function from(flow: Flow): string {
   return `(${flow.sql}) as data`;
 }
 
-/** Names for new working columns. */
+/** Unused names for new hidden columns. */
 export function freshNames(flow: Flow, count: number): string[] {
   const first = 1 + Math.max(0, ...flow.hidden.map((name) => Number(/\d+$/.exec(name)?.[0] ?? 0)));
   return Array.from({ length: count }, (_, index) => `${RESERVED_PREFIX}w${first + index}`);
 }
 
 export function freshName(flow: Flow): string {
-  return present(freshNames(flow, 1)[0]);
+  return assertPresent(freshNames(flow, 1)[0]);
 }
 
 export function orderTerms({ order }: Flow): string {
@@ -134,54 +134,60 @@ export function orderClause(flow: Flow): string {
   return flow.sorted || !flow.order.length ? "" : ` order by ${orderTerms(flow)}`;
 }
 
-/** Users' SQL as it was written. The line break ends a trailing comment. */
-export function embedded(sql: Sql): string {
+/** User SQL in parentheses, unchanged. The line break ends a trailing comment. */
+export function parenthesised(sql: Sql): string {
   return `(${sql.text}\n)`;
 }
 
-/** A `with` clause that gives the pieces the tables which they name, without working columns. */
-export function withTables(pieces: readonly Sql[], flow: Flow, tables: Tables): string {
-  const names = new Set(pieces.flatMap((sql) => sql.facts?.tables.map(({ name }) => fold(name)) ?? []));
+/** A `with` clause that defines the tables which the user SQL refers to, without their hidden columns. */
+export function withTables(fragments: readonly Sql[], flow: Flow, tables: Tables): string {
+  const names = new Set(fragments.flatMap((sql) => sql.facts?.tables.map(({ name }) => foldName(name)) ?? []));
   const definitions = [...names].map((name) => {
-    const table = name === "data" ? flow : present(tables.get(name), `the table ${name}`);
+    const table = name === "data" ? flow : assertPresent(tables.get(name), `the table ${name}`);
     return `${identifier(name)} as (select ${quoted(namesOf(table))} from (${table.sql}))`;
   });
   return definitions.length ? `with ${definitions.join(", ")} ` : "";
 }
 
-/** The columns that a piece of SQL may read. Past a subquery, that is all those of the tables that it names. */
+/** The columns that user SQL may read. For a subquery, these are all columns of the tables that it refers to. */
 export function columnsReadBy(sql: Sql, flow: Flow, tables: Tables): FlowColumn[] {
   const known = byName(flow.columns);
-  const named = sql.facts?.columns.flatMap(({ name }) => known.get(fold(name)) ?? []) ?? [];
-  const whole = sql.facts?.tables.flatMap(
-    ({ name }) => (fold(name) === "data" ? flow : tables.get(fold(name)))?.columns ?? [],
+  const named = sql.facts?.columns.flatMap(({ name }) => known.get(foldName(name)) ?? []) ?? [];
+  const ofTables = sql.facts?.tables.flatMap(
+    ({ name }) => (foldName(name) === "data" ? flow : tables.get(foldName(name)))?.columns ?? [],
   );
-  return [...named, ...(whole ?? [])];
+  return [...named, ...(ofTables ?? [])];
 }
 
-export function doubtsOf(columns: readonly FlowColumn[]): string[] {
-  return [...new Set(columns.flatMap(({ doubts }) => doubts))];
+export function failedConditionsOf(columns: readonly FlowColumn[]): string[] {
+  return [...new Set(columns.flatMap((column) => column.failedValueConditions))];
 }
 
-/** When a piece of SQL's result for a row is in doubt. One doubtful row taints all of a window's. */
-export function doubtsAbout(sql: Sql, flow: Flow, tables: Tables): string[] {
-  const doubts = doubtsOf(columnsReadBy(sql, flow, tables));
-  const isWide = sql.facts?.readsOtherRows || sql.facts?.tables.length;
-  return isWide && (doubts.length || flow.rowsInDoubt) ? [ALWAYS] : doubts;
+/**
+ * The conditions under which the result of user SQL depends on a failed value. If the SQL reads other rows, as a window
+ * function does, one failed value affects every result.
+ */
+export function failedConditionsOfSql(sql: Sql, flow: Flow, tables: Tables): string[] {
+  const failedWhen = failedConditionsOf(columnsReadBy(sql, flow, tables));
+  const readsOtherRows = sql.facts?.readsOtherRows || sql.facts?.tables.length;
+  return readsOtherRows && (failedWhen.length || flow.hasUnreliableRows) ? [ALL_ROWS] : failedWhen;
 }
 
 export function anyOf(conditions: readonly string[]): string {
   return conditions.length ? `(${conditions.join(" or ")})` : "false";
 }
 
-export function withDoubts(flow: Flow, doubts: readonly string[]): Flow {
+export function markFailedWhen(flow: Flow, failedWhen: readonly string[]): Flow {
   return {
     ...flow,
-    columns: flow.columns.map((column) => ({ ...column, doubts: [...new Set([...column.doubts, ...doubts])] })),
+    columns: flow.columns.map((column) => ({
+      ...column,
+      failedValueConditions: [...new Set([...column.failedValueConditions, ...failedWhen])],
+    })),
   };
 }
 
-/** Orders the rows by visible columns, which are copied so that later steps may change or drop them. */
+/** Orders the rows by hidden copies of visible columns, so that later steps may change or drop the originals. */
 export function orderedBy(
   flow: Flow,
   terms: readonly { name: string; descending?: boolean }[],
@@ -193,7 +199,12 @@ export function orderedBy(
     ...flow,
     sql: `select *${selected.join("")} from ${from(flow)}`,
     hidden: [...flow.hidden, ...copies],
-    order: [...terms.map(({ descending }, index) => ({ column: present(copies[index]), descending })), ...then],
+    order: [...terms.map(({ descending }, index) => ({ column: assertPresent(copies[index]), descending })), ...then],
     sorted: false,
   };
+}
+
+/** For rows that are known to be wrong, so that later checks skip them. */
+export function markAllFailed<T extends Flow>(flow: T): T {
+  return { ...flow, ...markFailedWhen(flow, [ALL_ROWS]), hasUnreliableRows: true };
 }

@@ -1,33 +1,13 @@
-// When values fail their type, finds the setting that would read them. A hint never repeats a value.
+// Suggests the setting that would read values which failed their type check. A hint never contains a data value.
 import { DateTime } from "luxon";
 import { escapeRegExp } from "../base/quote.js";
 import { list } from "../base/words.js";
-import { isNumeric } from "../spec/column-type.js";
-import { TEXT } from "./engine-types.js";
+import { isNumeric } from "../types/column-type.js";
+import { TEXT } from "../types/engine-types.js";
 import type { Rejection } from "./flow.js";
 import { decimalMark } from "./read-number.js";
 
-export const NULL_MARKS = [
-  "NA",
-  "N/A",
-  "n/a",
-  "na",
-  "N.A.",
-  "n.a.",
-  "#N/A",
-  "NULL",
-  "null",
-  "Null",
-  "None",
-  "none",
-  "nan",
-  "NaN",
-  "\\N",
-  "-",
-  "--",
-  ".",
-  "?",
-];
+export const NULL_MARKERS = "NA N/A n/a na N.A. n.a. #N/A NULL null Null None none nan NaN \\N - -- . ?".split(" ");
 
 export const TOTALS_LABEL = /^(grand |sub ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale|somme|suma)\b/i;
 
@@ -35,22 +15,12 @@ export const FOOTER_HINT = "If the last row holds totals or a note, add skip_foo
 
 const DAY_ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"];
 
-/** Spellings of a date that files often use, in strftime codes. */
+/** Date formats that are common in files, in strftime codes. */
 export const DATE_FORMATS = [
   ...DAY_ORDERS,
   ...DAY_ORDERS.map((format) => format.replace("%Y", "%y")),
-  ...[
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%Y%m%d",
-    "%Y-%m-%d",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%d-%b-%y",
-    "%d %B %Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-  ],
+  ...["%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y-%m-%d"],
+  ...["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"],
 ];
 
 export const TIME_FORMATS = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
@@ -76,8 +46,8 @@ function fitsFormat(text: string, format: string): boolean {
   return isYearRight && DateTime.fromFormat(text, tokens, { locale: "en-US", zone: "utc" }).isValid;
 }
 
-/** The samples without the input's own marks, if all have them in the right places. Then the spelling is not at fault. */
-function unmarked(samples: string[], { style }: Rejection): string[] | undefined {
+/** The samples as plain numbers, if they all use the input's separators correctly and so have a valid format. */
+function withoutSeparators(samples: string[], { style }: Rejection): string[] | undefined {
   const mark = decimalMark(style);
   if (mark !== "," && !style.thousands) return undefined;
   const groups = style.thousands ? `|[1-9]\\d{0,2}(?:${escapeRegExp(style.thousands)}\\d{3})+` : "";
@@ -87,12 +57,12 @@ function unmarked(samples: string[], { style }: Rejection): string[] | undefined
   return matches.map(([, whole = "", fraction = "0"]) => `${whole.replace(/\D/g, "")}.${fraction}`);
 }
 
-function spellingHint(samples: string[], { style, type }: Rejection): string | undefined {
+function numberFormatHint(samples: string[], { style, type }: Rejection): string | undefined {
   const some = (pattern: RegExp): boolean => samples.some((text) => pattern.test(text));
   const all = (pattern: RegExp): boolean => samples.every((text) => pattern.test(text));
   const hasComma = decimalMark(style) === ",";
   if (some(/^[+-]?\d{1,3}(\.\d{3})+,\d+$|^[+-]?\d{1,3}(\.\d{3}){2,}$/) && style.thousands !== ".") {
-    return 'They have points between thousands, and a decimal comma: add thousands: "." to the input.';
+    return 'The values have points as thousands separators, and a decimal comma: add thousands: "." to the input.';
   }
   for (const [mark, pattern] of [
     [" ", /^[+-]?\d{1,3}(\s\d{3})+([.,]\d+)?$/],
@@ -100,61 +70,61 @@ function spellingHint(samples: string[], { style, type }: Rejection): string | u
   ] as const) {
     const comma = !hasComma && some(/,\d+$/) ? ' and decimal: ","' : "";
     if (some(pattern) && style.thousands !== mark)
-      return `They have marks between thousands: add thousands: "${mark}"${comma} to the input.`;
+      return `The values have thousands separators: add thousands: "${mark}"${comma} to the input.`;
   }
   const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
   if (!hasComma && some(/^[+-]?\d*,\d+([eE][+-]?\d+)?$/) && !style.thousands) {
-    if (!all(grouped)) return 'They have a decimal comma: add decimal: "," to the input.';
+    if (!all(grouped)) return 'The values have a decimal comma: add decimal: "," to the input.';
     if (all(/^[^,]*,\d{3}$/))
-      return 'Their comma may mark thousands or decimals: add thousands: "," or decimal: "," to the input.';
+      return 'The comma may be a thousands separator or a decimal comma: add thousands: "," or decimal: "," to the input.';
   }
   if (!hasComma && some(grouped) && !style.thousands)
-    return 'They have commas between thousands: add thousands: "," to the input.';
+    return 'The values have commas as thousands separators: add thousands: "," to the input.';
   if (hasComma && some(/^[+-]?\d+\.\d+$/)) {
-    return 'They have a point, but the input has a decimal comma: remove decimal, or add thousands: "." if the point marks thousands.';
+    return 'The values have a point, but the input has a decimal comma: remove decimal, or add thousands: "." if the point is a thousands separator.';
   }
   if (type.kind !== "number" && all(/^[+-]?\d{1,3}\.\d{3}$/)) {
-    return 'If their point marks thousands, add thousands: "." to the input. Otherwise they have more decimals than the type holds.';
+    return 'If the point is a thousands separator, add thousands: "." to the input. Otherwise the values have more decimals than the type holds.';
   }
   if (style.thousands && some(/^[+-]?\d[\d.,'’\s]*[,'’\s]\d/))
-    return "With thousands, digits must stand in groups of three.";
+    return "With the thousands setting, the digits must be in groups of three.";
   if (some(/^[\u2212\u2013]\d/))
-    return "They have a typographic minus sign. Read the column as a string, and replace that with - in a mutate step.";
+    return "The values have a typographic minus sign. Read the column as a string, and replace that with - in a mutate step.";
   if (some(/^[(+-]?\s*(\p{Sc}|[A-Z]{3}\b)|(\p{Sc}|%|\d\)|\d-|\b[A-Z]{3})$/u)) {
-    return "They carry a sign or unit. Give the column the type string under the input's columns, and clean it in a mutate step.";
+    return "The values have a currency sign or unit. Give the column the type string under the input's columns, and clean it in a mutate step.";
   }
   return undefined;
 }
 
 function precisionHint(samples: string[], { type, from }: Rejection, name: string): string | undefined {
   if (samples.some((text) => /^[+-]?(inf|infinity|nan)$/i.test(text)))
-    return "They are not finite numbers; a division by zero gives those.";
+    return "The values are not finite numbers. A division by zero can cause this.";
   if (!samples.every((text) => /^[+-]?[\d.]+(e[+-]?\d+)?$/i.test(text) && Number.isFinite(Number(text))))
     return undefined;
-  if (type.kind === "number") return "They have more digits than a number holds: use a decimal, or a string.";
+  if (type.kind === "number") return "The values have more digits than a number holds: use a decimal, or a string.";
   const [scale, whole] = type.kind === "decimal" ? [type.scale, type.precision - type.scale] : [0, 18.96];
   if (samples.some((text) => Math.abs(Number(text)) >= 10 ** whole))
-    return "They are too large for the type: choose a wider decimal.";
+    return "The values are too large for the type: choose a wider decimal.";
   const round = `round(${name}, ${scale})`;
   return from === TEXT
-    ? `They have more decimals than the type holds. Widen it, or read the column as a wider type under the input's columns and use ${round} in a mutate step.`
-    : `They have more decimals than the type holds, and nothing is rounded unless you say so: use ${round} in the recipe.`;
+    ? `The values have more decimals than the type holds. Use a type with more decimals, or read the column as such a type under the input's columns and use ${round} in a mutate step.`
+    : `The values have more decimals than the type holds, and DataRaft never rounds by itself: use ${round} in the recipe.`;
 }
 
 function numberHint(samples: string[], rejection: Rejection, name: string): string | undefined {
   if (rejection.from !== TEXT) return precisionHint(samples, rejection, name);
-  const plain = unmarked(samples, rejection);
+  const plain = withoutSeparators(samples, rejection);
   if (plain) return precisionHint(plain, rejection, name);
-  return spellingHint(samples, rejection) ?? precisionHint(samples, rejection, name);
+  return numberFormatHint(samples, rejection) ?? precisionHint(samples, rejection, name);
 }
 
 function timeHint(samples: string[], { type, style }: Rejection): string | undefined {
   const iso = /^\d{4}-\d\d-\d\d[T ]\d\d?:\d\d(:\d\d(\.\d{1,6})?)?$/;
   if (type.kind === "date" && samples.every((text) => /^\d{4}-\d\d-\d\d[T ]\d/.test(text))) {
-    return "They have a time of day: make the column a timestamp, or read it as one and cast it in a mutate step.";
+    return "The values have a time of day: make the column a timestamp, or read it as one and cast it in a mutate step.";
   }
   if (type.kind === "timestamp" && samples.every((text) => /\.\d{7,}/.test(text)))
-    return "They are finer than the microseconds that a timestamp holds.";
+    return "The values are more precise than the microseconds that a timestamp holds.";
   const isLocalTime = (text: string): boolean =>
     iso.test(text) && DateTime.fromISO(text.replace(" ", "T"), { zone: "utc" }).isValid;
   if (
@@ -166,23 +136,24 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
   }
   const setting = type.kind === "time" ? "the column's format" : `${type.kind}_format`;
   if (style.format)
-    return `They do not fit ${setting} ${style.format}, or they name a day or time that does not exist.`;
-  const stamps = DATE_FORMATS.flatMap((date) => TIME_FORMATS.map((time) => `${date} ${time}`));
+    return `The values do not fit ${setting} ${style.format}, or they name a day or time that does not exist.`;
+  const timestampFormats = DATE_FORMATS.flatMap((date) => TIME_FORMATS.map((time) => `${date} ${time}`));
   const candidates =
-    type.kind === "date" ? DATE_FORMATS : type.kind === "time" ? TIME_FORMATS : [...stamps, ...DATE_FORMATS];
+    type.kind === "date" ? DATE_FORMATS : type.kind === "time" ? TIME_FORMATS : [...timestampFormats, ...DATE_FORMATS];
   const fitting = candidates
     .filter((format) => samples.every((text) => fitsFormat(text, format)))
     .map((format) => `"${format}"`);
   if (fitting.length > 1)
-    return `They could be read in more than one way: add ${setting}: ${list(fitting, "or")} to the input.`;
-  if (fitting.length) return `They are spelled another way: add ${setting}: ${fitting[0]} to the input.`;
+    return `The values could be read in more than one way: add ${setting}: ${list(fitting, "or")} to the input.`;
+  if (fitting.length) return `The values have another format: add ${setting}: ${fitting[0]} to the input.`;
   if (samples.every((text) => /^\d{5}(\.\d+)?$/.test(text)))
-    return "They look like a spreadsheet's day numbers: format the cells as dates before saving.";
-  if (samples.every((text) => /^\d{4}-\d\d-\d\d/.test(text))) return "They name a day or time that does not exist.";
-  return `Without ${setting}, only ISO spellings such as 2026-10-02 13:00:00 are read.`;
+    return "The values look like a spreadsheet's day numbers: format the cells as dates before saving.";
+  if (samples.every((text) => /^\d{4}-\d\d-\d\d/.test(text)))
+    return "The values name a day or time that does not exist.";
+  return `Without ${setting}, only ISO formats such as 2026-10-02 13:00:00 are read.`;
 }
 
-/** `samples` are distinct rejected texts. `isLastRow`: the only one stands in the last row of a file. */
+/** `samples` are distinct rejected texts. `isLastRow` is true if the only one is in the last row of a file. */
 export function typeHint(
   name: string,
   rejection: Rejection,
@@ -190,19 +161,19 @@ export function typeHint(
   isLastRow: boolean,
 ): string | undefined {
   const { type, from } = rejection;
-  const marks = from === TEXT ? NULL_MARKS.filter((mark) => samples.includes(mark)) : [];
+  const marks = from === TEXT ? NULL_MARKERS.filter((mark) => samples.includes(mark)) : [];
   const totals = rejection.style.cells && samples.some((text) => TOTALS_LABEL.test(text));
   const rest = samples.filter((text) => !marks.includes(text) && !(totals && TOTALS_LABEL.test(text)));
   let specific: string | undefined;
   if (!rest.length) specific = undefined;
   else if (rest.every((text) => /^#[A-Z/0]+[!?]$|^#+$/.test(text)))
-    specific = "They are a spreadsheet's errors: correct the formulas, and save the file again.";
+    specific = "The values are a spreadsheet's errors: correct the formulas, and save the file again.";
   else if (isNumeric(type)) specific = numberHint(rest, rejection, name);
   else if (type.kind === "boolean") specific = "A boolean is true, false, yes, no, 1 or 0, in any case.";
   else specific = timeHint(rest, rejection);
   const written = marks.map((mark) => (/^[A-Z]/.test(mark) && !/^null$/i.test(mark) ? mark : `'${mark}'`));
   const hints = [
-    marks.length ? `If such a mark means "no value", add nulls: [${written.join(", ")}] to the input.` : [],
+    marks.length ? `If such a value means "no value", add nulls: [${written.join(", ")}] to the input.` : [],
     specific ?? [],
     totals || (isLastRow && rest.some((text) => /\p{L}{3}/u.test(text))) ? FOOTER_HINT : [],
   ];

@@ -1,15 +1,15 @@
 import { RESERVED_PREFIX } from "../spec/names.js";
 
-/** Names a value, so that later expressions use it without computing it again. */
-export type Let = (expression: string) => string;
+/** Gives an expression a column name, so that later expressions can use its value without computing it again. */
+export type DefineValue = (expression: string) => string;
 
-/** Nested selects that many columns share: the depth is that of the longest chain, however many columns there are. */
+/** Nested selects that many columns share. The depth is that of the longest chain, whatever the number of columns. */
 export class Layers {
   readonly #layers: string[][] = [];
   #count = 0;
 
-  /** Each value that the result names may use those that it named before. */
-  chain(): Let {
+  /** Starts a chain of named values. Each value may use the earlier values of its chain. */
+  chain(): DefineValue {
     let depth = 0;
     return (expression) => {
       const name = `${RESERVED_PREFIX}let${this.#count++}`;

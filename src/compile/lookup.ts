@@ -1,84 +1,115 @@
 import { identifier } from "../base/quote.js";
 import { list } from "../base/words.js";
-import { type Check, sparing } from "./check.js";
+import { type Check, excludeFailedRows } from "./check.js";
 import { isTrue } from "./clauses.js";
-import { builtIn, lacks, repeats } from "./column-checks.js";
-import { columnOf, doubtsOf, type Flow, freshNames, from, quoted, withDoubts } from "./flow.js";
+import { builtInCheck, notNullTest, uniqueTest } from "./column-checks.js";
+import { columnOf, type Flow, failedConditionsOf, freshNames, from, markFailedWhen, quoted } from "./flow.js";
 import type { BoundLookup } from "./plan.js";
 
-/** These fail the far side's rows whose key is null or repeated. */
-export function farSideChecks(far: Flow, { lookup, by }: BoundLookup): Check[] {
-  const [keys, table] = [by.map(({ theirs }) => theirs), lookup.from.name];
+function describeKey(columns: string[]): string {
+  return columns.length > 1 ? `the key (${columns.join(", ")})` : list(columns);
+}
+
+/** Checks that the lookup table's key is never null and never duplicated. */
+export function lookupKeyChecks(right: Flow, { lookup, by }: BoundLookup): Check[] {
+  const [keys, table] = [by.map((pair) => pair.theirs), lookup.from.name];
   const remedy = `Give ${table} one row for each ${list(keys)}, or match on more columns.`;
   return [
-    builtIn(`lookup:${table}`, lacks(far, keys), keys, `${list(keys, "or")} has no value in ${table}`, remedy),
-    builtIn(`lookup:${table}`, repeats(far, keys), keys, `${list(keys)} is repeated in ${table}`, remedy),
+    builtInCheck(
+      `lookup:${table}`,
+      notNullTest(right, keys),
+      keys,
+      `${list(keys, "or")} has no value in ${table}`,
+      remedy,
+    ),
+    builtInCheck(
+      `lookup:${table}`,
+      uniqueTest(right, keys),
+      keys,
+      `${describeKey(keys)} is repeated in ${table}`,
+      remedy,
+    ),
   ];
 }
 
 export interface Join {
-  /** Every row of the near side, once, whether it matched or not. */
+  /** The input rows with the looked-up columns. The caller must check that the join has not duplicated any row. */
   flow: Flow;
-  /** Absent where unmatched rows are no fault. */
+  /** The check for unmatched rows. Absent if they are allowed. */
   check?: Check;
-  /** The flow to go on with if the check blocks. */
-  withFailuresInDoubt: (stored: Flow) => Flow;
+  /** A query that counts the joined rows before any is dropped, and the matched rows. It reads only the keys. */
+  countQuery: string;
+  /** Fails the input rows that match more than once. It is slow, so it runs only if the row count is wrong. */
+  multipleMatchesCheck: Check;
+  /** Gives the flow to continue with if `check` blocks: later checks skip the unmatched rows. */
+  markUnmatchedAsFailed: (stored: Flow) => Flow;
 }
 
-/** Where the far side is not `sound`, each repeated key matches once, and what it brings is in doubt. */
-export function join(near: Flow, far: Flow, step: BoundLookup, sound: boolean): Join {
-  const { lookup, by, brought } = step;
-  // Fresh on both sides, since the far one gets them too.
-  const [matched = "", repeated = "", copy = ""] = freshNames({ ...near, hidden: [...near.hidden, ...far.hidden] }, 3);
-  const keys = quoted(by.map(({ theirs }) => theirs));
+/**
+ * Joins the lookup table `right` to `left`. If its key is not valid, a duplicated key matches only once, and later
+ * checks skip the values that were looked up with it.
+ */
+export function join(left: Flow, right: Flow, step: BoundLookup, hasValidKey: boolean): Join {
+  const { lookup, by } = step;
+  // The names must be unused in both tables, because the lookup table gets these columns too.
+  const both = { ...left, hidden: [...left.hidden, ...right.hidden] };
+  const [matched = "", repeated = "", copy = ""] = freshNames(both, 3);
+  const keys = quoted(by.map((pair) => pair.theirs));
   const copies = `count(*) over (partition by ${keys}) > 1 as ${repeated}`;
-  const theirs = sound
-    ? far.sql
-    : `select * from (select *, ${copies}, row_number() over (partition by ${keys}) as ${copy} from (${far.sql})) where ${copy} = 1`;
-  const nearDoubts = doubtsOf(by.map(({ ours }) => columnOf(near, ours)));
+  const lookupRows = hasValidKey
+    ? right.sql
+    : `select * from (select *, ${copies}, row_number() over (partition by ${keys}) as ${copy} from (${right.sql})) where ${copy} = 1`;
+  const keyFailedWhen = failedConditionsOf(by.map((pair) => columnOf(left, pair.ours)));
   const isChecked = lookup.unmatched === "block" || lookup.unmatched === "quarantine";
   const isMatched = `far.${identifier(by[0]?.theirs ?? "")} is not null`;
-  const working = [
+  const hiddenColumns = [
     ...(isChecked ? [`${isMatched} as ${matched}`] : []),
-    ...(sound ? [] : [`${isTrue(`far.${repeated}`)} as ${repeated}`]),
+    ...(hasValidKey ? [] : [`${isTrue(`far.${repeated}`)} as ${repeated}`]),
   ];
   const selected = [
     "data.*",
-    ...brought.map(({ name, from: source }) => `far.${identifier(source)} as ${identifier(name)}`),
-    ...working,
+    ...step.addedColumns.map(({ name, from: source }) => `far.${identifier(source)} as ${identifier(name)}`),
+    ...hiddenColumns,
   ];
-  const condition = by
-    .map(({ ours, theirs: other }) => `data.${identifier(ours)} = far.${identifier(other)}`)
-    .join(" and ");
+  const condition = by.map((pair) => `data.${identifier(pair.ours)} = far.${identifier(pair.theirs)}`).join(" and ");
   const drops = lookup.unmatched === "drop";
   const flow: Flow = {
-    ...near,
-    sql: `select ${selected.join(", ")} from ${from(near)} ${drops ? "inner" : "left"} join (${theirs}) as far on ${condition}`,
+    ...left,
+    sql: `select ${selected.join(", ")} from ${from(left)} ${drops ? "inner" : "left"} join (${lookupRows}) as far on ${condition}`,
     columns: [
-      ...near.columns,
-      ...brought.map(({ name, from: source }) => ({
+      ...left.columns,
+      ...step.addedColumns.map(({ name, from: source }) => ({
         name,
-        type: columnOf(far, source).type,
-        masked: columnOf(far, source).masked,
-        doubts: sound ? nearDoubts : [...nearDoubts, repeated],
+        type: columnOf(right, source).type,
+        masked: columnOf(right, source).masked,
+        failedValueConditions: hasValidKey ? keyFailedWhen : [...keyFailedWhen, repeated],
       })),
     ],
-    hidden: [...near.hidden, ...(isChecked ? [matched] : []), ...(sound ? [] : [repeated])],
+    hidden: [...left.hidden, ...(isChecked ? [matched] : []), ...(hasValidKey ? [] : [repeated])],
     sorted: false,
-    rowsInDoubt: near.rowsInDoubt || (drops && nearDoubts.length > 0),
-    pending: near.pending + 1,
+    hasUnreliableRows: left.hasUnreliableRows || (drops && keyFailedWhen.length > 0),
+    pendingSteps: left.pendingSteps + 1,
   };
-  const ours = by.map((pair) => pair.ours);
-  const problem = `${list(ours)} has no match in ${lookup.from.name}`;
+  const leftKeys = by.map((pair) => pair.ours);
+  const problem = `${describeKey(leftKeys)} has no match in ${lookup.from.name}`;
   const remedy = `Add the missing rows to ${lookup.from.name}, or set unmatched to keep, drop or quarantine.`;
   const check: Check = {
-    ...builtIn(`lookup:${lookup.from.name}`, { form: "row", fails: `not ${matched}` }, ours, problem, remedy),
+    ...builtInCheck(`lookup:${lookup.from.name}`, { form: "row", fails: `not ${matched}` }, leftKeys, problem, remedy),
     action: lookup.unmatched === "quarantine" ? "quarantine" : "block",
     threshold: lookup.threshold,
   };
+  const multipleMatches = builtInCheck(
+    `lookup:${lookup.from.name}`,
+    { form: "row", fails: `(select count(*) from (${lookupRows}) as far where ${condition}) > 1` },
+    leftKeys,
+    `${describeKey(leftKeys)} matches more than one row of ${lookup.from.name}`,
+    "A collation or a type conversion makes different keys equal. Remove it, or keep one row for each such key.",
+  );
   return {
     flow,
-    check: isChecked ? sparing(nearDoubts, check) : undefined,
-    withFailuresInDoubt: (stored) => withDoubts(stored, [`not ${matched}`]),
+    countQuery: `select count(*), count_if(${isMatched}) from ${from(left)} left join (${lookupRows}) as far on ${condition}`,
+    multipleMatchesCheck: multipleMatches,
+    check: isChecked ? excludeFailedRows(keyFailedWhen, check) : undefined,
+    markUnmatchedAsFailed: (stored) => markFailedWhen(stored, [`not ${matched}`]),
   };
 }

@@ -1,34 +1,34 @@
-// A recipe once it is bound: every name is spelled as its table has it, and is known to exist.
+// A recipe after binding: every column name is known to exist, and is spelled as in its table.
 import type { Lookup, Sql } from "../spec/definitions.js";
 
-export interface Computed {
+export interface ComputedColumn {
   name: string;
   sql: Sql;
-  /** The engine type that it was bound to. */
+  /** The engine type that DuckDB found for the expression. */
   type?: string;
 }
 
-/** A column that is carried over, perhaps under a new name, or computed. */
-export type Projection = { name: string; from: string } | Computed;
+/** A column that is either copied, possibly under a new name, or computed. */
+export type Projection = { name: string; from: string } | ComputedColumn;
 
 export interface BoundLookup {
   kind: "lookup";
   lookup: Lookup;
   by: { ours: string; theirs: string }[];
-  brought: { name: string; from: string }[];
+  addedColumns: { name: string; from: string }[];
 }
 
 export interface QueryColumn {
   name: string;
   type?: string;
-  /** The columns that its value comes from, each table by its folded name. Absent where the SQL does not tell. */
+  /** The columns that the value comes from, with lower-case table names. Absent if the SQL does not show them. */
   from?: { table: string; column: string }[];
 }
 
 export type BoundStep =
   | { kind: "project"; columns: Projection[] }
   | { kind: "filter"; sql: Sql }
-  | { kind: "summarise"; by: string[]; columns: Computed[] }
+  | { kind: "summarise"; by: string[]; columns: ComputedColumn[] }
   | { kind: "distinct" }
   | { kind: "arrange"; terms: { name: string; descending: boolean }[] }
   | { kind: "union"; tables: string[]; columns: { name: string; type?: string }[] }

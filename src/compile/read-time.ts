@@ -1,13 +1,14 @@
-// The engine takes `epoch` and `02/10/26` for dates, drops offsets and picks among ambiguous local times in silence.
+// Parses dates and times strictly. A plain cast would accept `epoch` and `02/10/26` as dates, drop offsets, and
+// silently choose between ambiguous local times.
 import { literal } from "../base/quote.js";
+import { INSTANT } from "../types/engine-types.js";
 import type { Dialect } from "./dialect.js";
-import { INSTANT } from "./engine-types.js";
-import type { Let } from "./layers.js";
+import type { DefineValue } from "./layers.js";
 import { HOUR, OFFSET, readFormat } from "./read-format.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
 const DATE = "\\d{4}-\\d\\d-\\d\\d";
-/** The engine holds microseconds: further digits must be zeros. */
+/** The engine stores microseconds, so any further digits must be zeros. */
 const TIME = `(?:${HOUR}|\\d):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,6}0*)?)?`;
 const FULL_TIME = `${DATE}[T ]${HOUR}:\\d\\d:\\d\\d(?:\\.\\d{1,6})?`;
 
@@ -15,26 +16,29 @@ export function isInCalendar(value: string): string {
   return `${value} >= date '0001-01-01' and ${value} < date '10000-01-01'`;
 }
 
-/** A date or a time has no room for an offset, so it takes only one that changes nothing. */
-function clockOf(text: string, format: string, define: Let): string {
+/** A date or a time cannot store an offset, so only a zero offset is accepted. */
+function localTimeOf(text: string, format: string, define: DefineValue): string {
   const { local, offset } = readFormat(text, format, define);
   return offset ? define(`case when not ${offset} glob '*[1-9]*' then ${local} end`) : local;
 }
 
-/** ISO text stays readable beside a format, as a workbook's date cells need, unless the two could disagree. */
+/**
+ * ISO text is accepted as well as the format, because a workbook's date cells are ISO. The exception is a format that
+ * could read the same text as a different date.
+ */
 function orIso(formatted: string | undefined, format: string | undefined, iso: string): string {
   if (!formatted) return iso;
   return /^%Y-%-?d/.test(format ?? "") ? formatted : `coalesce(${formatted}, ${iso})`;
 }
 
-/** The instant of a local time. One that daylight saving skips or repeats is null, unless the style chooses. */
-function instantOf(local: string, { zone, ambiguous }: TextStyle, define: Let, sql: Dialect): string {
-  if (zone === "UTC") return sql.fromUtcClock(local);
-  // By that day's own offset, since its local time may be a skipped one too.
+/** Converts a local time to an instant. Null if daylight saving skips or repeats it, unless `ambiguous` is set. */
+function instantOf(local: string, { zone, ambiguous }: TextStyle, define: DefineValue, dialect: Dialect): string {
+  if (zone === "UTC") return dialect.fromUtcTime(local);
+  // Uses the UTC offset of a neighbouring day, and not its local time, because that time may be skipped too.
   const withOffsetOf = (days: number): string =>
-    define(sql.byOffsetAt(local, sql.fromClockIn(sql.plusDays(local, days), zone), zone));
+    define(dialect.byOffsetAt(local, dialect.fromLocalTime(dialect.plusDays(local, days), zone), zone));
   const [before, after] = [withOffsetOf(-1), withOffsetOf(1)];
-  const fits = (instant: string): string => `(${sql.clockIn(instant, zone)} = ${local})`;
+  const fits = (instant: string): string => `(${dialect.toLocalTime(instant, zone)} = ${local})`;
   const chosen = ambiguous ? `${ambiguous === "earlier" ? "least" : "greatest"}(${before}, ${after})` : "null";
   return `case
     when ${before} = ${after} then ${before}
@@ -43,58 +47,60 @@ function instantOf(local: string, { zone, ambiguous }: TextStyle, define: Let, s
   end`;
 }
 
-export function dateReader({ format }: TextStyle, sql: Dialect): Reader {
-  const quick: Reader["quick"] = (text, define) => {
-    const value = define(sql.guess(format ? `try_strptime(${text}, ${literal(format)})` : text, "DATE"));
-    const plain = format ? `strftime(${value}, ${literal(format)}) = ${text}` : sql.isBareDate(text);
+export function dateReader({ format }: TextStyle, dialect: Dialect): Reader {
+  const fast: Reader["fast"] = (text, define) => {
+    const value = define(dialect.fastCast(format ? `try_strptime(${text}, ${literal(format)})` : text, "DATE"));
+    const plain = format ? `strftime(${value}, ${literal(format)}) = ${text}` : dialect.isBareDate(text);
     return [value, `${plain} and ${value} between date '1000-01-01' and date '9999-12-31'`];
   };
   return {
-    quick: /%[^YymdbB]/.test(format ?? "") ? undefined : quick,
+    fast: /%[^YymdbB]/.test(format ?? "") ? undefined : fast,
     exact(text, define) {
-      const clock = format && clockOf(text, format, define);
-      const formatted = clock && `case when ${clock} = cast(${clock} as date) then cast(${clock} as date) end`;
-      const atMidnight = `${sql.matchesPattern(text, `${DATE}(?:[Tt ]0?0:00(?::00(?:\\.0+)?)?)?`)} and ${text} >= '0001'`;
-      return orIso(formatted, format, `case when ${atMidnight} then ${sql.read(`substr(${text}, 1, 10)`, "DATE")} end`);
+      const local = format && localTimeOf(text, format, define);
+      const formatted = local && `case when ${local} = cast(${local} as date) then cast(${local} as date) end`;
+      const atMidnight = `${dialect.matchesPattern(text, `${DATE}(?:[Tt ]0?0:00(?::00(?:\\.0+)?)?)?`)} and ${text} >= '0001'`;
+      const iso = `case when ${atMidnight} then ${dialect.castChecked(`substr(${text}, 1, 10)`, "DATE")} end`;
+      return orIso(formatted, format, iso);
     },
   };
 }
 
-export function timeReader({ format }: TextStyle, sql: Dialect): Reader {
+export function timeReader({ format }: TextStyle, dialect: Dialect): Reader {
   return {
     exact(text, define) {
-      const formatted = format && `cast(${clockOf(text, format, define)} as time)`;
-      return orIso(formatted, format, `case when ${sql.matchesPattern(text, TIME)} then ${sql.read(text, "TIME")} end`);
+      const formatted = format && `cast(${localTimeOf(text, format, define)} as time)`;
+      const iso = `case when ${dialect.matchesPattern(text, TIME)} then ${dialect.castChecked(text, "TIME")} end`;
+      return orIso(formatted, format, iso);
     },
   };
 }
 
-function quickTimestamp(text: string, zone: string, define: Let, sql: Dialect): [value: string, isRight: string] {
+function fastTimestamp(text: string, zone: string, define: DefineValue, dialect: Dialect): [string, string] {
   const value = define(`case
-    when ${sql.matchesPattern(text, `${FULL_TIME}${zone === "UTC" ? "Z?" : "Z"}`)} then ${sql.fromUtcClock(sql.read(text, "TIMESTAMP"))}
-    when ${sql.matchesPattern(text, `${FULL_TIME}[+-]${HOUR}(?::[0-5]\\d)?`)} then ${sql.guess(text, INSTANT)}
+    when ${dialect.matchesPattern(text, `${FULL_TIME}${zone === "UTC" ? "Z?" : "Z"}`)} then ${dialect.fromUtcTime(dialect.castChecked(text, "TIMESTAMP"))}
+    when ${dialect.matchesPattern(text, `${FULL_TIME}[+-]${HOUR}(?::[0-5]\\d)?`)} then ${dialect.fastCast(text, INSTANT)}
   end`);
   return [value, `${text} between '0002' and '9999' and ${value} is not null`];
 }
 
-function exactTimestamp(text: string, style: TextStyle, define: Let, sql: Dialect): string {
+function exactTimestamp(text: string, style: TextStyle, define: DefineValue, dialect: Dialect): string {
   const formatted = style.format ? readFormat(text, style.format, define) : undefined;
   const parts = `^(${DATE}[Tt ]${TIME}|${DATE}$)(?: ?([Zz]|UTC|${OFFSET}))?$`;
-  const iso = sql.read(`upper(${sql.extract(text, parts, 1)})`, "TIMESTAMP");
+  const iso = dialect.castChecked(`upper(${dialect.extract(text, parts, 1)})`, "TIMESTAMP");
   const local = define(orIso(formatted?.local, style.format, iso));
-  let written = sql.extract(text, parts, 2);
+  let written = dialect.extract(text, parts, 2);
   if (formatted?.offset) written = `coalesce(nullif(${formatted.offset}, ''), ${written})`;
   const offset = define(written);
   const value = define(`case
-    when ${offset} = '' then ${instantOf(local, style, define, sql)}
-    else ${sql.byOffset(local, offset)}
+    when ${offset} = '' then ${instantOf(local, style, define, dialect)}
+    else ${dialect.byOffset(local, offset)}
   end`);
-  return `case when ${text} not like '0000-%' and ${isInCalendar(sql.utcClock(value))} then ${value} end`;
+  return `case when ${text} not like '0000-%' and ${isInCalendar(dialect.toUtcTime(value))} then ${value} end`;
 }
 
-export function timestampReader(style: TextStyle, sql: Dialect): Reader {
+export function timestampReader(style: TextStyle, dialect: Dialect): Reader {
   return {
-    quick: style.format ? undefined : (text, define) => quickTimestamp(text, style.zone, define, sql),
-    exact: (text, define) => exactTimestamp(text, style, define, sql),
+    fast: style.format ? undefined : (text, define) => fastTimestamp(text, style.zone, define, dialect),
+    exact: (text, define) => exactTimestamp(text, style, define, dialect),
   };
 }

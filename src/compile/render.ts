@@ -1,11 +1,11 @@
-import { exactScale, INSTANT, TEXT } from "./engine-types.js";
+import { exactScale, INSTANT, TEXT } from "../types/engine-types.js";
 
-/** The engine misprints these three powers of two: the first as twice its value. */
+/** DuckDB prints these three powers of two wrongly. It prints the first as twice its value. */
 const MISPRINTED = [2 ** 81, 2 ** 91, 2 ** 807];
 
 export function doubleText(value: string): string {
-  const mended = MISPRINTED.map((power) => `when ${power} then '${power}'`).join(" ");
-  const signed = `case when ${value} < 0 then '-' else '' end || case abs(${value}) ${mended} end`;
+  const corrections = MISPRINTED.map((power) => `when ${power} then '${power}'`).join(" ");
+  const signed = `case when ${value} < 0 then '-' else '' end || case abs(${value}) ${corrections} end`;
   return `case when abs(${value}) in (${MISPRINTED.join(", ")}) then ${signed} else cast(${value} as varchar) end`;
 }
 
@@ -19,7 +19,9 @@ export function textOf(value: string, type: string): string {
   }
   if (/^(STRUCT|MAP)\(|\]$/.test(type)) return `cast(to_json(${value}) as varchar)`;
   const scale = exactScale(type);
-  // The engine writes a decimal that has no room for a whole part as `.50`.
-  const wider = type === `DECIMAL(${scale},${scale})`;
-  return wider ? `regexp_replace(cast(${value} as varchar), '^(-?)\\.', '\\10.')` : `cast(${value} as varchar)`;
+  // DuckDB writes 0.50 as `.50` if the decimal type has no digits before the point.
+  const lacksLeadingZero = type === `DECIMAL(${scale},${scale})`;
+  return lacksLeadingZero
+    ? `regexp_replace(cast(${value} as varchar), '^(-?)\\.', '\\10.')`
+    : `cast(${value} as varchar)`;
 }

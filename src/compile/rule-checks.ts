@@ -1,35 +1,41 @@
 import type { Rule } from "../spec/definitions.js";
-import { type Check, sparing, type Test } from "./check.js";
+import { type Check, type CheckTest, excludeFailedRows } from "./check.js";
 import { isNotTrue } from "./clauses.js";
-import { ALWAYS, columnsReadBy, doubtsAbout, embedded, type Flow, type Tables } from "./flow.js";
+import { ALL_ROWS, columnsReadBy, type Flow, failedConditionsOfSql, parenthesised, type Tables } from "./flow.js";
 
-function testOf({ form, sql, where }: Rule): Test {
-  const applies = where && embedded(where);
-  // A change rule is judged elsewhere, but narrows its rows and yields to doubt as an assert does.
-  if (form === "assert" || form === "change") return { form: "table", holds: embedded(sql), applies };
+function testOf({ form, sql, where }: Rule): CheckTest {
+  const applies = where && parenthesised(where);
+  // A change rule is evaluated elsewhere. It filters its rows and skips failed values in the same way as an assert.
+  if (form === "assert" || form === "change") return { form: "table", holds: parenthesised(sql), applies };
   if (form === "sql") return { form: "query", sql, applies };
-  const fails = isNotTrue(embedded(sql));
-  // `case`, so that the check is never evaluated for a row that `where` leaves out.
+  const fails = isNotTrue(parenthesised(sql));
+  // `case` makes sure that the condition is never evaluated for a row that `where` excludes.
   return { form: "row", fails: applies ? `case when ${applies} then ${fails} else false end` : fails, applies };
 }
 
-/** Undefined where earlier failures leave nothing for the rule to judge. */
+function problemOf({ form, sql, description }: Rule): string {
+  if (form === "sql" && !description) return "the rule's query returned these rows";
+  const rule = description
+    ? `"${description.trim().replace(/\.$/, "")}"`
+    : `\`${sql.text.replace(/\s+/g, " ").trim()}\``;
+  // The message of an assert has no row count before it, so this starts the sentence.
+  return `${form === "assert" ? "The" : "the"} rule ${rule} failed`;
+}
+
+/** Undefined if earlier failures leave nothing for the rule to check. */
 export function ruleCheck(flow: Flow, rule: Rule, tables: Tables): Check | undefined {
-  const pieces = rule.where ? [rule.sql, rule.where] : [rule.sql];
-  const text = rule.sql.text.replace(/\s+/g, " ").trim();
-  const read = pieces.flatMap((sql) => columnsReadBy(sql, flow, tables));
-  const doubts = pieces.flatMap((sql) => doubtsAbout(sql, flow, tables));
-  if (rule.form !== "check" && flow.rowsInDoubt) doubts.push(ALWAYS);
-  return sparing(doubts, {
+  const fragments = rule.where ? [rule.sql, rule.where] : [rule.sql];
+  const read = fragments.flatMap((sql) => columnsReadBy(sql, flow, tables));
+  const failedWhen = fragments.flatMap((sql) => failedConditionsOfSql(sql, flow, tables));
+  if (rule.form !== "check" && flow.hasUnreliableRows) failedWhen.push(ALL_ROWS);
+  return excludeFailedRows(failedWhen, {
     name: rule.name,
     test: testOf(rule),
     action: rule.action,
     threshold: rule.threshold,
-    pieces,
+    userSql: fragments,
     columns: [...new Set(read.map(({ name }) => name))],
-    problem:
-      rule.description?.replace(/\.$/, "") ??
-      (rule.form === "sql" ? "returned by the rule's query" : `${text} is not true`),
+    problem: problemOf(rule),
     remedy: `Correct the data, or change the rule in ${rule.at.file.path}.`,
   });
 }

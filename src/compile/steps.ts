@@ -1,106 +1,106 @@
-// Each recipe step as a function from one flow to the next. Lookups, which carry a check, are in lookup.ts.
+// Each recipe step is a function from one flow to the next. Lookups also have checks, and are in lookup.ts.
 
-import { present } from "../base/errors.js";
+import { assertPresent } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
-import { byName, findNamed, fold } from "../base/words.js";
+import { byName, findNamed, foldName } from "../base/words.js";
 import type { Sql } from "../spec/definitions.js";
 import { allBut, asBound } from "./clauses.js";
 import {
-  ALWAYS,
+  ALL_ROWS,
   anyOf,
   columnOf,
   columnsReadBy,
-  doubtsAbout,
-  doubtsOf,
-  embedded,
   type Flow,
   type FlowColumn,
+  failedConditionsOf,
+  failedConditionsOfSql,
   freshName,
   freshNames,
   from,
+  markFailedWhen,
   namesOf,
   ORIGIN,
   orderedBy,
   orderTerms,
+  parenthesised,
   quoted,
   type Tables,
-  withDoubts,
   withTables,
 } from "./flow.js";
 import { type BoundLookup, type BoundStep, sqlOfBound } from "./plan.js";
 
 type StepOf<Kind> = Extract<BoundStep, { kind: Kind }>;
 
-/** What is known of rows that a step has made anew. */
+/** The properties of a flow whose rows a step has newly created. */
 const NEW_ROWS = { hidden: [], order: [], sorted: false, arranged: false, distinct: [] };
 
 function computed(name: string, sql: Sql, flow: Flow, tables: Tables): FlowColumn {
   return {
     name,
-    doubts: doubtsAbout(sql, flow, tables),
+    failedValueConditions: failedConditionsOfSql(sql, flow, tables),
     masked: columnsReadBy(sql, flow, tables).some(({ masked }) => masked),
   };
 }
 
-function keepsScanOrder(pieces: readonly Sql[]): boolean {
-  return !pieces.some(({ facts }) => facts?.readsOtherRows || facts?.tables.length);
+function keepsScanOrder(fragments: readonly Sql[]): boolean {
+  return !fragments.some(({ facts }) => facts?.readsOtherRows || facts?.tables.length);
 }
 
 function project(flow: Flow, step: StepOf<"project">, tables: Tables): Flow {
-  const pieces = sqlOfBound(step);
+  const fragments = sqlOfBound(step);
   const known = byName(flow.columns);
   const selected = step.columns.map(
     (column) =>
-      `${"sql" in column ? asBound(flow, embedded(column.sql), column.type) : identifier(column.from)} as ${identifier(column.name)}`,
+      `${"sql" in column ? asBound(flow, parenthesised(column.sql), column.type) : identifier(column.from)} as ${identifier(column.name)}`,
   );
-  const carried = new Map(
+  const newNames = new Map(
     step.columns.flatMap((column) => ("from" in column ? [[column.from, column.name] as const] : [])),
   );
   return {
     ...flow,
-    sql: `${withTables(pieces, flow, tables)}select ${[...selected, ...flow.hidden].join(", ")} from ${from(flow)}`,
+    sql: `${withTables(fragments, flow, tables)}select ${[...selected, ...flow.hidden].join(", ")} from ${from(flow)}`,
     columns: step.columns.map((column) =>
       "sql" in column
         ? computed(column.name, column.sql, flow, tables)
-        : { ...present(known.get(fold(column.from))), name: column.name },
+        : { ...assertPresent(known.get(foldName(column.from))), name: column.name },
     ),
     distinct: flow.distinct
-      .filter((names) => names.every((name) => carried.has(name)))
-      .map((names) => names.map((name) => present(carried.get(name)))),
-    sorted: flow.sorted && keepsScanOrder(pieces),
+      .filter((names) => names.every((name) => newNames.has(name)))
+      .map((names) => names.map((name) => assertPresent(newNames.get(name)))),
+    sorted: flow.sorted && keepsScanOrder(fragments),
   };
 }
 
-/** A row for which the condition is in doubt stays, with all its values in doubt. */
+/** If the condition depends on a failed value, the row is kept and later checks skip all its values. */
 function filter(flow: Flow, { sql }: StepOf<"filter">, tables: Tables): Flow {
   const keep = freshName(flow);
-  const doubts = doubtsAbout(sql, flow, tables);
-  const judged = `${withTables([sql], flow, tables)}select *, ${embedded(sql)} as ${keep} from ${from(flow)}`;
+  const failedWhen = failedConditionsOfSql(sql, flow, tables);
+  const withCondition = `${withTables([sql], flow, tables)}select *, ${parenthesised(sql)} as ${keep} from ${from(flow)}`;
   return {
-    ...withDoubts(flow, doubts),
-    sql: `select ${allBut(flow, [keep])} from (${judged}) where ${anyOf([keep, ...doubts])}`,
+    ...markFailedWhen(flow, failedWhen),
+    sql: `select ${allBut(flow, [keep])} from (${withCondition}) where ${anyOf([keep, ...failedWhen])}`,
     sorted: flow.sorted && keepsScanOrder([sql]),
-    rowsInDoubt: flow.rowsInDoubt || doubts.length > 0,
+    hasUnreliableRows: flow.hasUnreliableRows || failedWhen.length > 0,
   };
 }
 
 function summarise(flow: Flow, step: StepOf<"summarise">, tables: Tables): Flow {
   const by = step.by.map((name) => columnOf(flow, name));
-  const rowsInDoubt = flow.rowsInDoubt || doubtsOf(by).length > 0;
+  const areGroupsUnreliable = flow.hasUnreliableRows || failedConditionsOf(by).length > 0;
   const results: FlowColumn[] = [];
   for (const { name, sql } of step.columns) {
-    // An entry may use those before it.
+    // An entry may use the earlier entries.
     results.push(computed(name, sql, { ...flow, columns: [...results, ...flow.columns] }, tables));
   }
-  // A group is in doubt where one of its rows is.
-  const doubts = doubtsOf([...by, ...results]);
-  const hidden = freshNames(flow, doubts.length);
-  const regrouped = (column: FlowColumn): string[] =>
-    column.doubts.map((doubt) => present(hidden[doubts.indexOf(doubt)]));
+  // A group's value counts as failed if it uses a failed value from any of its rows.
+  const failedWhen = failedConditionsOf([...by, ...results]);
+  const hidden = freshNames(flow, failedWhen.length);
+  const groupFailedWhen = (column: FlowColumn): string[] =>
+    column.failedValueConditions.map((condition) => assertPresent(hidden[failedWhen.indexOf(condition)]));
   const selected = [
     ...step.by.map(identifier),
-    ...step.columns.map(({ name, sql, type }) => `${asBound(flow, embedded(sql), type)} as ${identifier(name)}`),
-    ...doubts.map((doubt, index) => `bool_or(${doubt}) as ${hidden[index]}`),
+    ...step.columns.map(({ name, sql, type }) => `${asBound(flow, parenthesised(sql), type)} as ${identifier(name)}`),
+    ...failedWhen.map((condition, index) => `bool_or(${condition}) as ${hidden[index]}`),
   ];
   const grouping = by.length ? ` group by ${step.by.map((_, index) => index + 1).join(", ")}` : "";
   const groups: Flow = {
@@ -112,18 +112,21 @@ function summarise(flow: Flow, step: StepOf<"summarise">, tables: Tables): Flow 
         name: column.name,
         type: column.type,
         masked: column.masked,
-        doubts: regrouped(column),
+        failedValueConditions: groupFailedWhen(column),
       })),
-      ...results.map((column) => ({ ...column, doubts: rowsInDoubt ? [ALWAYS] : regrouped(column) })),
+      ...results.map((column) => ({
+        ...column,
+        failedValueConditions: areGroupsUnreliable ? [ALL_ROWS] : groupFailedWhen(column),
+      })),
     ],
     hidden,
     distinct: [step.by],
-    rowsInDoubt,
+    hasUnreliableRows: areGroupsUnreliable,
   };
   return orderedBy(groups, by, []);
 }
 
-/** One value that sorts the rows as the flow's order does. */
+/** A single expression that sorts the rows in the flow's order. */
 function position(flow: Flow): string {
   const [first, second] = flow.order;
   if (!first) return "0";
@@ -136,66 +139,74 @@ function originOf(flow: Flow): string {
 
 /** Keeps the first of each set of equal rows. */
 function distinct(flow: Flow): Flow {
-  const [first = "", doubt = ""] = freshNames(flow, 2);
+  const [first = "", hasFailed = ""] = freshNames(flow, 2);
   const names = quoted(namesOf(flow));
-  const doubts = doubtsOf(flow.columns);
-  const rows = `select ${names}, ${originOf(flow)} as ${ORIGIN}, ${position(flow)} as ${first}, ${anyOf(doubts)} as ${doubt} from ${from(flow)}`;
+  const failedWhen = failedConditionsOf(flow.columns);
+  const rows = `select ${names}, ${originOf(flow)} as ${ORIGIN}, ${position(flow)} as ${first}, ${anyOf(failedWhen)} as ${hasFailed} from ${from(flow)}`;
   return {
     ...flow,
-    sql: `select ${names}, min(${ORIGIN}) as ${ORIGIN}, min(${first}) as ${first}, bool_or(${doubt}) as ${doubt} from (${rows}) group by ${names}`,
-    columns: flow.columns.map(({ name, masked }) => ({ name, masked, doubts: doubts.length ? [doubt] : [] })),
-    hidden: [ORIGIN, first, doubt],
+    sql: `select ${names}, min(${ORIGIN}) as ${ORIGIN}, min(${first}) as ${first}, bool_or(${hasFailed}) as ${hasFailed} from (${rows}) group by ${names}`,
+    columns: flow.columns.map(({ name, masked }) => ({
+      name,
+      masked,
+      failedValueConditions: failedWhen.length ? [hasFailed] : [],
+    })),
+    hidden: [ORIGIN, first, hasFailed],
     order: [{ column: first }],
     sorted: false,
     distinct: [...flow.distinct, namesOf(flow)],
-    rowsInDoubt: flow.rowsInDoubt || doubts.length > 0,
+    hasUnreliableRows: flow.hasUnreliableRows || failedWhen.length > 0,
   };
 }
 
 function union(flow: Flow, step: StepOf<"union">, tables: Tables): Flow {
-  const parts = [flow, ...step.tables.map((name) => present(tables.get(fold(name))))];
-  const [part = "", place = "", doubt = ""] = freshNames(flow, 3);
+  const parts = [flow, ...step.tables.map((name) => assertPresent(tables.get(foldName(name))))];
+  const [part = "", positionInPart = "", hasFailed = ""] = freshNames(flow, 3);
   const selects = parts.map((table, index) => {
     const values = step.columns.map(({ name, type }) => {
       const column = findNamed(table.columns, name);
-      // Left to itself, the engine would give up digits after the point to make room.
+      // Without the cast, DuckDB may drop decimal places to make the values fit a common type.
       return `cast(${column ? identifier(column.name) : "null"} as ${type && flow.dialect.type(type)}) as ${identifier(name)}`;
     });
-    const working = `${originOf(table)} as ${ORIGIN}, ${index} as ${part}, ${position(table)} as ${place}, ${anyOf(doubtsOf(table.columns))} as ${doubt}`;
-    return `select ${values.join(", ")}, ${working} from ${from(table)}`;
+    const hiddenColumns = `${originOf(table)} as ${ORIGIN}, ${index} as ${part}, ${position(table)} as ${positionInPart}, ${anyOf(failedConditionsOf(table.columns))} as ${hasFailed}`;
+    return `select ${values.join(", ")}, ${hiddenColumns} from ${from(table)}`;
   });
-  const doubts = parts.some(({ columns }) => doubtsOf(columns).length) ? [doubt] : [];
+  const failedWhen = parts.some(({ columns }) => failedConditionsOf(columns).length) ? [hasFailed] : [];
   return {
     ...flow,
     ...NEW_ROWS,
     sql: selects.join(" union all "),
     columns: step.columns.map(({ name }) => ({
       name,
-      doubts,
+      failedValueConditions: failedWhen,
       masked: parts.some(({ columns }) => findNamed(columns, name)?.masked),
     })),
-    hidden: [ORIGIN, part, place, doubt],
-    order: [{ column: part }, { column: place }],
+    hidden: [ORIGIN, part, positionInPart, hasFailed],
+    order: [{ column: part }, { column: positionInPart }],
   };
 }
 
 function query(flow: Flow, { sql, columns }: StepOf<"sql">, tables: Tables): Flow {
-  const { doubts, masked } = computed("", sql, flow, tables);
+  const result = computed("", sql, flow, tables);
   const values = columns.map(({ name, type }) => `${asBound(flow, identifier(name), type)} as ${identifier(name)}`);
   const isMasked = ({ table, column }: { table: string; column: string }): boolean =>
-    columnOf(table === "data" ? flow : present(tables.get(table)), column).masked;
+    columnOf(table === "data" ? flow : assertPresent(tables.get(table)), column).masked;
   return {
     ...flow,
     ...NEW_ROWS,
-    sql: `${withTables([sql], flow, tables)}select ${values.join(", ")} from ${embedded(sql)} as data(${quoted(columns.map(({ name }) => name))})`,
-    columns: columns.map((column) => ({ name: column.name, doubts, masked: column.from?.some(isMasked) ?? masked })),
+    sql: `${withTables([sql], flow, tables)}select ${values.join(", ")} from ${parenthesised(sql)} as data(${quoted(columns.map(({ name }) => name))})`,
+    columns: columns.map((column) => ({
+      name: column.name,
+      failedValueConditions: result.failedValueConditions,
+      masked: column.from?.some(isMasked) ?? result.masked,
+    })),
     sorted: true,
-    rowsInDoubt: flow.rowsInDoubt || doubts.length > 0,
+    hasUnreliableRows: flow.hasUnreliableRows || result.failedValueConditions.length > 0,
   };
 }
 
 export function applyStep(before: Flow, step: Exclude<BoundStep, BoundLookup>, tables: Tables): Flow {
-  const flow = { ...before, pending: before.pending + 1 };
+  const flow = { ...before, pendingSteps: before.pendingSteps + 1 };
   switch (step.kind) {
     case "project":
       return project(flow, step, tables);

@@ -1,36 +1,36 @@
-import type { Let } from "./layers.js";
+import type { DefineValue } from "./layers.js";
 
-/** How an input writes its values. */
+/** How an input formats its values, and how they are to be converted. */
 export interface TextStyle {
-  /** Values come from cells, where an empty one is null and padding means nothing. */
+  /** The values come from cells, so empty text is null and padding is ignored. */
   cells?: boolean;
-  /** false keeps a string's padding. */
+  /** If false, a string keeps its padding. */
   trim?: boolean;
   nulls?: readonly string[];
   decimal?: string;
   thousands?: string;
-  /** In strftime codes, for the column's own type. */
+  /** The strftime format for the column's type. */
   format?: string;
   ambiguous?: "earlier" | "later";
-  /** The texts are those of integers or decimals, so no digit is the noise of printing a double. */
+  /** The text was printed from integers or decimals, so every digit is significant. */
   exact?: boolean;
-  /** The values have been proved to be of their type, just as they are. */
-  settled?: boolean;
-  /** The quick path alone is tried, and a value that it does not settle raises MISFIT. */
-  hopeful?: boolean;
-  /** Few values are spelled as the engine would, so the quick path is not worth trying. */
-  unusual?: boolean;
-  /** For timestamps that have no offset. */
+  /** The values are already known to have the right type, and need no conversion. */
+  isAlreadyTyped?: boolean;
+  /** Use only the fast path, and raise an error for a value that it cannot convert. */
+  fastPathOnly?: boolean;
+  /** Few values are in the engine's own format, so trying the fast path would waste time. */
+  skipFastPath?: boolean;
+  /** The time zone of timestamps that have no offset. */
   zone: string;
 }
 
 /**
- * Two ways from text to a type. Neither may change a value, and `exact` alone decides what fits: `quick` only
- * spares it the spellings that most files use.
+ * Two ways to parse text into a type. Neither may change a value. Only `exact` decides whether a value fits; `fast` is
+ * a shortcut for the formats that most files use.
  */
 export interface Reader {
-  /** A candidate value, null for a null text, and the condition under which it is certainly right. */
-  quick?: (text: string, define: Let) => [value: string, isRight: string];
-  /** Null where the trimmed text is no value of the type. */
-  exact: (text: string, define: Let) => string;
+  /** Returns a candidate value (null for null text), and the condition under which it is certainly correct. */
+  fast?: (text: string, define: DefineValue) => [value: string, isCorrect: string];
+  /** Null if the trimmed text is not a valid value of the type. */
+  exact: (text: string, define: DefineValue) => string;
 }

@@ -1,11 +1,11 @@
-// What a change to a definition means for its consumers. It compares specs as manifests keep them.
+// What a change to a definition means for its consumers. It compares specs in the form that manifests store.
 import { isDeepStrictEqual } from "node:util";
 import { compare, parseExact } from "../base/exact.js";
 import { timeOf } from "../base/time.js";
 import { list } from "../base/words.js";
-import { type ColumnType, isNumeric, parseType, typeName } from "../spec/column-type.js";
 import type { Definition } from "../spec/definitions.js";
 import type { ColumnSpec, ContractSpec } from "../spec/schema/contract.js";
+import { type ColumnType, isNumeric, parseType, typeName } from "../types/column-type.js";
 
 export type Severity = "breaking" | "review" | "safe";
 
@@ -22,8 +22,8 @@ export function majorOf(version = "1"): number {
   return Number.parseInt(version, 10);
 }
 
-/** One spelling for each value, so that `1.0` and `1` are no change. */
-function orderOf(type: ColumnType, zone: string): (a: string, b: string) => number {
+/** Compares by value and not by spelling, so that `1.0` and `1` are equal. */
+function comparatorFor(type: ColumnType, zone: string): (a: string, b: string) => number {
   return (a, b) => {
     const [first, second] = isNumeric(type) ? [parseExact(a), parseExact(b)] : [];
     if (first && second) return compare(first, second);
@@ -40,7 +40,7 @@ function orderOf(type: ColumnType, zone: string): (a: string, b: string) => numb
 
 type Finding = [setting: string, severity: Severity, message: string];
 
-function became(before: unknown, after: unknown): string {
+function describeChange(before: unknown, after: unknown): string {
   return after === undefined
     ? `was ${before}, and is gone`
     : before === undefined
@@ -49,13 +49,13 @@ function became(before: unknown, after: unknown): string {
 }
 
 function settingChanges(before: ColumnSpec, after: ColumnSpec, type: ColumnType): Finding[] {
-  const order = orderOf(type, after.timezone ?? "UTC");
+  const order = comparatorFor(type, after.timezone ?? "UTC");
   const found: Finding[] = [];
   /** `widening` is above zero where more values pass than before, and below where fewer do. */
   const note = (
     setting: keyof ColumnSpec,
     widening: number,
-    message = became(before[setting], after[setting]),
+    message = describeChange(before[setting], after[setting]),
   ): void => {
     if (widening) found.push([setting, widening > 0 ? "breaking" : "review", message]);
   };
@@ -86,7 +86,7 @@ function settingChanges(before: ColumnSpec, after: ColumnSpec, type: ColumnType)
   note("max", presence("max") || (before.max === undefined ? 0 : order(after.max ?? "", before.max)));
   note("min_length", (before.min_length ?? 0) - (after.min_length ?? 0));
   note("max_length", presence("max_length") || (after.max_length ?? 0) - (before.max_length ?? 0));
-  // Whether another pattern is wider cannot be told, so a person has to look.
+  // We cannot know whether a new pattern accepts more values, so a person must review it.
   for (const setting of ["pattern", "references"] as const)
     note(setting, presence(setting) || -Number(before[setting] !== after[setting]));
   for (const setting of ["timezone", "classification"] as const)
@@ -118,7 +118,7 @@ function columnChanges(before: ContractSpec, after: ContractSpec): Change[] {
     if (!was || !is) return [change(is ? ["", "safe", "is added"] : ["", "breaking", "is removed"])];
     const [from, to] = [was, is].map(({ type }) => parseType(type));
     if (!from || !to || typeName(from) !== typeName(to))
-      return [change(["type", "breaking", became(was.type, is.type)])];
+      return [change(["type", "breaking", describeChange(was.type, is.type)])];
     return settingChanges(was, is, to).map(change);
   });
   const shared = (these: Map<string, unknown>, those: Map<string, unknown>): string[] =>
@@ -140,14 +140,14 @@ function fieldChanges<T extends object>(
     const [was, is] = [before[field] || undefined, after[field] || undefined];
     if (isDeepStrictEqual(was, is)) return [];
     const isShort = [was, is].every((value) => typeof value !== "object" && String(value).length < 40);
-    return { field: prefix + field, severity, message: isShort ? became(was, is) : "changed", columns: [] };
+    return { field: prefix + field, severity, message: isShort ? describeChange(was, is) : "changed", columns: [] };
   });
 }
 
 export function contractChanges(before: ContractSpec, after: ContractSpec): Change[] {
   const [was, is] = [[before.key ?? []].flat(), [after.key ?? []].flat()];
-  const message = became(was.join(", ") || undefined, is.join(", ") || undefined);
-  // A first key takes no promise away.
+  const message = describeChange(was.join(", ") || undefined, is.join(", ") || undefined);
+  // Adding a key where there was none removes no guarantee, so it is not breaking.
   const key: Change[] = isDeepStrictEqual(was.toSorted(), is.toSorted())
     ? []
     : [{ field: "key", severity: was.length ? "breaking" : "review", message, columns: was }];

@@ -5,14 +5,14 @@ export type LifecycleState = (typeof LIFECYCLE_STATES)[number];
 
 export interface LifecycleFacts {
   product: string;
-  /** A run has accepted this very definition. */
-  isProven: boolean;
-  /** Of the event `activate`. */
+  /** A run has accepted exactly this definition. */
+  isAcceptedByRun: boolean;
+  /** The policy decisions for the event `activate`. */
   policies: readonly PolicyDecision[];
 }
 
-/** Why the step may not be taken, if it may not. */
-export function refuseStep(
+/** Why the change of state is not allowed, or undefined if it is allowed. */
+export function transitionProblem(
   from: LifecycleState,
   to: LifecycleState,
   facts: LifecycleFacts,
@@ -25,9 +25,9 @@ export function refuseStep(
       : "Retirement is final: give its successor a new id.";
     return { message: `${product} is ${from}, and moves forward one step at a time.`, remedy };
   }
-  if (to === "validated" && !facts.isProven) {
+  if (to === "validated" && !facts.isAcceptedByRun) {
     return {
-      message: `No run has accepted this very definition of ${product}.`,
+      message: `No run has accepted the current definition of ${product}.`,
       remedy: `Run \`dataraft run ${product}\` first.`,
     };
   }

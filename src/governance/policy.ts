@@ -15,8 +15,8 @@ export interface PolicyDecision {
   evaluated_at: string;
 }
 
-/** Judges a definition by a policy's `schema`, and returns each way in which it falls short. */
-export type SchemaJudge = (policy: Policy, subject: object) => string[];
+/** Validates a definition against a policy's `schema`, and returns a message for each violation. */
+export type PolicySchemaValidator = (policy: Policy, subject: object) => string[];
 
 /** What a policy sees: the product's definition, with its contract's fields filling the gaps. */
 function subjectOf(definition: Definition): object {
@@ -30,28 +30,38 @@ function isFilled(value: unknown, [step, ...rest]: string[]): boolean {
   const parts = Object.values(value);
   if (step === undefined) return parts.length > 0;
   if (Object.hasOwn(value, step)) return isFilled((value as Record<string, unknown>)[step], rest);
-  // `outputs.sla` and `columns.*.description` ask it of every entry.
+  // `outputs.sla` and `columns.*.description` require the value in every entry.
   if (step !== "*" && !Array.isArray(value)) return false;
   return parts.length > 0 && parts.every((part) => isFilled(part, step === "*" ? rest : [step, ...rest]));
 }
 
-export function decide(product: Product, when: Policy["when"], judge: SchemaJudge, now: Date): PolicyDecision[] {
+export function decide(
+  product: Product,
+  when: Policy["when"],
+  validateSchema: PolicySchemaValidator,
+  now: Date,
+): PolicyDecision[] {
   const subject = subjectOf(product.definition);
-  const binds = ({ spec }: Policy): boolean =>
+  const applies = ({ spec }: Policy): boolean =>
     !spec.classification || hasClassification(product.contract, spec.classification);
   return product.policies
-    .filter((policy) => policy.when === when && binds(policy))
+    .filter((policy) => policy.when === when && applies(policy))
     .map((policy) => {
       const missing = policy.require.filter((path) => !isFilled(subject, path.split(".")));
-      const faults = [...(missing.length ? [`it has no ${list(missing)}`] : []), ...judge(policy, subject)];
+      const violations = [
+        ...(missing.length ? [`it has no ${list(missing)}`] : []),
+        ...validateSchema(policy, subject),
+      ];
       const because = policy.spec.description ? ` ${policy.spec.description}` : "";
       return {
         id: policy.id,
         version: policy.version,
         when,
-        decision: faults.length ? policy.action : "pass",
+        decision: violations.length ? policy.action : "pass",
         missing,
-        message: faults.length ? `${product.id} breaks the policy ${policy.id}: ${faults.join("; ")}.${because}` : "",
+        message: violations.length
+          ? `${product.id} breaks the policy ${policy.id}: ${violations.join("; ")}.${because}`
+          : "",
         evaluated_at: instantText(now),
       };
     });

@@ -65,7 +65,7 @@ function staleAfter(sla: Sla, delivered: Date, hours: number): number {
   }
 }
 
-export function judgeSla(sla: Sla, date: string, delivery: SlaDelivery | undefined, now: Date): SlaEvidence {
+export function evaluateSla(sla: Sla, date: string, delivery: SlaDelivery | undefined, now: Date): SlaEvidence {
   const delivered = delivery && delivery.at <= now ? delivery : undefined;
   const delivered_at = delivered ? instantText(delivered.at) : null;
   if (!isDue(sla, date)) return { status: "not_due", deadline: null, delivered_at };
@@ -82,5 +82,12 @@ export function latestDueDate(sla: Sla, now: Date): string {
   const today = dateAt(now, sla.timezone);
   let date = today;
   while (!isDue(sla, date) || deadlineDay(sla, date) > today) date = addDays(date, -1);
+  return date;
+}
+
+/** The latest due date whose deadline has passed. */
+export function latestPastDueDate(sla: Sla, now: Date): string {
+  let date = latestDueDate(sla, now);
+  while (evaluateSla(sla, date, undefined, now).status !== "missing") date = addDays(date, -1);
   return date;
 }

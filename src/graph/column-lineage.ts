@@ -9,14 +9,14 @@ export interface ColumnEdge {
   kind: "value" | "steering";
 }
 
-/** All that a walk from some columns met. */
+/** Everything that a traversal from some columns reached. */
 export interface Walk {
   /** Reached through values alone. */
   values: ColumnRef[];
   /** Reached only through a join, a filter or a group. */
   steering: ColumnRef[];
   edges: ColumnEdge[];
-  /** Columns on the way whose SQL does not tell exactly. */
+  /** Columns on the way whose lineage cannot be determined exactly from the SQL. */
   unknown: ColumnRef[];
 }
 
@@ -25,7 +25,7 @@ export class ColumnLineage {
 
   constructor(private readonly graph: Graph) {}
 
-  /** One step back. A file's column rests on nothing. */
+  /** The direct sources of a column. An input file's column has none. */
   direct({ product, column, input }: ColumnRef): Trace | undefined {
     if (input) return undefined;
     const table = this.#tables.get(product) ?? traceRecipe(this.graph, this.graph.product(product));

@@ -1,5 +1,5 @@
-import { findNamed, fold } from "../base/words.js";
-import type { Input, Name, Product, ProductInput, Rule, Sql, Step } from "../spec/definitions.js";
+import { findNamed, foldName } from "../base/words.js";
+import type { Column, Contract, Input, Name, Product, ProductInput, Rule, Sql, Step } from "../spec/definitions.js";
 
 export function inputsOf(product: Product): Input[] {
   return [product.source, ...product.inputs];
@@ -22,19 +22,76 @@ export function sqlOf(product: Product): Sql[] {
 
 /** The tables that a piece of SQL reads, other than `data`. */
 export function tablesOf(sql: Sql): Name[] {
-  return sql.facts?.tables.filter(({ name }) => fold(name) !== "data") ?? [];
+  return sql.facts?.tables.filter(({ name }) => foldName(name) !== "data") ?? [];
 }
 
-/** Each mention of another product that must be built first. A named input hides a product of its name. */
+/** The product that an input reads, or that it replaces in a test. */
+export function productOf(input: Input): string | undefined {
+  return input.kind === "product" ? input.product : input.replacesProduct;
+}
+
+function inputsOfProduct(product: Product, id: string): Input[] {
+  return inputsOf(product).filter((input) => foldName(productOf(input) ?? "") === foldName(id));
+}
+
+/**
+ * The inputs that a table name can mean: the one with that name, else those that read the product with that id. The
+ * first is used, and validation refuses the name if they differ. With none, the name means the product itself.
+ */
+export function inputsCalled(product: Product, name: string): Input[] {
+  const named = findNamed(product.inputs, name);
+  return named ? [named] : inputsOfProduct(product, name);
+}
+
+/** The same for the id in `references`, which always names a product. A product's own id means its own rows. */
+export function inputsReferencedAs(product: Product, id: string): Input[] {
+  const inputs = id === product.id ? [] : inputsOfProduct(product, id);
+  const named = findNamed(inputs, id);
+  return named && named !== product.source ? [named] : inputs;
+}
+
+/** The case-folded table names that mean this input. */
+export function tableNamesOf(product: Product, input: Input): string[] {
+  const names = [input.name, productOf(input) ?? []].flat();
+  return names.filter((name) => inputsCalled(product, name)[0] === input).map(foldName);
+}
+
+/** The tables that `lookup` and `union` steps name. */
+export function joinedTables({ recipe }: Product): Name[] {
+  return recipe.flatMap((step) => (step.kind === "lookup" ? step.from : step.kind === "union" ? step.tables : []));
+}
+
+/** The tables that a contract's rules read. */
+export function tablesReadBy(contract: Contract | undefined): Name[] {
+  return contract?.rules.flatMap(sqlOfRule).flatMap(tablesOf) ?? [];
+}
+
+/** Named inputs first and the source last, except that an input comes after those that its contract uses. */
+export function readingOrder(product: Product): Input[] {
+  const [started, order] = [new Set<Input>(), new Set<Input>()];
+  const visit = (input: Input | undefined): void => {
+    if (!input || started.has(input)) return;
+    started.add(input);
+    for (const { name } of tablesReadBy(input.contract)) visit(inputsCalled(product, name)[0]);
+    for (const { references } of input.contract?.columns ?? []) {
+      const [target] = references ? inputsReferencedAs(product, references.product) : [];
+      // A reference can be checked later, so the order that the target's own rules need has priority.
+      if (!tablesReadBy(target?.contract).length) visit(target);
+    }
+    order.add(input);
+  };
+  for (const input of [...product.inputs, product.source]) visit(input);
+  return [...order];
+}
+
+/** Each mention of another product that must be built first. */
 export function productMentions(product: Product): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
     input.kind === "product" && !input.release ? { name: input.product, at: input.at.get("product") } : [],
   );
-  const steps = product.recipe.flatMap((step) =>
-    step.kind === "lookup" ? step.from : step.kind === "union" ? step.tables : [],
-  );
   const queries = sqlOf(product).flatMap((sql) => (sql.form === "query" ? tablesOf(sql) : []));
-  return [...ports, ...[...steps, ...queries].filter(({ name }) => !findNamed(product.inputs, name))];
+  const tables = [...joinedTables(product), ...queries];
+  return [...ports, ...tables.filter(({ name }) => !inputsCalled(product, name).length)];
 }
 
 /** The inputs that read a stored release. */
@@ -48,8 +105,15 @@ export function dependsOnDate(product: Product): boolean {
   return inputsOf(product).some(isDated) || sqlOf(product).some(({ facts }) => facts?.usesBusinessDate);
 }
 
-/** The products that this one's columns refer to. They are built too, but not necessarily first. */
-export function referencedProducts(product: Product): string[] {
+/** The columns with `references`, in the product's contract and in those of its inputs. */
+export function referringColumns(product: Product): (Column & Required<Pick<Column, "references">>)[] {
   const contracts = [product.contract, ...inputsOf(product).flatMap(({ contract }) => contract ?? [])];
-  return contracts.flatMap(({ columns }) => columns.flatMap(({ references }) => references?.product ?? []));
+  return contracts
+    .flatMap(({ columns }) => columns)
+    .flatMap(({ references, ...column }) => (references ? { ...column, references } : []));
+}
+
+/** The products that this one's columns refer to. */
+export function referencedProducts(product: Product): string[] {
+  return referringColumns(product).map(({ references }) => references.product);
 }

@@ -1,7 +1,7 @@
-import { present } from "../base/errors.js";
-import { fold } from "../base/words.js";
+import { assertPresent } from "../base/errors.js";
+import { foldName } from "../base/words.js";
 import type { Product } from "../spec/definitions.js";
-import { pinnedInputs, productMentions, referencedProducts } from "./dependencies.js";
+import { inputsReferencedAs, pinnedInputs, productMentions, referencedProducts } from "./dependencies.js";
 
 /** Everything that `next` leads to from `start`, `start` included. */
 function reach(start: Iterable<string>, next: (id: string) => readonly string[]): Set<string> {
@@ -10,7 +10,7 @@ function reach(start: Iterable<string>, next: (id: string) => readonly string[])
   return found;
 }
 
-/** Which product is built from which. Mentions of products that do not exist are left out. */
+/** The dependency graph (DAG) of the products. Mentions of products that do not exist are left out. */
 export class Graph {
   readonly #products = new Map<string, Product>();
   readonly #parents = new Map<string, string[]>();
@@ -18,7 +18,7 @@ export class Graph {
 
   constructor(products: readonly Product[]) {
     for (const product of products.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-      this.#products.set(fold(product.id), product);
+      this.#products.set(foldName(product.id), product);
       this.#children.set(product.id, []);
     }
     for (const product of this.#products.values()) {
@@ -38,24 +38,24 @@ export class Graph {
 
   /** Ignores case, as SQL does; ids cannot differ by case alone. */
   find(name: string): Product | undefined {
-    return this.#products.get(fold(name));
+    return this.#products.get(foldName(name));
   }
 
   product(id: string): Product {
-    return present(this.find(id), `the product ${id}`);
+    return assertPresent(this.find(id), `the product ${id}`);
   }
 
-  /** Those that are built for it, in the same run. */
+  /** The products that must be built before this one, in the same run. */
   parents(id: string): string[] {
     return this.#parents.get(id) ?? [];
   }
 
-  /** Those whose stored releases it reads. */
+  /** The products whose stored releases this one reads. */
   pinned(id: string): string[] {
     return this.#known(pinnedInputs(this.product(id)).map(({ product }) => product));
   }
 
-  /** All that it reads, one way or the other. */
+  /** All products that this one reads: its parents and its pinned inputs. */
   sources(id: string): string[] {
     return [...new Set([...this.parents(id), ...this.pinned(id)])];
   }
@@ -64,8 +64,10 @@ export class Graph {
     return this.#children.get(id) ?? [];
   }
 
+  /** The products that its columns refer to, other than its inputs. They are built too, but not necessarily first. */
   referenced(id: string): string[] {
-    return this.#known(referencedProducts(this.product(id)));
+    const product = this.product(id);
+    return this.#known(referencedProducts(product).filter((other) => !inputsReferencedAs(product, other).length));
   }
 
   upstream(ids: Iterable<string>): Set<string> {
@@ -76,7 +78,7 @@ export class Graph {
     return reach(ids, (id) => this.children(id));
   }
 
-  /** All that a run of these products builds. */
+  /** All products that a run of these products builds. */
   needed(ids: Iterable<string>): Set<string> {
     return reach(ids, (id) => [...this.parents(id), ...this.referenced(id)]);
   }

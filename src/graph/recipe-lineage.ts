@@ -1,7 +1,8 @@
 // Follows columns through one product's recipe, from its inputs to its output.
-import { byName, findNamed, fold } from "../base/words.js";
+import { byName, findNamed, foldName } from "../base/words.js";
 import type { Input, Lookup, Name, Product, Sql, Step } from "../spec/definitions.js";
 import type { Tree } from "../sql/tree.js";
+import { inputsCalled } from "./dependencies.js";
 import type { Graph } from "./graph.js";
 import { traceExpression, traceQuery } from "./sql-lineage.js";
 import { combined, startingTable, steering, type TracedTable, traceIn, UNKNOWN, unitedByName } from "./trace.js";
@@ -24,28 +25,29 @@ function inputTable(graph: Graph, product: Product, input: Input): TracedTable {
   return startingTable(names, !isClosed, { product: product.id, input: input.name });
 }
 
-function lookUp(near: TracedTable, far: TracedTable, { by, columns, unmatched }: Lookup): TracedTable {
+function lookUp(left: TracedTable, right: TracedTable, { by, columns, unmatched }: Lookup): TracedTable {
   const keys = steering(
-    far.rows,
-    ...by.flatMap(({ ours, theirs }) => [traceIn(near, ours.name) ?? UNKNOWN, traceIn(far, theirs.name) ?? UNKNOWN]),
+    right.rows,
+    ...by.flatMap(({ ours, theirs }) => [traceIn(left, ours.name) ?? UNKNOWN, traceIn(right, theirs.name) ?? UNKNOWN]),
   );
-  const all = far.columns.filter(({ name }) => !by.some(({ theirs }) => fold(theirs.name) === fold(name)));
-  const brought = columns?.map(({ to, from }) => ({ name: to.name, trace: traceIn(far, from.name) ?? UNKNOWN })) ?? all;
-  // The keys are known to be ours, even where no spec lists our columns.
+  const all = right.columns.filter(({ name }) => !by.some(({ theirs }) => foldName(theirs.name) === foldName(name)));
+  const brought =
+    columns?.map(({ to, from }) => ({ name: to.name, trace: traceIn(right, from.name) ?? UNKNOWN })) ?? all;
+  // The left table must have the key columns, even if no spec lists its columns.
   const ours = by.flatMap(({ ours: { name } }) =>
-    findNamed(near.columns, name) ? [] : { name, trace: traceIn(near, name) ?? UNKNOWN },
+    findNamed(left.columns, name) ? [] : { name, trace: traceIn(left, name) ?? UNKNOWN },
   );
   return {
     columns: [
-      ...near.columns,
+      ...left.columns,
       ...ours,
       ...brought.map(({ name, trace }) => ({ name, trace: combined([trace, keys]) })),
     ],
     others: [
-      ...near.others,
-      ...(columns ? [] : far.others.map((traceOf) => (name: string) => combined([traceOf(name), keys]))),
+      ...left.others,
+      ...(columns ? [] : right.others.map((traceOf) => (name: string) => combined([traceOf(name), keys]))),
     ],
-    rows: unmatched === "drop" || unmatched === "quarantine" ? combined([near.rows, keys]) : near.rows,
+    rows: unmatched === "drop" || unmatched === "quarantine" ? combined([left.rows, keys]) : left.rows,
   };
 }
 
@@ -61,7 +63,10 @@ function applyStep(table: TracedTable, step: Step, others: Tables): TracedTable 
       const result = { ...table };
       for (const { name, sql } of step.columns) {
         const trace = traceExpression(treeOf(sql), over(result));
-        result.columns = [...result.columns.filter((column) => fold(column.name) !== fold(name)), { name, trace }];
+        result.columns = [
+          ...result.columns.filter((column) => foldName(column.name) !== foldName(name)),
+          { name, trace },
+        ];
       }
       return result;
     }
@@ -72,7 +77,9 @@ function applyStep(table: TracedTable, step: Step, others: Tables): TracedTable 
     case "drop":
       return { ...table, columns: table.columns.filter(({ name }) => !findNamed(step.names, name)) };
     case "rename": {
-      const kept = table.columns.filter(({ name }) => !step.columns.some(({ from }) => fold(from.name) === fold(name)));
+      const kept = table.columns.filter(
+        ({ name }) => !step.columns.some(({ from }) => foldName(from.name) === foldName(name)),
+      );
       return {
         ...table,
         columns: [...kept, ...step.columns.map(({ to, from }) => ({ ...named(from), name: to.name }))],
@@ -82,7 +89,7 @@ function applyStep(table: TracedTable, step: Step, others: Tables): TracedTable 
       const by = step.by.map(named);
       const results: TracedTable["columns"] = [];
       for (const { name, sql } of step.columns) {
-        // In `amount: sum(amount)` the name is the table's, even where no spec lists it.
+        // In `amount: sum(amount)` the argument is the table's column, even if no spec lists it.
         const earlier = results.filter(
           (result) =>
             !table.others.length ||
@@ -101,9 +108,9 @@ function applyStep(table: TracedTable, step: Step, others: Tables): TracedTable 
       return { ...table, columns: [...by, ...results], others: [] };
     }
     case "union":
-      return unitedByName([table, ...step.tables.map(({ name }) => others(fold(name)))]);
+      return unitedByName([table, ...step.tables.map(({ name }) => others(foldName(name)))]);
     case "lookup":
-      return lookUp(table, others(fold(step.from.name)), step);
+      return lookUp(table, others(foldName(step.from.name)), step);
     case "sql":
       return traceQuery(treeOf(step.sql), over(table));
     default:
@@ -114,7 +121,7 @@ function applyStep(table: TracedTable, step: Step, others: Tables): TracedTable 
 /** The product's output, in terms of the columns of its own inputs. */
 export function traceRecipe(graph: Graph, product: Product): TracedTable {
   const others: Tables = (name) => {
-    const input = findNamed(product.inputs, name);
+    const [input] = inputsCalled(product, name);
     return input ? inputTable(graph, product, input) : productTable(graph, name);
   };
   return product.recipe.reduce(

@@ -1,5 +1,5 @@
 // Follows columns through SQL by its syntax tree.
-import { findNamed, fold } from "../base/words.js";
+import { findNamed, foldName } from "../base/words.js";
 import { childrenOf, type Tree } from "../sql/tree.js";
 import {
   combined,
@@ -21,14 +21,14 @@ interface Relation extends TracedTable {
   name: string;
 }
 
-/** What a `from` clause brings into sight. `all` is what `*` gives, with the columns of `using` once. */
+/** The tables that a `from` clause brings into scope. `all` is what `*` gives, with the columns of `using` once. */
 interface From {
   relations: Relation[];
   all: TracedTable;
 }
 
 interface Scope {
-  /** By folded name. */
+  /** Finds a table by its case-folded name. */
   tables: (name: string) => TracedTable;
   from?: From;
   /** Earlier items of the same select. */
@@ -67,7 +67,7 @@ function columnTrace([first = "", second]: string[], scope: Scope): Trace | unde
     if (own) return own.trace;
     if (relation) return second ? traceIn(relation, second) : opaque([relation]).others[0]?.(first);
   }
-  // A name that nothing lists belongs to the nearest table that may have more.
+  // An unlisted name belongs to the nearest table that may have more columns.
   return unlisted(scopes.find(({ from }) => from?.all.others.length)?.from?.all.others ?? [], first);
 }
 
@@ -89,7 +89,7 @@ function expression(tree: Tree, scope: Scope): Trace {
       tree.subquery_type === "EXISTS" ? [] : [...columns.map(({ trace }) => trace), others.length ? UNKNOWN : NOTHING];
     return combined([...values, rows, ...trees(tree.child).map((child) => expression(child, scope))]);
   }
-  // In `price.round(2)` the first argument stands before the dot.
+  // In `price.round(2)` the first argument comes before the dot.
   const before = tree.class === "FUNCTION" ? (tree.qualified_name?.path?.slice(0, -1) ?? []) : [];
   const receiver =
     before.length && !["main", "system"].includes(before[0] ?? "") ? columnTrace(before, scope) : undefined;
@@ -99,7 +99,7 @@ function expression(tree: Tree, scope: Scope): Trace {
   return combined([receiver ?? NOTHING, ...parts]);
 }
 
-/** With `t(a, b)`, names go by position, which an unlisted table does not tell. */
+/** `t(a, b)` renames columns by position. Positions are unknown if the table has unlisted columns. */
 function aliased(table: TracedTable, names: unknown): TracedTable {
   if (!Array.isArray(names)) return table;
   if (table.others.length) return opaque([table]);
@@ -142,7 +142,7 @@ function joined(tree: Tree, scope: Scope): From {
 }
 
 function tableOf(tree: Tree, scope: Scope): TracedTable {
-  if (tree.type === "BASE_TABLE") return scope.tables(fold(tree.table_name ?? ""));
+  if (tree.type === "BASE_TABLE") return scope.tables(foldName(tree.table_name ?? ""));
   if (tree.type === "SUBQUERY") return query((tree.subquery as Tree).node as Tree, scope);
   if (tree.type === "PIVOT") return opaque([fromClause(tree.source as Tree, scope).all]);
   if (tree.type === "TABLE_FUNCTION") {
@@ -168,7 +168,7 @@ function star(tree: Tree, scope: Scope & { from: From }): TracedTable {
     (typeof tree.relation_name === "string" ? findNamed(scope.from.relations, tree.relation_name) : scope.from.all) ??
     opaque([scope.from.all]);
   if (tree.columns || tree.qualified_exclude_list) return opaque([table]);
-  const excluded = new Set(((tree.exclude_list ?? []) as string[]).map(fold));
+  const excluded = new Set(((tree.exclude_list ?? []) as string[]).map(foldName));
   const replaced = ((tree.replace_list ?? []) as { key: string; value: Tree }[]).map(({ key, value }) => ({
     name: key,
     trace: expression(value, scope),
@@ -180,7 +180,7 @@ function star(tree: Tree, scope: Scope & { from: From }): TracedTable {
   const mentioned = [...replaced, ...renamed].flatMap(({ name }) =>
     findNamed(table.columns, name) ? [] : { name, trace: traceIn(table, name) ?? UNKNOWN },
   );
-  const columns = [...table.columns, ...mentioned].filter(({ name }) => !excluded.has(fold(name)));
+  const columns = [...table.columns, ...mentioned].filter(({ name }) => !excluded.has(foldName(name)));
   return {
     ...table,
     columns: columns.map(({ name, trace }) => ({
@@ -228,7 +228,7 @@ function unitedByPosition([first = NO_TABLE, ...rest]: TracedTable[]): TracedTab
 }
 
 function naming(scope: Scope, name: string, table: TracedTable): Scope {
-  return { ...scope, tables: (other) => (other === fold(name) ? table : scope.tables(other)) };
+  return { ...scope, tables: (other) => (other === foldName(name) ? table : scope.tables(other)) };
 }
 
 function query(tree: Tree, outer: Scope): TracedTable {
@@ -255,7 +255,7 @@ function query(tree: Tree, outer: Scope): TracedTable {
   };
 }
 
-/** `tables` gives a table by its folded name, `data` included. */
+/** `tables` gives a table by its case-folded name, `data` included. */
 export function traceQuery(tree: Tree, tables: Scope["tables"]): TracedTable {
   return query(tree, { tables });
 }

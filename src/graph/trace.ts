@@ -1,27 +1,27 @@
-// What a value rests on, in terms of the columns that a product reads.
+// A trace says which of a product's input columns a value depends on.
 import { byName, findNamed } from "../base/words.js";
 
 export interface ColumnRef {
   product: string;
   column: string;
-  /** Given for a column of one of the product's files, and not of its output. */
+  /** Set for a column of one of the product's inputs. Absent for a column of its output. */
   input?: string;
 }
 
 export interface Trace {
   /** The value is computed from these. */
   values: ColumnRef[];
-  /** These only decide which rows meet, stay or are grouped. */
+  /** Indirect lineage: these only decide which rows are joined, kept or grouped. */
   steering: ColumnRef[];
-  /** There may be more, or fewer: the SQL does not tell. */
+  /** The exact sources cannot be determined from the SQL, so there may be more or fewer. */
   unknown: boolean;
 }
 
 export interface TracedTable {
   columns: { name: string; trace: Trace }[];
-  /** For each table behind it whose columns the specs do not list: the trace of any further name. */
+  /** One function for each source table with unlisted columns. It gives the trace of an unlisted name. */
   others: ((name: string) => Trace)[];
-  /** What decides which rows it has. */
+  /** The columns that decide which rows the table has. */
   rows: Trace;
 }
 
@@ -44,7 +44,7 @@ export function combined(traces: readonly Trace[]): Trace {
   };
 }
 
-/** Doubt about what steers a value is no doubt about where it comes from. */
+/** Makes these sources indirect. `unknown` is dropped, because it describes only the direct sources of a value. */
 export function steering(...traces: Trace[]): Trace {
   return { ...NOTHING, steering: unique(traces.flatMap((trace) => [...trace.values, ...trace.steering])) };
 }
@@ -60,13 +60,13 @@ export function traceIn(table: TracedTable, name: string): Trace | undefined {
   return findNamed(table.columns, name)?.trace ?? unlisted(table.others, name);
 }
 
-/** A table of which all that is known is what it was made from. */
+/** A table whose columns are unknown. Any of them may come from any column of `tables`. */
 export function opaque(tables: readonly TracedTable[], more: Trace = NOTHING): TracedTable {
   const trace = combined([UNKNOWN, more, ...tables.flatMap(({ columns }) => columns.map((column) => column.trace))]);
   return { columns: [], others: [() => trace], rows: combined(tables.map(({ rows }) => rows)) };
 }
 
-/** One table under another, matched by name. */
+/** The union of the tables, with columns matched by name. */
 export function unitedByName(tables: readonly TracedTable[]): TracedTable {
   const names = [...byName(tables.flatMap(({ columns }) => columns)).values()];
   const inAll = (name: string): Trace => combined(tables.flatMap((table) => traceIn(table, name) ?? []));
@@ -78,7 +78,7 @@ export function unitedByName(tables: readonly TracedTable[]): TracedTable {
   };
 }
 
-/** A table whose columns each rest on themselves. */
+/** A source table, in which each column is its own source. */
 export function startingTable(
   names: readonly string[],
   isOpen: boolean,

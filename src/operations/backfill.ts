@@ -1,75 +1,12 @@
-import { DataRaftError } from "../base/errors.js";
-import { isDue } from "../governance/sla.js";
-import { dependsOnDate } from "../graph/dependencies.js";
-import { productNamed } from "../graph/selectors.js";
+import { type Backfill, type BackfillOptions, publishDates } from "../pipeline/backfill.js";
+import { withNotifier } from "../pipeline/notify/notify.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
-import { type AfterRun, type Announced, announcing } from "./announcing/announce.js";
-import { dateRange, refuseFuture, resolveDate } from "./business-date.js";
-import type { Progress } from "./events.js";
-import { type PublishOptions, publishInto } from "./publish.js";
-import { storeOf } from "./store.js";
 
-export interface BackfillOptions extends Omit<PublishOptions, "select" | "businessDate" | "sources"> {
-  /** Both ends are included. */
-  from: string;
-  to: string;
-  /** Goes on past a date that fails. */
-  keepGoing?: boolean;
-}
-
-export interface Backfill extends Announced {
-  runs: RunReport[];
-  /** The due dates that were not reached. */
-  remaining: string[];
-}
-
-async function publishDates(
-  project: Project,
-  id: string,
-  options: BackfillOptions,
-  after: AfterRun,
-): Promise<Backfill> {
-  const { graph, settings } = project;
-  const product = productNamed(graph, id);
-  if (![...graph.needed([id])].some((needed) => dependsOnDate(graph.product(needed)))) {
-    const remedy = "Put {business_date} in a source's path, or use $business_date in the recipe.";
-    throw new DataRaftError(
-      "usage",
-      `Nothing in ${id} depends on the business date, so every date would get today's rows.`,
-      remedy,
-    );
-  }
-  const now = new Date();
-  const [from = "", to = ""] = (["from", "to"] as const).map((end) =>
-    resolveDate(options[end], [product], settings.timezone, now, `--${end}`),
-  );
-  if (!options.allowFuture) refuseFuture(to, settings.timezone, now);
-  const slas = product.ports.flatMap(({ sla }) => sla ?? []);
-  const remaining = dateRange(from, to).filter((date) => !slas.length || slas.some((sla) => isDue(sla, date)));
-
-  // One store for all the dates, so that a kept partition is hashed once and not once a day.
-  const store = storeOf(settings);
-  const runs: RunReport[] = [];
-  const total = remaining.length;
-  for (const businessDate of [...remaining]) {
-    options.onProgress?.({ type: "date", product: id, businessDate, done: runs.length, total });
-    const onProgress = (event: Progress): void => {
-      if (event.type === "step" && event.doing.startsWith("waiting")) options.onProgress?.(event);
-    };
-    const afresh = options.afresh && !runs.some(({ products }) => products.some(({ release }) => release));
-    const report = await publishInto(store, project, { ...options, select: [id], businessDate, afresh, onProgress });
-    runs.push(await after(report));
-    remaining.shift();
-    const hasFailed = report.status !== "published" && report.status !== "cached";
-    if (options.signal?.aborted || (hasFailed && !options.keepGoing)) break;
-  }
-  return { runs, remaining };
-}
+export type { Backfill, BackfillOptions };
 
 /** One publication for each due date, oldest first. */
 export function backfill(project: Project, id: string, options: BackfillOptions): Promise<Backfill> {
-  return announcing(project.settings, { ...options, command: "backfill" }, (after) =>
-    publishDates(project, id, options, after),
+  return withNotifier(project.settings, { ...options, command: "backfill" }, (notifier) =>
+    publishDates(project, id, options, notifier),
   );
 }

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { DataRaftError } from "../base/errors.js";
+import { type Catalog, catalog } from "../features/catalog/catalog.js";
+import { SiteFolder } from "../features/catalog/site-folder.js";
+import type { WorkOptions } from "../pipeline/shared/progress.js";
 import type { Project } from "../project/project.js";
-import { type Catalog, catalog } from "./catalog/catalog.js";
-import { SiteFolder } from "./catalog/site-folder.js";
-import type { WorkOptions } from "./events.js";
 
 export interface DocsOptions extends WorkOptions {
   /** Default: `site` under the project's root. */
@@ -15,13 +15,13 @@ export interface DocsResult {
   index: string;
   products: number;
   files: string[];
-  /** The pages of products that are gone. */
+  /** The pages that were removed because their products no longer exist. */
   removed: string[];
   /** Records that could not be read. The pages say so too. */
   warnings: string[];
 }
 
-/** `render` gives each file's text by its name. It is handed in, since operations do not know views. */
+/** Writes the catalog site. The caller passes `render`, because operations cannot import views. */
 export async function writeDocs(
   project: Project,
   render: (catalog: Catalog) => Map<string, string>,
@@ -29,13 +29,13 @@ export async function writeDocs(
 ): Promise<DocsResult> {
   if (out === "-" || !out) throw new DataRaftError("usage", "A site is a folder of files.", "Give --out a folder.");
   const folder = new SiteFolder(project, resolve(out));
-  const gathered = await catalog(project, work);
-  const files = render(gathered);
+  const contents = await catalog(project, work);
+  const files = render(contents);
   return {
     index: join(folder.path, "index.html"),
-    products: gathered.products.length,
+    products: contents.products.length,
     files: [...files.keys()],
     removed: folder.write(files),
-    warnings: gathered.products.flatMap(({ id, damage }) => damage.map((message) => `${id}: ${message}`)),
+    warnings: contents.products.flatMap(({ id, damage }) => damage.map((message) => `${id}: ${message}`)),
   };
 }

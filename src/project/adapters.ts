@@ -1,4 +1,4 @@
-// Loads the adapters that dataraft.yaml lists, and has specs validated by their schemas.
+// Loads the adapters that dataraft.yaml lists, and compiles the schemas that validate their settings.
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -6,45 +6,55 @@ import type { ValidateFunction } from "ajv";
 import { BUILT_IN } from "../adapters/built-in.js";
 import type { Adapter, Role } from "../adapters/protocol.js";
 import { DataRaftError } from "../base/errors.js";
+import { withoutSecrets } from "../base/secrets.js";
+import type { AdapterValidators } from "../spec/adapter-validators.js";
 import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { READING_KEYS, type RoleName } from "../spec/endpoint.js";
-import type { OwnShapes } from "../spec/own-shapes.js";
 import type { Configuration } from "../spec/read-specs.js";
+import { filledPath } from "./local-paths.js";
 
-const REMEDY = "docs/adapters.md says what an adapter's module exports.";
+const REMEDY = "docs/guides/write-an-adapter.md says what an adapter's module exports.";
 const METHODS = { source: ["read"], target: ["stage", "repeat"], catalog: ["send"] };
 export const ROLES = Object.keys(METHODS) as RoleName[];
 
-function faultOfRole(adapter: Adapter, name: RoleName): string | undefined {
+function roleProblem(adapter: Adapter, name: RoleName): string | undefined {
   const role = adapter[name] as (Role<object> & Record<string, unknown>) | undefined;
   if (!role) return undefined;
-  const lacking = ["describe", ...METHODS[name]].find((method) => typeof role[method] !== "function");
-  if (lacking) return `its ${name} has no function ${lacking}`;
+  const missing = ["describe", ...METHODS[name]].find((method) => typeof role[method] !== "function");
+  if (missing) return `its ${name} has no function ${missing}`;
   const { properties } = (role.schema ?? {}) as { properties?: object };
   return properties && adapter.name in properties ? undefined : `its ${name}'s schema has no property ${adapter.name}`;
 }
 
-/** What keeps a value from being an adapter. */
-export function faultOf(adapter: Adapter): string | undefined {
+/** Why the value is not a valid adapter, or undefined if it is one. */
+export function adapterProblem(adapter: Adapter): string | undefined {
   if (typeof adapter?.name !== "string" || !/^[a-z]\w*$/.test(adapter.name)) return "it has no name such as my_store";
   if (!ROLES.some((role) => adapter[role])) return "it has no source, target or catalog";
-  return ROLES.map((role) => faultOfRole(adapter, role)).find(Boolean);
+  return ROLES.map((role) => roleProblem(adapter, role)).find(Boolean);
 }
 
-/** `module` is a path from `folder`, or a package that is installed there. Its default export is an adapter, or a list. */
-export async function importAdapters(module: string, folder: string): Promise<Adapter[]> {
+/**
+ * `module` is a path from `folder`, or a package that is installed there. Its default export is an adapter, or a list.
+ * `filled` is `module` with its variables filled in. Messages never show it.
+ */
+export async function importAdapters(module: string, folder: string, filled = module): Promise<Adapter[]> {
   let adapters: Adapter[];
   try {
-    const isPath = /^[./]|\.[cm]?[jt]s$/.test(module);
-    const path = isPath ? resolve(folder, module) : createRequire(join(folder, "index.js")).resolve(module);
+    const isPath = /^[./]|\.[cm]?[jt]s$/.test(filled);
+    const path = isPath ? resolve(folder, filled) : createRequire(join(folder, "index.js")).resolve(filled);
     adapters = [(await import(pathToFileURL(path).href)).default].flat();
   } catch (error) {
     const reason = String((error as Error)?.message ?? error).replace(/( imported from|\n).*/s, "");
-    throw new DataRaftError("usage", `${module} could not be loaded: ${reason}.`, "Check its path, or install it.");
+    throw new DataRaftError(
+      "usage",
+      `${module} could not be loaded: ${withoutSecrets(reason).replaceAll(filled, () => module)}.`,
+      "Check its path, or install it.",
+    );
   }
-  const fault = adapters.map(faultOf).find(Boolean);
-  if (fault) throw new DataRaftError("usage", `The default export of ${module} is no adapter: ${fault}.`, REMEDY);
+  const problem = adapters.map(adapterProblem).find(Boolean);
+  if (problem)
+    throw new DataRaftError("usage", `The default export of ${module} is not an adapter: ${problem}.`, REMEDY);
   return adapters;
 }
 
@@ -57,31 +67,35 @@ export async function validatorOf(adapter: Adapter, role: RoleName): Promise<Val
     const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateFormats: false });
     return ajv.compile({ ...whole, type: "object", $schema: undefined });
   } catch (error) {
-    const message = `The schema of the ${role} ${adapter.name} is no JSON Schema: ${(error as Error).message}.`;
+    const message = `The schema of the ${role} ${adapter.name} is not a valid JSON Schema: ${(error as Error).message}.`;
     throw new DataRaftError("usage", message, REMEDY);
   }
 }
 
-/** The settings with the project's own adapters in them. One that cannot be loaded is reported, and left out. */
+/** Adds the project's own adapters to the settings. An adapter that cannot be loaded is reported and left out. */
 export async function withAdapters(
   settings: Settings,
   { spec, at }: Configuration,
   diagnostics: Diagnostics,
-): Promise<{ settings: Settings; shapes: OwnShapes }> {
+): Promise<{ settings: Settings; shapes: AdapterValidators }> {
   const adapters = new Map(BUILT_IN);
-  const shapes: OwnShapes = { adapters, source: new Map(), target: new Map(), catalog: new Map() };
+  const shapes: AdapterValidators = { adapters, source: new Map(), target: new Map(), catalog: new Map() };
   const problemsBefore = diagnostics.size;
   for (const [index, module] of (spec.adapters ?? []).entries()) {
     try {
-      for (const adapter of await importAdapters(module, settings.root)) {
+      for (const adapter of await importAdapters(
+        module,
+        settings.root,
+        filledPath(settings.root, "adapters", module),
+      )) {
         if (adapters.has(adapter.name) || ["product", ...READING_KEYS].includes(adapter.name))
-          throw new DataRaftError("usage", `The name ${adapter.name} is taken.`, "Give the adapter another.");
+          throw new DataRaftError("usage", `The name ${adapter.name} is taken.`, "Give the adapter another name.");
         for (const role of ROLES) if (adapter[role]) shapes[role].set(adapter.name, await validatorOf(adapter, role));
         adapters.set(adapter.name, adapter);
       }
     } catch (error) {
-      if (!(error instanceof DataRaftError)) throw error;
-      diagnostics.report(at.get("adapters", index), error.message, error.remedy ?? REMEDY);
+      if (!(error instanceof DataRaftError)) diagnostics.reportError(at.get("adapters", index), error);
+      else diagnostics.report("invalid-adapter", at.get("adapters", index), error.message, error.remedy ?? REMEDY);
     }
   }
   const allLoaded = diagnostics.size === problemsBefore;

@@ -1,14 +1,15 @@
 import { nearest, suggest } from "../base/words.js";
-import type { EngineError } from "../duckdb/engine-error.js";
+import type { EngineError } from "../engines/engine-error.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Span } from "../spec/diagnostic.js";
+import type { DiagnosticCode } from "../spec/diagnostic-codes.js";
 import { charactersAt } from "../sql/tree.js";
 
 export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "measure" | "where" | "sql";
 
 const AGGREGATE_REMEDIES: Partial<Record<Use, string>> = {
   mutate: "Add over () to compute it across the rows, or use a summarise step.",
-  check: "A check judges each row. Use assert for the whole table, or add over ().",
+  check: "A check applies to each row. Use assert for the whole table, or add over ().",
 };
 
 export function unknownColumn(name: string, known: readonly string[]): [message: string, remedy: string] {
@@ -16,7 +17,7 @@ export function unknownColumn(name: string, known: readonly string[]): [message:
   return [`There is no column ${name} here.`, `${suggest(name, known, "The table has no columns.")}${asText}`];
 }
 
-/** The column that a binder error misses, if that is what it is about. */
+/** The name of the missing column, if the error is about one. */
 export function missingColumn(error: EngineError): string | undefined {
   if (error.subtype === "COLUMN_NOT_FOUND") return error.subject;
   return /(?:does not have a column named|Referenced column|^Column) "([^"]+)"/.exec(error.raw)?.[1];
@@ -29,17 +30,26 @@ export function errorSpan(error: EngineError, sql: Sql, statement: string): Span
   return isInside ? sql.at.within(...charactersAt(sql.text, start, offset, length)) : sql.at;
 }
 
-/** No row was read, so the engine's own words are safe to use. */
+function isAboutAggregates(error: EngineError, use: Use): boolean {
+  return /must appear in the GROUP BY|must be part of an aggregate/.test(error.raw) && use !== "sql";
+}
+
+export function bindErrorCode(error: EngineError, use: Use): DiagnosticCode {
+  if (isAboutAggregates(error, use)) return "invalid-aggregate";
+  return error.type === "Catalog" ? "unknown-function" : "invalid-sql";
+}
+
+/** Binding reads no rows, so the engine's message cannot contain data and is safe to show. */
 export function explainBindError(error: EngineError, use: Use): [message: string, remedy: string] {
   const headline = error.raw.split("\n")[0] ?? "";
-  if (/must appear in the GROUP BY|must be part of an aggregate/.test(error.raw) && use !== "sql") {
+  if (isAboutAggregates(error, use)) {
     if (use === "summarise")
       return ["This uses a column outside an aggregate.", "Wrap it, as in sum(x) or max(x), or add it to by."];
     if (use === "measure")
-      return ["This must be one figure for all the rows.", "Aggregate it, as in sum(x) or count(*)."];
+      return ["This must be one value for all the rows.", "Aggregate it, as in sum(x) or count(*)."];
     if (use === "assert")
       return [
-        "An assert judges the whole table, but this uses a single row.",
+        "An assert applies to the whole table, but this uses a single row.",
         "Aggregate it, as in min(x) >= 0, or use check.",
       ];
     return [

@@ -1,23 +1,37 @@
-// What can be known of a product's tables from the specs alone, and whether its SQL and its contract agree with that.
-import { expectedColumns } from "../adapters/file/expectation.js";
-import { byName, fold, list, nearest, suggest } from "../base/words.js";
-import { areAlike, engineType } from "../compile/engine-types.js";
-import { inputsOf, pinnedInputs, productMentions, sqlOf, tablesOf } from "../graph/dependencies.js";
+// Works out a product's columns from the specs alone, and checks its SQL and its contract against them.
+
+import { byName, foldName, list, nearest, suggest } from "../base/words.js";
+import type { EngineRules } from "../engines/rules.js";
+import {
+  inputsCalled,
+  pinnedInputs,
+  productMentions,
+  readingOrder,
+  sqlOf,
+  tableNamesOf,
+  tablesOf,
+  tablesReadBy,
+} from "../graph/dependencies.js";
 import type { Graph } from "../graph/graph.js";
-import { typeName } from "../spec/column-type.js";
+import { expectedColumns } from "../ingest/layout/expectation.js";
 import type { Contract, Input, Product } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
+import { hasFileSettings } from "../spec/endpoint.js";
 import { formatOfInput } from "../spec/file-format.js";
 import type { Registry } from "../spec/registry.js";
 import type { Analyser } from "../sql/analyser.js";
+import { typeName } from "../types/column-type.js";
+import { areCompatible, engineType } from "../types/engine-types.js";
+import { checkAmbiguousNames } from "./ambiguous-names.js";
 import { bindRecipe } from "./bind-recipe.js";
 import { Binder } from "./binder.js";
 import { contractShape, type Shape, UNKNOWN_SHAPE } from "./shape.js";
 
-export interface Surroundings {
+export interface CheckContext {
   graph: Graph;
   products: Registry<Product>;
   analyser: Analyser;
+  engineRules: EngineRules;
   diagnostics: Diagnostics;
 }
 
@@ -26,16 +40,16 @@ function productShape(graph: Graph, id: string): Shape {
   return product ? contractShape(product.contract) : UNKNOWN_SHAPE;
 }
 
-/** As it arrives, before its own contract is enforced. */
-function arrivingShape(product: Product, input: Input, graph: Graph): Shape {
+/** The input's columns before its own contract is enforced. */
+function rawInputShape(product: Product, input: Input, graph: Graph): Shape {
   if (input.kind === "product") {
-    // A release that is named, or held back by a range, may have any contract that the product has had.
+    // A release that is chosen by name or by a version range may have any of the product's earlier contracts.
     const isOlder = input.release && (input.release !== "latest" || input.version);
     return isOlder ? UNKNOWN_SHAPE : productShape(graph, input.product);
   }
   const { settings } = input;
   const hasOwnTypes =
-    input.from.name !== "file" || ["parquet", "json", "jsonl"].includes(formatOfInput(settings) ?? "");
+    !hasFileSettings(input.from.adapter) || ["parquet", "json", "jsonl"].includes(formatOfInput(settings) ?? "");
   const columns = expectedColumns(product, input).flatMap(({ name, type, declared, recomputed }) => {
     if (!type || (!declared && settings.header === false)) return [];
     return { name, type: hasOwnTypes && recomputed ? undefined : engineType(type), assumed: !declared };
@@ -47,38 +61,45 @@ function arrivingShape(product: Product, input: Input, graph: Graph): Shape {
   ];
   const known = byName(columns);
   return {
-    columns: [...columns, ...untyped.flatMap((name) => (known.has(fold(name)) ? [] : { name, assumed: true }))],
+    columns: [...columns, ...untyped.flatMap((name) => (known.has(foldName(name)) ? [] : { name, assumed: true }))],
     open: settings.extra !== "ignore" && settings.header !== false,
   };
 }
 
-function checkAgainst(contract: Contract, shape: Shape, what: string, at: Span, diagnostics: Diagnostics): void {
+function checkAgainstContract(
+  contract: Contract,
+  shape: Shape,
+  what: string,
+  at: Span,
+  diagnostics: Diagnostics,
+): void {
   const [has, wants] = [byName(shape.columns), byName(contractShape(contract).columns)];
-  const extra = shape.columns.flatMap(({ name, assumed }) => (assumed || wants.has(fold(name)) ? [] : name));
+  const extra = shape.columns.flatMap(({ name, assumed }) => (assumed || wants.has(foldName(name)) ? [] : name));
   for (const { name, at: place } of shape.open ? [] : contract.columns) {
-    if (has.has(fold(name))) continue;
+    if (has.has(foldName(name))) continue;
     const meant = nearest(name, extra);
     if (meant) extra.splice(extra.indexOf(meant), 1);
     const remedy = meant
       ? `Did you mean ${meant}?`
       : `It has ${list(shape.columns.map((column) => column.name))}. Add it there, or remove it here.`;
-    diagnostics.report(place.label, `${what} gives no column ${name}.`, remedy);
+    diagnostics.report("contract-mismatch", place.label, `${what} gives no column ${name}.`, remedy);
   }
   if (extra.length && !contract.allowExtra) {
     const remedy = `Add ${extra.length > 1 ? "them" : "it"} to the contract, or add the step drop: [${extra.join(", ")}], or set allow_extra: true.`;
-    diagnostics.report(at, `${what} gives ${list(extra)}, which the contract does not have.`, remedy);
+    const message = `${what} gives ${list(extra)}, which the contract does not have.`;
+    diagnostics.report("contract-mismatch", at, message, remedy);
   }
 }
 
-/** The table once it has met its contract. */
-function shapeUnder(contract: Contract, arriving: Shape): Shape {
+/** The table's columns after its contract is enforced. */
+function shapeAfterContract(contract: Contract, arriving: Shape): Shape {
   const { columns } = contractShape(contract);
   const known = byName(columns);
-  const extra = contract.allowExtra ? arriving.columns.filter(({ name }) => !known.has(fold(name))) : [];
+  const extra = contract.allowExtra ? arriving.columns.filter(({ name }) => !known.has(foldName(name))) : [];
   return { columns: [...columns, ...extra], open: contract.allowExtra && arriving.open };
 }
 
-function checkMentions(product: Product, { graph, products, diagnostics }: Surroundings): void {
+function checkMentions(product: Product, { graph, products, diagnostics }: CheckContext): void {
   const inputs = product.inputs.map(({ name }) => name);
   const inSql = new Set(sqlOf(product).flatMap(tablesOf));
   const mentions = productMentions(product);
@@ -86,17 +107,22 @@ function checkMentions(product: Product, { graph, products, diagnostics }: Surro
     if (!(inSql.has(mention) && graph.find(mention.name))) products.find(mention.name, mention.at, inputs);
   }
   for (const { product: id, at } of pinnedInputs(product)) products.find(id, at.get("product"));
-  const readable = [...inputs, ...mentions.map(({ name }) => name)];
+  const readable = [
+    ...inputs,
+    ...pinnedInputs(product).map((input) => input.product),
+    ...mentions.map(({ name }) => name),
+  ];
   for (const { name, at } of inSql) {
-    if (readable.some((known) => fold(known) === fold(name))) continue;
+    if (readable.some((known) => foldName(known) === foldName(name))) continue;
     const remedy = graph.find(name)
       ? `Add it under inputs, as in ${name}: { product: ${name} }.`
       : suggest(name, ["data", ...readable]);
-    diagnostics.report(at, `An expression can read the product's own inputs only, and ${name} is not one.`, remedy);
+    const message = `An expression can read the product's own inputs only, and ${name} is not one.`;
+    diagnostics.report("unknown-table", at, message, remedy);
   }
 }
 
-export function checkReferences(contract: Contract, { products, diagnostics }: Surroundings): void {
+export function checkReferences(contract: Contract, { products, diagnostics }: CheckContext): void {
   for (const { name, type, references, at } of contract.columns) {
     const target = references && products.find(references.product, at.get("references"))?.contract;
     if (!references || !target || target.untyped.includes(references.column)) continue;
@@ -106,44 +132,50 @@ export function checkReferences(contract: Contract, { products, diagnostics }: S
         references.column,
         target.columns.map((column) => column.name),
       );
-      diagnostics.report(at.get("references"), `${references.product} has no column ${references.column}.`, remedy);
-    } else if (!areAlike(engineType(type), engineType(theirs.type))) {
+      const message = `${references.product} has no column ${references.column}.`;
+      diagnostics.report("unknown-column", at.get("references"), message, remedy);
+    } else if (!areCompatible(engineType(type), engineType(theirs.type))) {
       const message = `${name} is ${typeName(type)}, but ${references.product}.${theirs.name} is ${typeName(theirs.type)}.`;
-      diagnostics.report(at.get("references"), message, "Give both the same type.");
+      diagnostics.report("type-mismatch", at.get("references"), message, "Give both the same type.");
     }
   }
 }
 
-export async function bindProduct(product: Product, surroundings: Surroundings): Promise<void> {
-  const { graph, analyser, diagnostics } = surroundings;
-  checkMentions(product, surroundings);
-  const tables = new Map(productMentions(product).map(({ name }) => [fold(name), productShape(graph, name)]));
+export async function bindProduct(product: Product, context: CheckContext): Promise<void> {
+  const { graph, analyser, diagnostics } = context;
+  checkMentions(product, context);
+  checkAmbiguousNames(product, diagnostics);
+  const tables = new Map(productMentions(product).map(({ name }) => [foldName(name), productShape(graph, name)]));
   const binder = new Binder(analyser, tables, diagnostics);
   let source = UNKNOWN_SHAPE;
-  // The source comes last, as in a run, so that its contract's rules may read the named inputs.
-  for (const input of [...product.inputs, product.source]) {
-    let shape = arrivingShape(product, input, graph);
+  const order = readingOrder(product);
+  for (const [index, input] of order.entries()) {
+    let shape = rawInputShape(product, input, graph);
     if (input.contract) {
-      checkAgainst(input.contract, shape, "The input", input.at.get("contract").label, diagnostics);
-      shape = shapeUnder(input.contract, shape);
-      const later = inputsOf(product).filter((other) => other !== product.source && !tables.has(fold(other.name)));
-      for (const { name, at } of input.contract.rules.flatMap(({ sql }) => tablesOf(sql))) {
-        if (later.some((other) => fold(other.name) === fold(name)))
-          diagnostics.report(at, `The input ${name} has not been read yet.`, "Use data, or list that input first.");
+      checkAgainstContract(input.contract, shape, "The input", input.at.get("contract").label, diagnostics);
+      shape = shapeAfterContract(input.contract, shape);
+      for (const { name, at } of tablesReadBy(input.contract)) {
+        const [other] = inputsCalled(product, name);
+        if (!other || order.indexOf(other) < index) continue;
+        const remedy =
+          other === input
+            ? "In its own contract, an input is called data."
+            : "The contracts of two inputs cannot read each other. Move one of the rules to the product's quality.";
+        diagnostics.report("dependency-cycle", at, `The input ${name} has not been read yet.`, remedy);
       }
       await binder.rules(shape, input.contract.rules);
     }
     if (input === product.source) source = shape;
-    else tables.set(fold(input.name), shape);
+    for (const name of tableNamesOf(product, input)) tables.set(name, shape);
   }
   const { shape } = await bindRecipe(binder, source, product.recipe);
   const last = product.recipe.at(-1);
-  checkAgainst(
+  checkAgainstContract(
     product.contract,
     shape,
     last ? "The recipe" : "The source",
     last?.at.label ?? product.source.at.label,
     diagnostics,
   );
-  await binder.rules(shapeUnder(product.contract, shape), product.rules);
+  await binder.rules(shapeAfterContract(product.contract, shape), product.rules);
 }

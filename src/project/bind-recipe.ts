@@ -1,18 +1,12 @@
-import { byName, findNamed, fold } from "../base/words.js";
-import type { BoundStep, Projection, QueryColumn } from "../compile/plan.js";
+import { byName, findNamed, foldName } from "../base/words.js";
+import type { Projection, QueryColumn } from "../compile/plan.js";
 import { traceQuery } from "../graph/sql-lineage.js";
 import { startingTable, type TracedTable } from "../graph/trace.js";
 import type { Assignment, Sql, Step } from "../spec/definitions.js";
 import type { Tree } from "../sql/tree.js";
-import { bindLookup, bindUnion } from "./bind-joins.js";
+import { type Bound, bindLookup, bindUnion } from "./bind-joins.js";
 import type { Binder } from "./binder.js";
 import type { Shape, ShapeColumn } from "./shape.js";
-
-/** Steps that are ready to compile, and the table that they leave. */
-export interface Bound {
-  steps: BoundStep[];
-  shape: Shape;
-}
 
 type StepOf<Kind> = Step & { kind: Kind };
 
@@ -20,18 +14,18 @@ function carried({ name }: ShapeColumn): Projection {
   return { name, from: name };
 }
 
-/** Entries that use none of each other's results can share one select. */
+/** Groups the entries into layers. Entries that do not use each other's results share one select. */
 function layersOf(entries: readonly Assignment[]): Assignment[][] {
   const layers: Assignment[][] = [];
   const assigned = new Set<string>();
   for (const entry of entries) {
     const { columns = [], readsOtherRows } = entry.sql.facts ?? {};
-    if (!layers.length || readsOtherRows || columns.some(({ name }) => assigned.has(fold(name)))) {
+    if (!layers.length || readsOtherRows || columns.some(({ name }) => assigned.has(foldName(name)))) {
       layers.push([]);
       assigned.clear();
     }
     layers.at(-1)?.push(entry);
-    assigned.add(fold(entry.name));
+    assigned.add(foldName(entry.name));
   }
   return layers;
 }
@@ -42,8 +36,8 @@ async function mutate(binder: Binder, start: Shape, step: StepOf<"mutate">): Pro
     const types = await binder.types(bound.shape, layer, "mutate");
     const [columns, projections] = [byName(bound.shape.columns), byName(bound.shape.columns.map(carried))];
     for (const [index, { name, sql }] of layer.entries()) {
-      columns.set(fold(name), { name, type: types[index] });
-      projections.set(fold(name), { name, sql, type: types[index] });
+      columns.set(foldName(name), { name, type: types[index] });
+      projections.set(foldName(name), { name, sql, type: types[index] });
     }
     bound.steps.push({ kind: "project", columns: [...projections.values()] });
     bound.shape = { ...bound.shape, columns: [...columns.values()] };
@@ -74,7 +68,8 @@ function choose(binder: Binder, shape: Shape, step: StepOf<"select" | "drop">): 
       ? named.map(({ name, type }) => ({ name, type }))
       : shape.columns.filter((column) => !named.includes(column));
   const open = shape.open && step.kind === "drop";
-  if (!columns.length && !open) binder.columnFaults.report(step.at, "This drops every column.", "Keep at least one.");
+  if (!columns.length && !open)
+    binder.columnDiagnostics.report("invalid-value", step.at, "This drops every column.", "Keep at least one.");
   return { steps: [{ kind: "project", columns: columns.map(carried) }], shape: { columns, open } };
 }
 
@@ -82,21 +77,20 @@ function rename(binder: Binder, shape: Shape, step: StepOf<"rename">): Bound {
   const renamed = new Map<ShapeColumn, string>();
   for (const { to, from } of step.columns) {
     if (!shape.open && !findNamed(shape.columns, from.name) && findNamed(shape.columns, to.name)) {
-      binder.columnFaults.report(
-        from.at,
-        `There is no column ${from.name} here.`,
-        `The new name comes first: ${from.name}: ${to.name}.`,
-      );
+      const remedy = `The new name comes first: ${from.name}: ${to.name}.`;
+      binder.columnDiagnostics.report("unknown-column", from.at, `There is no column ${from.name} here.`, remedy);
       renamed.set(binder.column(shape, to), from.name);
     } else renamed.set(binder.column(shape, from), to.name);
   }
-  const names = new Set([...renamed.values()].map(fold));
-  const displaced = shape.columns.filter((column) => !renamed.has(column) && names.has(fold(column.name)));
+  const names = new Set([...renamed.values()].map(foldName));
+  const displaced = shape.columns.filter((column) => !renamed.has(column) && names.has(foldName(column.name)));
   for (const { name } of displaced.filter(({ assumed }) => !assumed)) {
-    binder.columnFaults.report(
+    const remedy = "Drop it first, or choose another name.";
+    binder.columnDiagnostics.report(
+      "duplicate-name",
       step.at.get(name).label,
       `There is already a column ${name}.`,
-      "Drop it first, or choose another name.",
+      remedy,
     );
   }
   const before = [...new Set([...shape.columns, ...renamed.keys()])].filter((column) => !displaced.includes(column));
@@ -172,7 +166,7 @@ async function bindStep(binder: Binder, shape: Shape, step: Step): Promise<Bound
   }
 }
 
-/** Goes on past an error, so that the steps after it are checked too. */
+/** Continues after an error, so that later steps are checked too. */
 export async function bindRecipe(binder: Binder, source: Shape, recipe: readonly Step[]): Promise<Bound> {
   const bound: Bound = { steps: [], shape: source };
   for (const step of recipe) {

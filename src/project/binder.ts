@@ -1,18 +1,17 @@
-// Binds users' SQL against empty tables of the right types. Validation uses it with what the specs tell, and a run
-// again with the columns that its inputs really have.
+// Binds users' SQL against empty tables of the right types. Validation binds with the columns that the specs
+// declare. A run binds again with the columns that its inputs really have.
 
 import { identifier } from "../base/quote.js";
-import { byName, findNamed, fold } from "../base/words.js";
-import { typeHolding } from "../compile/engine-types.js";
-import { embedded } from "../compile/flow.js";
-import { EngineError } from "../duckdb/engine-error.js";
-import { isNumeric } from "../spec/column-type.js";
+import { byName, findNamed, foldName } from "../base/words.js";
+import { parenthesised } from "../compile/flow.js";
+import { EngineError } from "../engines/engine-error.js";
 import type { Assignment, Name, Rule, Sql } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import { checkNewColumns, RESERVED_PREFIX } from "../spec/names.js";
-import type { Analyser } from "../sql/analyser.js";
-import type { Setting } from "../sql/portable/check.js";
-import { errorSpan, explainBindError, missingColumn, type Use, unknownColumn } from "./bind-errors.js";
+import type { Analyser, SqlContext } from "../sql/analyser.js";
+import { isNumeric } from "../types/column-type.js";
+import { columnTypeFor } from "../types/engine-types.js";
+import { bindErrorCode, errorSpan, explainBindError, missingColumn, type Use, unknownColumn } from "./bind-errors.js";
 import { emptyTable, type Shape, type ShapeColumn, UNKNOWN_SHAPE } from "./shape.js";
 
 const ROW = `${RESERVED_PREFIX}row`;
@@ -20,26 +19,27 @@ const ROW = `${RESERVED_PREFIX}row`;
 export class Binder {
   constructor(
     private readonly analyser: Analyser,
-    /** By folded name. */
+    /** Keyed by case-folded name. */
     private readonly tables: ReadonlyMap<string, Shape>,
     readonly diagnostics: Diagnostics,
-    /** For columns that are absent or in the way. In a run, those are the delivery's fault and not the spec's. */
-    readonly columnFaults: Diagnostics = diagnostics,
+    /** Gets missing and clashing columns. In a run, these are problems of the data and not of the spec. */
+    readonly columnDiagnostics: Diagnostics = diagnostics,
   ) {}
 
   table(name: string): Shape {
-    return this.tables.get(fold(name)) ?? UNKNOWN_SHAPE;
+    return this.tables.get(foldName(name)) ?? UNKNOWN_SHAPE;
   }
 
   reportUnknown(name: string, at: Span, shapes: readonly Shape[]): void {
     if (shapes.some(({ open }) => open)) return;
-    this.columnFaults.report(
+    this.columnDiagnostics.report(
+      "unknown-column",
       at,
       ...unknownColumn(name, [...new Set(shapes.flatMap(({ columns }) => columns.map((column) => column.name)))]),
     );
   }
 
-  /** A column of unknown type stands in for one that is not there. */
+  /** Reports a missing column, and returns a column of unknown type so that binding can continue. */
   column(shape: Shape, { name, at }: Name): ShapeColumn {
     const column = findNamed(shape.columns, name);
     if (!column) this.reportUnknown(name, at, [shape]);
@@ -47,33 +47,32 @@ export class Binder {
   }
 
   #shapesOf(sql: Sql, data: Shape): [string, Shape][] {
-    const names = new Set(sql.facts?.tables.map(({ name }) => fold(name)));
+    const names = new Set(sql.facts?.tables.map(({ name }) => foldName(name)));
     return [...names].map((name) => [name, name === "data" ? data : this.table(name)]);
   }
 
-  /** The columns of `data` that the SQL names; undefined if it cannot be bound yet, or not at all. */
-  #usable(sql: Sql, data: Shape, known: ReadonlyMap<string, ShapeColumn>): ShapeColumn[] | undefined {
+  /** The columns of `data` that the SQL uses. Undefined if the SQL is invalid, or if a type is not known yet. */
+  #usedColumns(sql: Sql, data: Shape, known: ReadonlyMap<string, ShapeColumn>): ShapeColumn[] | undefined {
     if (!sql.facts) return undefined;
     const others = this.#shapesOf(sql, data).flatMap(([, { columns }]) => columns);
-    const risky = sql.facts.riskyNames.filter(({ name }) => !known.has(fold(name)) && !findNamed(others, name));
-    for (const { name, at } of risky) {
-      if (fold(name) === "data")
-        this.diagnostics.report(
-          at,
-          "There is no column data here.",
-          "If the file has it, name it under the input's columns.",
-        );
-      else {
+    const notColumns = sql.facts.columnOnlyNames.filter(
+      ({ name }) => !known.has(foldName(name)) && !findNamed(others, name),
+    );
+    for (const { name, at } of notColumns) {
+      if (foldName(name) === "data") {
+        const remedy = "If the file has it, name it under the input's columns.";
+        this.diagnostics.report("unknown-column", at, "There is no column data here.", remedy);
+      } else {
         const remedy =
           "The same inputs must give the same result: use $business_date. If it is a column, name it under the input's columns.";
-        this.diagnostics.report(at, `${name} reads the clock or the session.`, remedy);
+        this.diagnostics.report("sql-not-deterministic", at, `${name} reads the clock or the session.`, remedy);
       }
     }
-    const named = sql.facts.columns.flatMap(({ name }) => known.get(fold(name)) ?? []);
+    const named = sql.facts.columns.flatMap(({ name }) => known.get(foldName(name)) ?? []);
     const isUnknown =
       [...named, ...others].some(({ type }) => !type) ||
       this.#shapesOf(sql, data).some(([, shape]) => shape === UNKNOWN_SHAPE);
-    return risky.length || isUnknown ? undefined : named;
+    return notColumns.length || isUnknown ? undefined : named;
   }
 
   #with(pieces: readonly Sql[], data: Shape): string {
@@ -82,24 +81,22 @@ export class Binder {
     return tables.length ? `with ${tables.join(", ")} ` : "";
   }
 
-  /** False where the error may come from a column that is not known yet. */
+  /** Returns false, and reports nothing, if the error may come from a column that is not known yet. */
   #report(error: EngineError, sql: Sql, statement: string, data: Shape, use: Use): boolean {
     const at = errorSpan(error, sql, statement);
     const missing = missingColumn(error);
     const shapes = [...(sql.form === "query" ? [] : [data]), ...this.#shapesOf(sql, data).map(([, shape]) => shape)];
     if (missing) this.reportUnknown(missing, at, shapes);
-    else this.diagnostics.report(at, ...explainBindError(error, use));
+    else this.diagnostics.report(bindErrorCode(error, use), at, ...explainBindError(error, use));
     return !missing || !shapes.some(({ open }) => open);
   }
 
-  async #checkPortable(sql: Sql, data: Shape, setting: Omit<Setting, "zone" | "table">): Promise<void> {
-    if (!this.analyser.portable) return;
-    const { checkPortable } = await import("../sql/portable/check.js");
+  #checkForEngine(sql: Sql, data: Shape, context: Omit<SqlContext, "table">): void {
     const table = (name: string): Shape => (name === "data" ? data : this.table(name));
-    checkPortable(sql, { ...this.analyser.portable, ...setting, table }, this.diagnostics);
+    this.analyser.checkSql?.(sql, { ...context, table }, this.diagnostics);
   }
 
-  /** The type of each entry; with `by`, as aggregates over those groups. */
+  /** The type of each entry. With `by`, the entries are aggregates over those groups. */
   async types(
     data: Shape,
     entries: readonly Pick<Assignment, "name" | "sql">[],
@@ -107,12 +104,12 @@ export class Binder {
     by?: readonly ShapeColumn[],
   ): Promise<(string | undefined)[]> {
     const known = byName(data.columns);
-    const reads = new Map(entries.map((entry) => [entry, this.#usable(entry.sql, data, known)]));
+    const reads = new Map(entries.map((entry) => [entry, this.#usedColumns(entry.sql, data, known)]));
     const statementOf = (some: typeof entries): string => {
       const columns = [...new Set([...(by ?? []), ...some.flatMap((entry) => reads.get(entry) ?? [])])];
-      // A plain column beside row expressions, or a count beside aggregates, makes the engine refuse the other kind.
+      // With a plain column in the select, the engine refuses aggregates. With count(*), it refuses row expressions.
       const first = by ? [...by.map(({ name }) => identifier(name)), "count(*)"] : [ROW];
-      const selected = [...first, ...some.map(({ name, sql }) => `${embedded(sql)} as ${identifier(name)}`)];
+      const selected = [...first, ...some.map(({ name, sql }) => `${parenthesised(sql)} as ${identifier(name)}`)];
       const grouping = by?.length ? ` group by ${by.map((_, index) => index + 1).join(", ")}` : "";
       const table = emptyTable([...columns, { name: ROW, type: "BIGINT" }]);
       return `${this.#with(
@@ -120,31 +117,31 @@ export class Binder {
         data,
       )}select ${selected.join(", ")} from (${table}) as data${grouping}`;
     };
-    const faulty = new Set<Sql>();
-    let sound = by?.some(({ type }) => !type) ? [] : entries.filter((entry) => reads.get(entry));
-    let fields = sound.length ? await this.analyser.describe(statementOf(sound)) : [];
+    const invalid = new Set<Sql>();
+    let valid = by?.some(({ type }) => !type) ? [] : entries.filter((entry) => reads.get(entry));
+    let fields = valid.length ? await this.analyser.describe(statementOf(valid)) : [];
     if (fields instanceof EngineError) {
-      // One by one, to report them all. An aggregate may use those before it.
-      const candidates = sound;
-      sound = [];
+      // Bind the entries one by one to report every error. An aggregate may use the entries before it.
+      const candidates = valid;
+      valid = [];
       for (const entry of candidates) {
-        const statement = statementOf(by ? [...sound, entry] : [entry]);
+        const statement = statementOf(by ? [...valid, entry] : [entry]);
         const error = await this.analyser.describe(statement);
-        if (!(error instanceof EngineError)) sound.push(entry);
+        if (!(error instanceof EngineError)) valid.push(entry);
         else if (!by || !findNamed(entries.slice(0, entries.indexOf(entry)), missingColumn(error) ?? "")) {
-          if (this.#report(error, entry.sql, statement, data, use)) faulty.add(entry.sql);
+          if (this.#report(error, entry.sql, statement, data, use)) invalid.add(entry.sql);
         }
       }
-      fields = sound.length ? await this.analyser.describe(statementOf(sound)) : [];
+      fields = valid.length ? await this.analyser.describe(statementOf(valid)) : [];
     }
     if (fields instanceof EngineError) throw fields;
-    const types = new Map(fields.slice(-sound.length).map(({ type }, index) => [sound[index], type]));
-    for (const [index, entry] of this.analyser.portable ? entries.entries() : []) {
+    const types = new Map(fields.slice(-valid.length).map(({ type }, index) => [valid[index], type]));
+    for (const [index, entry] of this.analyser.checkSql ? entries.entries() : []) {
       const summary = by && {
         by: by.map(({ name }) => name),
         earlier: entries.slice(0, index).map(({ name }) => name),
       };
-      if (!faulty.has(entry.sql)) await this.#checkPortable(entry.sql, data, { isBound: types.has(entry), summary });
+      if (!invalid.has(entry.sql)) this.#checkForEngine(entry.sql, data, { isBound: types.has(entry), summary });
     }
     return entries.map((entry) => types.get(entry));
   }
@@ -155,21 +152,20 @@ export class Binder {
     for (const [index, { at }] of pieces.entries()) {
       const type = types[index];
       if (!type || type === "BOOLEAN") continue;
-      this.diagnostics.report(
-        at,
-        `This must be true or false, but it is ${type}.`,
-        "Compare it with something, as in x > 0 or x is not null.",
-      );
+      const remedy = "Compare it with something, as in x > 0 or x is not null.";
+      this.diagnostics.report("type-mismatch", at, `This must be true or false, but it is ${type}.`, remedy);
     }
   }
 
-  /** Aggregates that must be numbers. Gives the type of each. */
+  /** Binds aggregates that must be numbers, and returns their types. */
   async measures(data: Shape, pieces: readonly Sql[]): Promise<(string | undefined)[]> {
     const types: (string | undefined)[] = [];
     for (const sql of pieces) {
       const [type] = await this.types(data, [{ name: `${RESERVED_PREFIX}measure`, sql }], "measure", []);
-      if (type && !isNumeric(typeHolding(type)))
-        this.diagnostics.report(sql.at, `This must be a number, but it is ${type}.`, "Count or sum something.");
+      if (type && !isNumeric(columnTypeFor(type))) {
+        const remedy = "Count or sum something.";
+        this.diagnostics.report("type-mismatch", sql.at, `This must be a number, but it is ${type}.`, remedy);
+      }
       types.push(type);
     }
     return types;
@@ -177,21 +173,21 @@ export class Binder {
 
   async query(data: Shape, sql: Sql, needsNames: boolean): Promise<Shape> {
     const shapes = this.#shapesOf(sql, data).map(([, shape]) => shape);
-    if (!this.#usable(sql, data, byName(shapes.flatMap(({ columns }) => columns)))) {
-      await this.#checkPortable(sql, data, { isBound: false, needsNames });
+    if (!this.#usedColumns(sql, data, byName(shapes.flatMap(({ columns }) => columns)))) {
+      this.#checkForEngine(sql, data, { isBound: false, needsNames });
       return UNKNOWN_SHAPE;
     }
-    const statement = `${this.#with([sql], data)}select * from ${embedded(sql)}`;
+    const statement = `${this.#with([sql], data)}select * from ${parenthesised(sql)}`;
     const fields = await this.analyser.describe(statement);
     if (fields instanceof EngineError) {
       if (!this.#report(fields, sql, statement, data, "sql"))
-        await this.#checkPortable(sql, data, { isBound: false, needsNames });
+        this.#checkForEngine(sql, data, { isBound: false, needsNames });
       return UNKNOWN_SHAPE;
     }
     const assumed = shapes.some(({ columns }) => columns.some((column) => column.assumed));
     if (needsNames && !assumed) {
-      // As a subquery, a second `id` would become `id_1` in silence.
-      const own = await this.analyser.describe(`${this.#with([sql], data)}${embedded(sql)}`);
+      // Describe the query itself: in a subquery, DuckDB silently renames a second `id` to `id_1`.
+      const own = await this.analyser.describe(`${this.#with([sql], data)}${parenthesised(sql)}`);
       const before = this.diagnostics.size;
       checkNewColumns(
         (own instanceof EngineError ? fields : own).map(({ name }) => ({ name, at: sql.at })),
@@ -199,7 +195,7 @@ export class Binder {
       );
       if (this.diagnostics.size > before) return UNKNOWN_SHAPE;
     }
-    await this.#checkPortable(sql, data, { isBound: true, needsNames });
+    this.#checkForEngine(sql, data, { isBound: true, needsNames });
     return { columns: fields.map((field) => ({ ...field, assumed })), open: shapes.some(({ open }) => open) };
   }
 

@@ -1,27 +1,31 @@
 // The catalogs of dataraft.yaml. They are validated once the project's own adapters have loaded.
 import * as validators from "#validators";
 import type { AdapterSettings } from "../adapters/protocol.js";
+import { suggest } from "../base/words.js";
+import { inputsOf } from "../graph/dependencies.js";
+import type { Graph } from "../graph/graph.js";
+import { type AdapterValidators, withAdapterValidators } from "../spec/adapter-validators.js";
 import type { Product, Settings } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
-import { type OwnShapes, withOwnShapes } from "../spec/own-shapes.js";
 import type { Place } from "../spec/place.js";
+import type { OpenMetadataSpec } from "../spec/schema/catalog.js";
 import type { ProjectSpec } from "../spec/schema/project.js";
-import { ignoring, wellShaped } from "../spec/shape.js";
+import { ignoringErrors, validateDocument } from "../spec/validate-document.js";
 import { ProtectedPaths } from "./protected-paths.js";
 
-/** Where an adapter did not load, a catalog that nobody knows may be its: that one is kept, so that its events are. */
+/** If an adapter did not load, an unknown catalog may belong to it. That catalog is kept, so its events are not lost. */
 export function readCatalogs(
   at: Place,
-  shapes: OwnShapes,
+  shapes: AdapterValidators,
   allLoaded: boolean,
   diagnostics: Diagnostics,
 ): AdapterSettings[] {
-  const validate = ignoring(
-    withOwnShapes(validators.project, shapes),
+  const validate = ignoringErrors(
+    withAdapterValidators(validators.project, shapes),
     ({ keyword }) => !allLoaded && (keyword === "not" || keyword === "if"),
   );
-  return wellShaped<ProjectSpec>(at, validate, diagnostics)?.catalogs ?? [];
+  return validateDocument<ProjectSpec>(at, validate, diagnostics)?.catalogs ?? [];
 }
 
 export function checkCatalogs(
@@ -31,7 +35,7 @@ export function checkCatalogs(
   diagnostics: Diagnostics,
 ): void {
   const { root, adapters, catalogs = [] } = settings;
-  const kept = new ProtectedPaths(settings, products);
+  const protectedPaths = new ProtectedPaths(settings, products);
   const targets = products.flatMap(({ ports }) =>
     ports.flatMap(({ target }) => (target ? new Endpoint(adapters, "target", target).location(root) : [])),
   );
@@ -42,9 +46,29 @@ export function checkCatalogs(
     const { place, isFile } = endpoint.describe(root);
     const name = `${endpoint.name} ${endpoint.location(root)}`;
     const here = at.get(index, endpoint.name);
-    const reason = isFile && (kept.reason(place) ?? (targets.includes(place) && "the target of a port"));
-    if (reason) diagnostics.report(here, `This file is ${reason}.`, "Give the catalog a path of its own.");
-    if (seen.has(name)) diagnostics.report(here, "This catalog is listed twice.", "Remove one of them.");
+    const reason = isFile && (protectedPaths.reason(place) ?? (targets.includes(place) && "the target of a port"));
+    if (reason)
+      diagnostics.report("protected-path", here, `This file is ${reason}.`, "Give the catalog a path of its own.");
+    if (seen.has(name))
+      diagnostics.report("duplicate-name", here, "This catalog is listed twice.", "Remove one of them.");
     seen.add(name);
   }
+}
+
+/** Warnings for keys under OpenMetadata's `sources` that name no input. A catalog must never stop a publication. */
+export function unknownSources({ catalogs = [] }: Settings, graph: Graph): string[] {
+  const known = graph
+    .ids()
+    .flatMap((id) =>
+      inputsOf(graph.product(id)).flatMap(({ kind, name }) =>
+        kind !== "data" ? [] : name === "source" ? [id, `${id}.source`] : `${id}.${name}`,
+      ),
+    );
+  return catalogs
+    .flatMap((spec) => ("openmetadata" in spec ? Object.keys((spec as OpenMetadataSpec).sources ?? {}) : []))
+    .filter((key) => !known.includes(key))
+    .map(
+      (key) =>
+        `OpenMetadata's sources has ${key}, which is not an input from outside the project. ${suggest(key, known)}`,
+    );
 }

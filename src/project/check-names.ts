@@ -18,7 +18,7 @@ function ofColumn(column: Column): string[] {
   return Object.entries(settings).flatMap(([kind, isSet]) => (isSet ? `${kind}:${column.name}` : []));
 }
 
-export function checkNames(product: Product): string[] {
+export function checkNamesOf(product: Product): string[] {
   const inputs = inputsOf(product);
   const contracts = [product.contract, ...inputs.flatMap(({ contract }) => contract ?? [])];
   const typed = [
@@ -36,8 +36,8 @@ export function checkNames(product: Product): string[] {
   return [...new Set(names)];
 }
 
-/** As `product.check`. A rule that is named by its SQL may have dots of its own, so the tested product's come first. */
+/** As `product.check`. A rule named by its SQL may contain dots, so the tested product's checks are tried first. */
 export function qualifiedCheck(graph: Graph, tested: string, name: string): string {
-  const isOwn = checkNames(graph.product(tested)).includes(name) || !/^[A-Za-z]\w*\./.test(name);
+  const isOwn = checkNamesOf(graph.product(tested)).includes(name) || !/^[A-Za-z]\w*\./.test(name);
   return isOwn ? `${tested}.${name}` : name;
 }

@@ -1,90 +1,91 @@
-// Whether a test means anything: a name that matches nothing would leave it unable to pass, or unable to fail.
-import { expectedColumns } from "../adapters/file/expectation.js";
+// Checks the names in a test. With a name that matches nothing, the test could never pass, or could never fail.
+
 import { findNamed, nearest, suggest } from "../base/words.js";
 import type { Graph } from "../graph/graph.js";
+import { expectedColumns } from "../ingest/layout/expectation.js";
 import type { Name, Product } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { reportRepeats } from "../spec/names.js";
 
 import type { Given, ProductTest } from "../spec/read-test.js";
-import type { Surroundings } from "./bind-product.js";
-import { checkNames, qualifiedCheck } from "./check-names.js";
-import { graphWith, inputName, mayBeOlder, type NamedInput, namedInputs } from "./stand-ins.js";
+import { checkGivenAmbiguity } from "./ambiguous-names.js";
+import type { CheckContext } from "./bind-product.js";
+import { checkNamesOf, qualifiedCheck } from "./check-names.js";
+import { graphWithGivenInputs, inputName, mayHaveOlderContract, type NamedInput, namedInputs } from "./given-inputs.js";
 
 function checkContractColumns(columns: readonly Name[], { id, contract }: Product, diagnostics: Diagnostics): void {
   const known = [...contract.columns, ...contract.untyped.map((name) => ({ name }))];
   for (const { name, at } of contract.allowExtra ? [] : columns) {
-    if (!findNamed(known, name))
-      diagnostics.report(
-        at,
-        `${id} has no column ${name}.`,
-        suggest(
-          name,
-          known.map((column) => column.name),
-        ),
+    if (!findNamed(known, name)) {
+      const remedy = suggest(
+        name,
+        known.map((column) => column.name),
       );
+      diagnostics.report("unknown-column", at, `${id} has no column ${name}.`, remedy);
+    }
   }
 }
 
 function checkGivenColumns(
   columns: readonly Name[],
   { product, input }: NamedInput,
-  { graph, diagnostics }: Surroundings,
+  { graph, diagnostics }: CheckContext,
 ): void {
   if (input.kind === "product") {
     const upstream = graph.find(input.product);
-    if (upstream && !mayBeOlder(input)) checkContractColumns(columns, upstream, diagnostics);
+    if (upstream && !mayHaveOlderContract(input)) checkContractColumns(columns, upstream, diagnostics);
     return;
   }
-  // A file may have further columns, and a test may be about just that. One that nearly has an absent name is a slip.
+  // A test may give extra columns on purpose. Only report one that looks like a typo of a missing column.
   const expected = expectedColumns(product, input);
   const absent = expected.flatMap(({ name, required }) => (required && !findNamed(columns, name) ? name : []));
   for (const { name, at } of columns) {
     const meant = input.settings.extra === "ignore" && !findNamed(expected, name) && nearest(name, absent);
-    if (meant) diagnostics.report(at, `${product.id} would ignore the column ${name}.`, `Did you mean ${meant}?`);
+    if (meant) {
+      const remedy = `Did you mean ${meant}?`;
+      diagnostics.report("unknown-column", at, `${product.id} would ignore the column ${name}.`, remedy);
+    }
   }
 }
 
 /** `used` are the inputs that the test's run reads. */
-function checkGiven(given: Given, id: string, used: Map<string, NamedInput>, surroundings: Surroundings): void {
-  const { graph, diagnostics } = surroundings;
+function checkGiven(given: Given, id: string, used: Map<string, NamedInput>, context: CheckContext): void {
+  const { graph, diagnostics } = context;
   const name = inputName(given);
   const named = used.get(name);
   if (named) {
-    if ("rows" in given) checkGivenColumns(given.rows.columns, named, surroundings);
+    if ("rows" in given) checkGivenColumns(given.rows.columns, named, context);
     return;
   }
   const [reader] =
     [...used].find(([, { input }]) => input.kind === "product" && input.release && input.product === name) ?? [];
-  if (reader)
-    diagnostics.report(
-      given.at,
-      `${name} is not built for ${id}: a release of it is read.`,
-      `Give the rows to ${reader} instead.`,
-    );
-  else if (namedInputs(graph, graph.needed([id])).has(name))
-    diagnostics.report(
-      given.at,
-      `Nothing would read ${name}, since the test also gives what is made from it.`,
-      "Remove one of the two.",
-    );
-  else diagnostics.report(given.at, `${id} does not depend on ${name}.`, suggest(name, [...used.keys()]));
+  if (reader) {
+    const message = `${name} is not built for ${id}: a release of it is read.`;
+    diagnostics.report("unused-test-input", given.at, message, `Give the rows to ${reader} instead.`);
+  } else if (namedInputs(graph, graph.needed([id])).has(name)) {
+    const message = `Nothing would read ${name}, since the test also gives what is made from it.`;
+    diagnostics.report("unused-test-input", given.at, message, "Remove one of the two.");
+  } else {
+    const remedy = suggest(name, [...used.keys()]);
+    diagnostics.report("unused-test-input", given.at, `${id} does not depend on ${name}.`, remedy);
+  }
 }
 
 function checkExpectedChecks({ spec, expect, at }: ProductTest, graph: Graph, diagnostics: Diagnostics): void {
   const known = [...graph.needed([spec.product])].flatMap((id) =>
-    checkNames(graph.product(id)).map((name) => `${id}.${name}`),
+    checkNamesOf(graph.product(id)).map((name) => `${id}.${name}`),
   );
   for (const key of ["failed", "warned"] as const) {
     for (const [index, name] of (expect[key] ?? []).entries()) {
       const qualified = qualifiedCheck(graph, spec.product, name);
       if (known.includes(qualified)) continue;
       const bare = (check: string): string => check.slice(check.indexOf(".") + 1);
-      // By the check's own name first: a long product id would make any two of its checks look alike.
+      // Compare without the product id first, because a long id makes all of its checks look similar.
       const meant = nearest(bare(qualified), known.map(bare));
       const having = known.filter((check) => bare(check) === meant);
       const remedy = meant ? `Did you mean ${nearest(qualified, having) ?? having[0]}?` : suggest("", known);
-      diagnostics.report(at.get("expect", key, index), `This test runs no check called ${qualified}.`, remedy);
+      const message = `This test runs no check called ${qualified}.`;
+      diagnostics.report("unknown-expectation", at.get("expect", key, index), message, remedy);
     }
   }
 }
@@ -102,12 +103,10 @@ function checkPublication(
   for (const [key, what, parts] of kinds) {
     const known = parts.map((part) => part.id);
     for (const name of Object.keys(expect[key] ?? {})) {
-      if (!known.includes(name))
-        diagnostics.report(
-          at.get("expect", key, name).label,
-          `${id} has no ${what} called ${name}.`,
-          suggest(name, known),
-        );
+      if (!known.includes(name)) {
+        const message = `${id} has no ${what} called ${name}.`;
+        diagnostics.report("unknown-expectation", at.get("expect", key, name).label, message, suggest(name, known));
+      }
     }
   }
 }
@@ -123,15 +122,12 @@ function checkDate(
   const isTimed = spec.publish && product.ports.some(({ sla }) => sla);
   if (!dated && !isTimed) return;
   const reason = dated ? `The input ${dated} depends on the date` : `${product.id} has a port with an SLA`;
-  diagnostics.report(
-    at.get("id"),
-    `${reason}, so this test needs a business date.`,
-    "Add business_date, such as 2026-10-02.",
-  );
+  const remedy = "Add business_date, such as 2026-10-02.";
+  diagnostics.report("missing-key", at.get("id"), `${reason}, so this test needs a business date.`, remedy);
 }
 
-export function checkTest(test: ProductTest, surroundings: Surroundings): void {
-  const { products, diagnostics } = surroundings;
+export function checkTest(test: ProductTest, context: CheckContext): void {
+  const { products, diagnostics } = context;
   const product = products.find(test.spec.product, test.at.get("product"));
   if (!product) return;
   checkContractColumns(test.rows?.columns ?? [], product, diagnostics);
@@ -141,20 +137,20 @@ export function checkTest(test: ProductTest, surroundings: Surroundings): void {
     "input",
     diagnostics,
   );
-  // A product that could not be read is not in the graph, and any name may be its.
+  // A product that could not be read is not in the graph, so an unknown name may belong to it.
   if (!products.complete || products.ids().length > products.values().length) return;
-  const graph = graphWith(surroundings.graph, test.given);
+  const graph = graphWithGivenInputs(context.graph, test.given);
   const ids = graph.needed([product.id]);
-  const used = namedInputs(surroundings.graph, ids);
-  for (const given of test.given) checkGiven(given, product.id, used, surroundings);
+  const used = namedInputs(context.graph, ids);
+  for (const given of test.given) checkGiven(given, product.id, used, context);
+  for (const id of ids)
+    checkGivenAmbiguity(context.graph.product(id), graph.product(id), test.at.get("given").label, diagnostics);
   checkExpectedChecks(test, graph, diagnostics);
   checkDate(test, product, namedInputs(graph, ids), diagnostics);
   for (const [name, { input }] of namedInputs(graph, ids)) {
-    if (input.kind === "data" && input.from.name === "trino")
-      diagnostics.report(
-        test.at.get("id"),
-        `A test runs without the cluster, but ${name} is a table there.`,
-        `Add ${name} under given.`,
-      );
+    if (context.engineRules.isServerTable?.(input)) {
+      const message = `A test runs without the cluster, but ${name} is a table there.`;
+      diagnostics.report("missing-test-input", test.at.get("id"), message, `Add ${name} under given.`);
+    }
   }
 }

@@ -1,20 +1,20 @@
-// Values in specs that only the engine can judge: typed literals, patterns and strftime formats.
+// Checks the values in specs that only the engine can parse: typed literals, patterns and strftime formats.
 import { literal, literalList } from "../base/quote.js";
 import { literalType } from "../compile/column-checks.js";
 import { convert } from "../compile/convert.js";
-import { engineType, TEXT } from "../compile/engine-types.js";
 import { Layers } from "../compile/layers.js";
 import { textOf } from "../compile/render.js";
-import { EngineError } from "../duckdb/engine-error.js";
+import { EngineError } from "../engines/engine-error.js";
 import { inputsOf } from "../graph/dependencies.js";
-import { type ColumnType, typeName } from "../spec/column-type.js";
 import type { Column, Literal, Product } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { isUtf8Name } from "../spec/file-format.js";
 import type { Place } from "../spec/place.js";
 import type { Analyser } from "../sql/analyser.js";
+import { type ColumnType, typeName } from "../types/column-type.js";
+import { engineType, TEXT } from "../types/engine-types.js";
 
-/** Literals go through the same lossless typing as the data that they judge. */
+/** Literals go through the same lossless conversion as the data that they are compared with. */
 export async function typeLiterals(
   values: Literal[],
   type: ColumnType,
@@ -58,29 +58,25 @@ export async function checkColumns(
   for (const column of columns) {
     const { type, min, max, pattern, at } = column;
     for (const { text, at: place } of literalsOf(column).filter(({ exact }) => exact === undefined)) {
-      diagnostics.report(
-        place,
-        `${text} is not a value of the type ${typeName(type)}.`,
-        "Write it as the data would have it, dates as 2026-10-02.",
-      );
+      const remedy = "Write it as the data would have it, dates as 2026-10-02.";
+      diagnostics.report("invalid-value", place, `${text} is not a value of the type ${typeName(type)}.`, remedy);
     }
     if (min?.exact && max?.exact) {
       const [low, high] = [min.exact, max.exact].map(
         (text) => `cast(${literal(text)} as ${engineType(literalType(type))})`,
       );
       const [[isEmpty] = []] = await analyser.session.rows(`select ${low} > ${high}`);
-      if (isEmpty) diagnostics.report(min.at, "min is above max, so no value can pass.", "Swap them.");
+      if (isEmpty)
+        diagnostics.report("conflicting-settings", min.at, "min is above max, so no value can pass.", "Swap them.");
     }
     const error =
       pattern === undefined
         ? undefined
         : await analyser.attempt((session) => session.rows(`select regexp_full_match('', ${literal(pattern)})`));
     if (error instanceof EngineError) {
-      diagnostics.report(
-        at.get("pattern"),
-        `This is not a regular expression: ${error.raw}.`,
-        "Patterns are RE2, which has no lookaround and no back-references.",
-      );
+      const message = `This is not a regular expression: ${error.raw}.`;
+      const remedy = "Patterns are RE2, which has no lookaround and no back-references.";
+      diagnostics.report("invalid-pattern", at.get("pattern"), message, remedy);
     }
   }
 }
@@ -99,25 +95,22 @@ async function checkFormat(
   );
   const hasDate = /%[cx]/.test(format) || (/%-?[YyG]/.test(format) && /%-?[jV]|(?=.*%-?[mbBh]).*%-?d/.test(format));
   if (error instanceof EngineError || !format.includes("%"))
-    diagnostics.report(at, "This is not a strftime format.", example);
+    diagnostics.report("invalid-date-format", at, "This is not a strftime format.", example);
   else if (kind !== "time" && kind !== "output" && !hasDate)
-    diagnostics.report(at, "This format lacks the year, the month (%m) or the day.", example);
+    diagnostics.report("invalid-date-format", at, "This format lacks the year, the month (%m) or the day.", example);
   else if (format.includes("%z") && format.includes("%Z"))
-    diagnostics.report(at, "This format has both an offset and a zone.", "Keep %z or %Z.");
+    diagnostics.report("invalid-date-format", at, "This format has both an offset and a zone.", "Keep %z or %Z.");
   else if (/%-?I/.test(format) && !format.includes("%p"))
-    diagnostics.report(at, "%I is an hour from 1 to 12, and needs %p.", "Add %p, or use %H.");
+    diagnostics.report("invalid-date-format", at, "%I is an hour from 1 to 12, and needs %p.", "Add %p, or use %H.");
   else if (/%-?H.%-?m|%-?d.%-?M|%-?M.%-?[dY]/.test(format))
-    diagnostics.report(at, "%m is the month and %M the minute.", example);
+    diagnostics.report("invalid-date-format", at, "%m is the month and %M the minute.", example);
 }
 
 async function checkEncoding(at: Place | undefined, diagnostics: Diagnostics): Promise<void> {
   const name = String(at?.scalar);
   if (!at || isUtf8Name(name) || (await import("iconv-lite")).default.encodingExists(name)) return;
-  diagnostics.report(
-    at,
-    `Unknown encoding ${name}.`,
-    "Use a name such as utf-8, windows-1252, iso-8859-2, shift_jis or utf-16le.",
-  );
+  const remedy = "Use a name such as utf-8, windows-1252, iso-8859-2, shift_jis or utf-16le.";
+  diagnostics.report("invalid-value", at, `Unknown encoding ${name}.`, remedy);
 }
 
 export async function checkFileSettings(product: Product, analyser: Analyser, diagnostics: Diagnostics): Promise<void> {

@@ -1,24 +1,25 @@
-// Finds a project's root and reads its spec files.
+// Finds a project's root and reads its settings and spec files.
 
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { BUILT_IN } from "../adapters/built-in.js";
 import { DataRaftError } from "../base/errors.js";
-import { ifExists, isInside, namesIn, projectPath } from "../base/files.js";
+import { isInside, projectPath } from "../base/files.js";
 import { LIMITS, mebibytes } from "../base/limits.js";
 import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile } from "../spec/diagnostic.js";
+import { checkPlaceholders } from "../spec/placeholders.js";
 import { type Configuration, readConfiguration } from "../spec/read-specs.js";
+import { checkLocalPath, filledPath } from "./local-paths.js";
+import { folderSource, isFolder, type SpecSource } from "./source.js";
 
-function isFolder(path: string): boolean {
-  return ifExists(() => statSync(path).isDirectory()) ?? false;
-}
+const PROJECT_FILE = "dataraft.yaml";
 
 export function findRoot(start: string): string {
   if (!isFolder(start))
     throw new DataRaftError("usage", `The folder ${start} does not exist.`, "Check the path after -C.");
   for (let folder = realpathSync(start); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, "dataraft.yaml")) || isFolder(join(folder, "specs"))) return folder;
+    if (existsSync(join(folder, PROJECT_FILE)) || isFolder(join(folder, "specs"))) return folder;
     if (folder === dirname(folder)) break;
   }
   const remedy = "Go to a project, name one with -C, or start one with `dataraft init`.";
@@ -29,82 +30,96 @@ export function findRoot(start: string): string {
   );
 }
 
-/** A file that is refused is reported, and stands as undefined. */
-function readSource(root: string, path: string, diagnostics: Diagnostics): SourceFile | undefined {
-  const file = { path: projectPath(root, path), text: "" };
-  if (statSync(path).size > LIMITS.specBytes) {
-    diagnostics.report(
-      { file, start: 0, end: 0 },
-      `A spec file is limited to ${mebibytes(LIMITS.specBytes)}.`,
-      "Split it into several files.",
-    );
+/** Reports a file that cannot be used, and returns undefined for it. Only dataraft.yaml may be absent. */
+function readFile(source: SpecSource, path: string, diagnostics: Diagnostics): SourceFile | undefined {
+  const file = { path: projectPath(source.root, path), text: "" };
+  const at = { file, start: 0, end: 0 };
+  return diagnostics.attempt(at, () => {
+    const content = source.read(path);
+    if (!content && file.path === PROJECT_FILE) return file;
+    if (!content)
+      throw new DataRaftError("unavailable", `Cannot use ${file.path}: it does not exist.`, "Check the path.");
+    if (content.size > LIMITS.specBytes) {
+      const message = `A spec file is limited to ${mebibytes(LIMITS.specBytes)}.`;
+      diagnostics.report("limit-exceeded", at, message, "Split it into several files.");
+      return undefined;
+    }
+    file.text = new TextDecoder().decode(content.bytes());
+    const start = file.text.indexOf("\ufffd");
+    if (start === -1) return file;
+    const remedy = "Save it as UTF-8.";
+    diagnostics.report("invalid-encoding", { file, start, end: start + 1 }, "This file is not UTF-8 text.", remedy);
     return undefined;
-  }
-  file.text = new TextDecoder().decode(readFileSync(path));
-  const start = file.text.indexOf("\ufffd");
-  if (start === -1) return file;
-  diagnostics.report({ file, start, end: start + 1 }, "This file is not UTF-8 text.", "Save it as UTF-8.");
-  return undefined;
+  });
 }
 
-export function readSettings(
-  root: string,
-  diagnostics: Diagnostics,
-): { settings: Settings; configuration: Configuration } {
-  const file = ifExists(() => readSource(root, join(root, "dataraft.yaml"), diagnostics)) ?? {
-    path: "dataraft.yaml",
-    text: "",
+export function readProjectFile(source: SpecSource, diagnostics: Diagnostics): Configuration {
+  const file = readFile(source, join(source.root, PROJECT_FILE), diagnostics);
+  return readConfiguration(file ?? { path: PROJECT_FILE, text: "" }, diagnostics);
+}
+
+export interface ProjectSettings {
+  settings: Settings;
+  configuration: Configuration;
+}
+
+export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): ProjectSettings {
+  const { root } = source;
+  const configuration = readProjectFile(source, diagnostics);
+  const { spec, at } = configuration;
+  checkPlaceholders(at, BUILT_IN, diagnostics);
+  let storeError: DataRaftError | undefined;
+  const folder = (setting: "specs" | "releases" | "scratch", defaultPath: string): string => {
+    const written = spec[setting] ?? defaultPath;
+    checkLocalPath(written, at.get(setting), "Name a local folder, or mount the storage as one.", diagnostics);
+    try {
+      return resolve(root, filledPath(root, setting, written));
+    } catch (error) {
+      // `validate` needs neither releases nor scratch, and often runs where their variables are not set.
+      if (setting === "specs" || !(error instanceof DataRaftError)) diagnostics.reportError(at.get(setting), error);
+      else storeError ??= error;
+      return resolve(root, written);
+    }
   };
-  const configuration = readConfiguration(file, diagnostics);
-  const {
-    name = basename(root),
-    timezone = "UTC",
-    specs = "specs",
-    releases = "releases",
-    scratch = ".dataraft",
-  } = configuration.spec;
   const settings = {
-    name,
-    timezone,
+    name: spec.name ?? basename(root),
+    timezone: spec.timezone ?? "UTC",
     root,
-    specs: resolve(root, specs),
-    releases: resolve(root, releases),
-    scratch: resolve(root, scratch),
+    specs: folder("specs", "specs"),
+    releases: folder("releases", "releases"),
+    scratch: folder("scratch", ".dataraft"),
+    storeError,
     adapters: BUILT_IN,
-    engine: configuration.spec.engine,
-    hooks: configuration.spec.hooks,
+    engine: spec.engine,
+    hooks: spec.hooks,
   };
   if ([root, settings.specs, settings.releases].some((kept) => isInside(settings.scratch, kept))) {
-    diagnostics.report(
-      configuration.at.get("scratch"),
-      "The scratch folder may be deleted at any time, but this one holds the project's files.",
-      "Give it a folder of its own.",
-    );
+    const message = "The scratch folder may be deleted at any time, but this one holds the project's files.";
+    diagnostics.report("protected-path", at.get("scratch"), message, "Give it a folder of its own.");
   }
-  if (configuration.spec.specs && !isFolder(settings.specs)) {
-    diagnostics.report(
-      configuration.at.get("specs"),
-      `The folder ${specs} does not exist.`,
-      "Correct the path, which starts from the project's root.",
-    );
+  // Excluding the folder itself lists no files, and only tells whether the folder exists.
+  if (spec.specs && !diagnostics.attempt(at.get("specs"), () => source.list(settings.specs, settings.specs))) {
+    const remedy = "Correct the path, which starts from the project's root.";
+    diagnostics.report("invalid-path", at.get("specs"), `The folder ${spec.specs} does not exist.`, remedy);
   }
   return { settings, configuration };
 }
 
-/** Every .yaml and .yml file below the specs folder, hidden ones aside. */
+/** Reads from the disk. Throws if dataraft.yaml is unreadable, or if `specs` needs a variable that is not set. */
+export function readSettings(root: string, diagnostics: Diagnostics): ProjectSettings {
+  const read = settingsFrom(folderSource(root), diagnostics);
+  diagnostics.throwIfCheckFailed();
+  return read;
+}
+
+/** Every .yaml and .yml file below the specs folder, except hidden ones. An unreadable file is undefined. */
 export function readSpecFiles(
   { root, specs, releases }: Settings,
   diagnostics: Diagnostics,
+  source = folderSource(root),
 ): (SourceFile | undefined)[] {
-  const seen = new Set<string>();
-  const visit = (path: string): (SourceFile | undefined)[] => {
-    const isSpec = /\.ya?ml$/i.test(path) && path !== join(root, "dataraft.yaml");
-    if (!isFolder(path)) return isSpec ? [readSource(root, path, diagnostics)] : [];
-    // A link may lead back into the folder.
-    if (seen.has(realpathSync(path)) || path === releases) return [];
-    seen.add(realpathSync(path));
-    const names = namesIn(path).filter((name) => !name.startsWith(".") && name !== "node_modules");
-    return names.sort().flatMap((name) => visit(join(path, name)));
-  };
-  return visit(specs);
+  const at = { file: { path: PROJECT_FILE, text: "" }, start: 0, end: 0 };
+  const paths = diagnostics.attempt(at, () => source.list(specs, releases) ?? []);
+  const specPaths = paths?.filter((path) => path !== join(root, PROJECT_FILE));
+  return specPaths?.map((path) => readFile(source, path, diagnostics)) ?? [undefined];
 }

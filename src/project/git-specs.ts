@@ -1,12 +1,14 @@
-// The products as a git commit defines them.
+// Reads the specs from a git commit.
 
 import { execFileSync } from "node:child_process";
 import { relative, resolve } from "node:path";
 import { DataRaftError, errorCode } from "../base/errors.js";
 import type { Definition } from "../spec/definitions.js";
-import { Diagnostics, type SourceFile } from "../spec/diagnostic.js";
-import { readConfiguration, readSpecs } from "../spec/read-specs.js";
+import { Diagnostics } from "../spec/diagnostic.js";
+import { readSpecs } from "../spec/read-specs.js";
+import { readSpecFiles, settingsFrom } from "./folder.js";
 import type { Project } from "./project.js";
+import { isSpecFile, type SpecSource } from "./source.js";
 
 function git(root: string, args: string[], input?: string): Buffer {
   try {
@@ -19,51 +21,59 @@ function git(root: string, args: string[], input?: string): Buffer {
   } catch (error) {
     if (errorCode(error) === "ENOENT")
       throw new DataRaftError("unavailable", "git is not installed.", "Install it, or leave out --against.");
-    const said = String((error as { stderr?: Buffer }).stderr)
+    const reason = String((error as { stderr?: Buffer }).stderr)
       .replace(/^fatal: /, "")
       .split("\n")[0];
     throw new DataRaftError(
       "usage",
-      `git cannot read that commit: ${said}`,
+      `git cannot read that commit: ${reason}`,
       "Name a branch, tag or commit of the project's repository. A shallow clone may need to fetch it first.",
     );
   }
 }
 
-/** The YAML files at or below `path`. */
-function filesAt(root: string, ref: string, path: string): SourceFile[] {
-  const entries = git(root, ["ls-tree", "-r", "-z", "--end-of-options", ref, path]).toString().split("\0");
-  const blobs = entries.flatMap((entry) => {
-    const [, hash, name] = /^100\d+ blob (\w+)\t(.*\.ya?ml)$/is.exec(entry) ?? [];
-    return hash && name && !/(^|\/)(\.[^./]|node_modules\/)/.test(relative(path, name)) ? { hash, name } : [];
-  });
-  const contents = git(root, ["cat-file", "--batch=%(objectsize)"], blobs.map(({ hash }) => `${hash}\n`).join(""));
-  let offset = 0;
-  return blobs.map(({ name }) => {
-    const start = contents.indexOf(10, offset) + 1;
-    const end = start + Number(contents.toString("latin1", offset, start));
-    offset = end + 1;
-    return { path: name, text: new TextDecoder().decode(contents.subarray(start, end)) };
-  });
+/** The project in `root` as it was at a commit. */
+export function gitSource(root: string, ref: string): SpecSource {
+  const loaded = new Map<string, Buffer>();
+  /** Loads the wanted files at or below `path` with two git calls. Undefined if the commit has nothing there. */
+  const load = (path: string, isWanted: (file: string) => boolean): string[] | undefined => {
+    const tree = git(root, ["ls-tree", "-r", "-z", "--end-of-options", ref, relative(root, path) || "."]).toString();
+    const blobs = tree.split("\0").flatMap((entry) => {
+      const [, hash, name] = /^100\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+      return hash && name && isWanted(resolve(root, name)) ? { hash, file: resolve(root, name) } : [];
+    });
+    const contents = git(root, ["cat-file", "--batch=%(objectsize)"], blobs.map(({ hash }) => `${hash}\n`).join(""));
+    let offset = 0;
+    for (const { file } of blobs) {
+      const start = contents.indexOf("\n", offset) + 1;
+      const end = start + Number(contents.toString("latin1", offset, start));
+      loaded.set(file, contents.subarray(start, end));
+      offset = end + 1;
+    }
+    return tree ? blobs.map(({ file }) => file) : undefined;
+  };
+  return {
+    root,
+    list: (folder, excluded) => load(folder, (file) => isSpecFile(file, folder, excluded)),
+    read(path) {
+      if (!loaded.has(path)) load(path, (file) => file === path);
+      const bytes = loaded.get(path);
+      return bytes && { size: bytes.length, bytes: () => bytes };
+    },
+  };
 }
 
 export function definitionsAt({ settings: { root }, shapes }: Project, ref: string): Map<string, Definition> {
-  const diagnostics = new Diagnostics();
-  const [file = { path: "dataraft.yaml", text: "" }] = filesAt(root, ref, "dataraft.yaml");
-  const configuration = readConfiguration(file, diagnostics);
-  const folder = relative(root, resolve(root, configuration.spec.specs ?? "specs")) || ".";
-  const { products } = readSpecs(
-    filesAt(root, ref, folder).filter(({ path }) => path !== file.path),
-    configuration,
-    shapes,
-    diagnostics,
-  );
-  const [fault] = diagnostics.list();
-  // What could not be read might be the very contract that is being broken.
-  if (fault && (!products.complete || products.values().length < products.ids().length)) {
+  const [source, diagnostics] = [gitSource(root, ref), new Diagnostics()];
+  const { settings, configuration } = settingsFrom(source, diagnostics);
+  const { products } = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
+  diagnostics.throwIfCheckFailed();
+  const [problem] = diagnostics.list();
+  // An unreadable spec might hold the contract that the change breaks, so it cannot be skipped.
+  if (problem && (!products.complete || products.values().length < products.ids().length)) {
     throw new DataRaftError(
       "usage",
-      `The specs at ${ref} cannot be read: ${fault.file}:${fault.line}: ${fault.message}`,
+      `The specs at ${ref} cannot be read: ${problem.file}:${problem.line}: ${problem.message}`,
       "Compare with a commit whose specs are valid.",
     );
   }

@@ -1,10 +1,13 @@
 import type { ValidateFunction } from "ajv";
-import type { SchemaJudge } from "../governance/policy.js";
+import type { PolicySchemaValidator } from "../governance/policy.js";
 import type { Policy } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 
 /** Compiles the policies' JSON Schemas. Only a project that has one loads ajv. */
-export async function compileSchemas(policies: readonly Policy[], diagnostics: Diagnostics): Promise<SchemaJudge> {
+export async function compileSchemas(
+  policies: readonly Policy[],
+  diagnostics: Diagnostics,
+): Promise<PolicySchemaValidator> {
   const validators = new Map<Policy, ValidateFunction>();
   for (const policy of policies) {
     const { schema } = policy.spec;
@@ -22,11 +25,9 @@ export async function compileSchemas(policies: readonly Policy[], diagnostics: D
       } as const;
       validators.set(policy, new Validator(options).compile({ ...schema, $schema: undefined, $async: undefined }));
     } catch (error) {
-      diagnostics.report(
-        policy.at.get("schema").label,
-        `This is not a JSON Schema: ${(error as Error).message}.`,
-        "Correct it; drafts 7 and 2020-12 are understood.",
-      );
+      const message = `This is not a JSON Schema: ${(error as Error).message}.`;
+      const remedy = "Correct it; drafts 7 and 2020-12 are supported.";
+      diagnostics.report("invalid-value", policy.at.get("schema").label, message, remedy);
     }
   }
   return (policy, subject) => {

@@ -3,19 +3,19 @@
 import { join, resolve } from "node:path";
 import type { Description } from "../adapters/protocol.js";
 import { isInside, realPath } from "../base/files.js";
-import { fold } from "../base/words.js";
+import { foldName } from "../base/words.js";
 import { inputsOf } from "../graph/dependencies.js";
 import type { Product, Settings } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { fillPath, pathPattern } from "../spec/path-template.js";
 
-/** Without its quotes, its case, and the schema that goes without saying. */
+/** The table's name in lower case, without quotes and without the default schema. */
 function plainName(table: string): string {
-  return fold(table.replaceAll('"', "")).replace(/^(main|public)\./, "");
+  return foldName(table.replaceAll('"', "")).replace(/^(main|public)\./, "");
 }
 
-/** A place that may have placeholders or be a glob, and perhaps a table there. */
+/** A location, optionally with a table. Placeholders or a glob make it match many paths. */
 class Region {
   readonly #pattern: RegExp;
   readonly example: string;
@@ -25,8 +25,9 @@ class Region {
     readonly what: Description,
     isGlob: boolean,
   ) {
+    // A NUL character in a path is reported elsewhere. Here it would make realPath throw.
     const place = what.isFile
-      ? realPath(resolve(root, what.place))
+      ? realPath(resolve(root, what.place.replaceAll("\0", "")))
       : what.place.replace(/^(\w+?)(?:ql)?:\/\/([^/]*@)?/, "$1://");
     this.#pattern = pathPattern(place, isGlob);
     this.example = fillPath(place, { businessDate: "2026-11-23", release: "v000001" });
@@ -61,7 +62,7 @@ export class ProtectedPaths {
     );
   }
 
-  /** What the path is to the project, if it must not be written. */
+  /** Why the path must not be written, such as "an input of orders". Undefined if it may be written. */
   reason(template: string, base = this.settings.root): string | undefined {
     return this.reasonFor(new Region(base, { place: template, isFile: true }, false));
   }
@@ -89,20 +90,19 @@ export function checkTargets(settings: Settings, products: readonly Product[], d
     }),
   );
   if (!ports.length) return;
-  const kept = new ProtectedPaths(settings, products);
+  const protectedPaths = new ProtectedPaths(settings, products);
   const taken: [name: string, paths: Region][] = [];
   for (const { name, what, at } of ports) {
     const paths = new Region(settings.root, what, false);
-    const twin = taken.find(([, other]) => other.overlaps(paths));
-    const reason = kept.reasonFor(paths) ?? (twin && `also the target of ${twin[0]}`);
-    if (reason)
-      diagnostics.report(
-        at,
-        `This target is ${reason}.`,
-        what.table
-          ? "Give the port a table of its own."
-          : "Give the port a path of its own, such as one under exports/.",
-      );
+    const sameTarget = taken.find(([, other]) => other.overlaps(paths));
+    const reason = protectedPaths.reasonFor(paths) ?? (sameTarget && `also the target of ${sameTarget[0]}`);
+    if (reason) {
+      const message = `This target is ${reason}.`;
+      const remedy = what.table
+        ? "Give the port a table of its own."
+        : "Give the port a path of its own, such as one under exports/.";
+      diagnostics.report("protected-path", at, message, remedy);
+    }
     taken.push([name, paths]);
   }
 }

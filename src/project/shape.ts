@@ -1,22 +1,22 @@
-import { present } from "../base/errors.js";
+import { assertPresent } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
-import { engineType } from "../compile/engine-types.js";
-import { parseType } from "../spec/column-type.js";
 import type { Contract } from "../spec/definitions.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
+import { parseType } from "../types/column-type.js";
+import { engineType } from "../types/engine-types.js";
 
 export interface ShapeColumn {
   name: string;
-  /** The engine's type. Absent where it is not known yet, or where an error has been reported. */
+  /** The DuckDB type. Absent if it is not known yet, or if an error has been reported. */
   type?: string;
-  /** The file may turn out not to have it. */
+  /** The specs do not require this column, so the file may not have it. */
   assumed?: boolean;
 }
 
-/** What is known of a table's columns. Before data is read it may be incomplete; in a run it never is. */
+/** The known columns of a table. The list may be incomplete during validation, but is always complete in a run. */
 export interface Shape {
   columns: ShapeColumn[];
-  /** There may be further columns. */
+  /** The table may have more columns than these. */
   open: boolean;
 }
 
@@ -29,12 +29,12 @@ export function contractShape(contract: Contract): Shape {
 
 export function releaseShape(columns: readonly { name: string; type: string }[]): Shape {
   return {
-    columns: columns.map(({ name, type }) => ({ name, type: engineType(present(parseType(type))) })),
+    columns: columns.map(({ name, type }) => ({ name, type: engineType(assertPresent(parseType(type))) })),
     open: false,
   };
 }
 
-/** A query of no use but to bind against. */
+/** A query with these columns and no data, used only to bind other SQL against. */
 export function emptyTable(columns: readonly ShapeColumn[]): string {
   const typed = columns.map(({ name, type }) => `cast(null as ${type}) as ${identifier(name)}`);
   return `select ${typed.join(", ") || `null as ${RESERVED_PREFIX}none`}`;

@@ -1,8 +1,8 @@
-// Engines that start on other threads, for a caller that has code to load first.
-import { Database } from "../duckdb/database.js";
+// Starts DuckDB on other threads while the caller is still loading code.
+import { Database } from "../engines/duckdb/database.js";
 import { Analyser } from "../sql/analyser.js";
 
-/** The one that checks the specs and, for a command that `builds`, the one that runs them. */
+/** Starts the instance that checks the specs. If the command `builds`, also starts the one that runs them. */
 export function warmUp(builds: boolean): void {
   Analyser.warmUp();
   if (builds) Database.warmUp({});

@@ -1,7 +1,7 @@
-// What the specs say, with defaults filled in and references resolved. Each part keeps its place.
+// What the specs say, with defaults filled in and references resolved. Each part keeps its source position.
 
 import type { AdapterSettings, Adapters } from "../adapters/protocol.js";
-import type { ColumnType } from "./column-type.js";
+import type { ColumnType } from "../types/column-type.js";
 import type { Span } from "./diagnostic.js";
 import type { Endpoint } from "./endpoint.js";
 import type { Place } from "./place.js";
@@ -27,8 +27,8 @@ export interface SqlFacts {
   /** Every name that may be a column. */
   columns: Name[];
   tables: Name[];
-  /** Names that are allowed only where a column has them: else `current_date` is the clock, and `data` a whole row. */
-  riskyNames: Name[];
+  /** Names that are allowed only as columns. Otherwise `current_date` reads the clock, and `data` is a whole row. */
+  columnOnlyNames: Name[];
   /** A row's result depends on other rows: a window or a subquery over a table. */
   readsOtherRows: boolean;
   /** Its result depends on the order of the rows, as `first(x)` or `row_number() over ()` do. */
@@ -49,7 +49,7 @@ export interface Sql {
 export interface Literal {
   text: string;
   at: Place;
-  /** The engine's own spelling of it, set when the project is analysed. */
+  /** The value in the engine's standard text form, set when the project is analysed. */
   exact?: string;
 }
 
@@ -77,7 +77,7 @@ export interface Rule {
   description?: string;
   form: "check" | "assert" | "sql" | "change";
   sql: Sql;
-  /** Of a change rule: `20%` or `100`. */
+  /** The limit of a change rule, such as `20%` or `100`. */
   maxChange?: string;
   where?: Sql;
   action: Action;
@@ -117,7 +117,7 @@ interface InputPort {
   at: Place;
 }
 
-/** How an input's rows are read. Only a file input has `file`, and the settings of a dialect. */
+/** How an input's rows are read. Only a file input has `file`, and format settings such as `delimiter`. */
 export type ReadingSpec = Partial<FileInputSpec>;
 
 /** Rows that come through an adapter. */
@@ -126,6 +126,8 @@ export interface DataInput extends InputPort {
   from: Endpoint<"source">;
   settings: ReadingSpec;
   columns: InputColumn[];
+  /** In a test: the product whose input these rows replace. */
+  replacesProduct?: string;
 }
 
 export interface ProductInput extends InputPort {
@@ -184,19 +186,19 @@ export interface Policy {
   at: Place;
 }
 
-/** Plain data, since delivery records keep it. */
+/** Must stay plain JSON, because delivery records store it. */
 export type Sla = SlaSpec & { timezone: string };
 
 export type TargetSpec = AdapterSettings;
 
-/** Plain data, since delivery records keep it. */
+/** Must stay plain JSON, because delivery records store it. */
 export interface Port {
   id: string;
   sla?: Sla;
   target?: TargetSpec;
 }
 
-/** A product's spec with all that it names written in place: what policies judge and manifests keep. */
+/** A product's spec with all references written inline. Policies are evaluated on it, and manifests store it. */
 export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: ContractSpec };
 
 export interface Product {
@@ -231,6 +233,8 @@ export interface Settings {
   specs: string;
   releases: string;
   scratch: string;
+  /** Why `releases` or `scratch` cannot be used: its path needs a variable that is not set. */
+  storeError?: Error;
   adapters: Adapters;
   engine?: EngineSpec;
   catalogs?: AdapterSettings[];

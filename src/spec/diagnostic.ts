@@ -1,22 +1,27 @@
-import { DataRaftError } from "../base/errors.js";
-import { hideWritten } from "../base/secrets.js";
+import { DataRaftError, problemOf } from "../base/errors.js";
+import { maskSecretsInSpecLine } from "../base/secrets.js";
 import { count } from "../base/words.js";
+import type { DiagnosticCode } from "./diagnostic-codes.js";
 
 /** One problem in a spec. Lines and columns count from 1. */
 export interface Diagnostic {
+  code: DiagnosticCode;
   message: string;
   remedy: string;
   file: string;
   line: number;
   column: number;
-  /** How many characters of `excerpt` are at fault. */
+  end_line: number;
+  /** The column just after the last character. */
+  end_column: number;
+  /** How many characters of `excerpt` to underline. */
   length: number;
-  /** The line itself. */
+  /** The text of the first line. */
   excerpt: string;
 }
 
 export interface SourceFile {
-  /** From the project's root. */
+  /** Relative to the project's root. */
   path: string;
   text: string;
 }
@@ -29,24 +34,48 @@ export interface Span {
 
 const lineStarts = new WeakMap<SourceFile, number[]>();
 
-export function diagnostic({ file, start, end }: Span, message: string, remedy: string): Diagnostic {
+export function diagnostic(code: DiagnosticCode, at: Span, message: string, remedy: string): Diagnostic {
+  const { file, start, end } = at;
   const starts = lineStarts.get(file) ?? [0, ...[...file.text.matchAll(/\n/g)].map((match) => match.index + 1)];
   lineStarts.set(file, starts);
-  const index = starts.findLastIndex((offset) => offset <= start);
-  const from = starts[index] ?? 0;
-  const line = file.text.slice(from, starts[index + 1]).trimEnd();
-  const length = Math.max(1, Math.min(end, from + line.length) - start);
-  const excerpt = hideWritten(line).slice(0, start - from + 200);
-  return { message, remedy, file: file.path, line: index + 1, column: start - from + 1, length, excerpt };
+  const positionOf = (offset: number): [line: number, column: number] => {
+    const index = starts.findLastIndex((lineStart) => lineStart <= offset);
+    return [index + 1, offset - (starts[index] ?? 0) + 1];
+  };
+  const [line, column] = positionOf(start);
+  // The span of a YAML block includes the line break after it.
+  const [end_line, lastColumn] = positionOf(start + Math.max(0, file.text.slice(start, end).trimEnd().length - 1));
+  const text = file.text.slice(starts[line - 1], starts[line]).trimEnd();
+  const length = Math.max(1, Math.min(end - start, text.length - column + 1));
+  const excerpt = maskSecretsInSpecLine(text).slice(0, column + 199);
+  const position = { line, column, end_line, end_column: lastColumn + 1 };
+  return { code, message, remedy, file: file.path, ...position, length, excerpt };
 }
 
-/** Collects problems, so that they all come out in one pass. */
+/** Collects problems, so that one pass reports them all. */
 export class Diagnostics {
   readonly #found = new Map<string, Diagnostic>();
+  readonly #errors: unknown[] = [];
 
-  report(at: Span, message: string, remedy: string): void {
-    // A contract that two products share is analysed with each of them.
-    this.#found.set(`${at.file.path}:${at.start}:${message}`, diagnostic(at, message, remedy));
+  report(code: DiagnosticCode, at: Span, message: string, remedy: string): void {
+    // The key removes duplicates: a shared contract is analysed once for each product that uses it.
+    this.#found.set(`${at.file.path}:${at.start}:${message}`, diagnostic(code, at, message, remedy));
+  }
+
+  /** Records an error that stopped a check, such as an unreadable file. The other checks can then continue. */
+  reportError(at: Span, error: unknown): undefined {
+    const { message, remedy = "" } = problemOf(error);
+    this.#errors.push(error);
+    this.report("cannot-check", at, message, remedy);
+  }
+
+  /** Returns the result of `work`. If it throws, reports the error and returns undefined. */
+  attempt<T>(at: Span, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      return this.reportError(at, error);
+    }
   }
 
   get size(): number {
@@ -59,8 +88,14 @@ export class Diagnostics {
     return [...this.#found.values()].sort(order);
   }
 
-  /** `subject` is what was checked, where that is not the specs. */
+  /** Throws the original error of the first check that could not run, so that a command keeps that error's exit code. */
+  throwIfCheckFailed(): void {
+    if (this.#errors.length) throw this.#errors[0];
+  }
+
+  /** `subject` names what was checked. Default: the specs. */
   throwIfAny(subject?: string): void {
+    this.throwIfCheckFailed();
     if (this.size) throw new SpecError(this.list(), subject);
   }
 }

@@ -1,15 +1,16 @@
 // An input, a target or a catalog as a spec writes it: one key names the adapter, and the others are its settings.
+import { fileSource } from "#settings";
 import type { Adapter, AdapterSettings, Adapters, Description, Repeat, Role } from "../adapters/protocol.js";
 import { withEnvironment } from "../base/environment.js";
 import { DataRaftError } from "../base/errors.js";
-import { HIDDEN, hidePasswords, notePasswords, noteSecret } from "../base/secrets.js";
+import { HIDDEN, hidePasswords, registerPasswords, registerSecret } from "../base/secrets.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { checkPath, fillPath, type PathValues, usesBusinessDate } from "./path-template.js";
 import type { Place } from "./place.js";
 
 export type RoleName = "source" | "target" | "catalog";
 
-/** What DataRaft does with an input's rows, wherever they come from. Its adapter need not know of them. */
+/** The settings that every input has. DataRaft applies them itself, so adapters can ignore them. */
 export const READING_KEYS = [
   "contract",
   "columns",
@@ -28,6 +29,11 @@ export function adapterNameIn(spec: object, adapters: Adapters): string | undefi
   return Object.keys(spec).find((key) => key === "product" || adapters.has(key));
 }
 
+/** Whether the adapter's settings describe a file and its format, which DataRaft itself parses or writes. */
+export function hasFileSettings(adapter: Adapter | undefined): boolean {
+  return adapter?.source?.schema === fileSource;
+}
+
 function mapTexts<T>(value: T, change: (text: string, path: string[]) => string, path: string[] = []): T {
   if (typeof value === "string") return change(value, path) as T;
   if (!value || typeof value !== "object") return value;
@@ -38,8 +44,12 @@ function mapTexts<T>(value: T, change: (text: string, path: string[]) => string,
   return (Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries)) as T;
 }
 
+function locationOf({ place, table, query }: Description): string {
+  return table || query ? `${place}#${table ?? "query"}` : place;
+}
+
 export class Endpoint<Name extends RoleName = RoleName> {
-  /** The adapter's. */
+  /** The adapter's name. */
   readonly name: string;
   readonly adapter?: Adapter;
 
@@ -64,8 +74,13 @@ export class Endpoint<Name extends RoleName = RoleName> {
     return this.adapter?.[this.roleName];
   }
 
-  #isSecret(text: string, [key = "", inner]: string[]): boolean {
-    if (text.includes("${") || key === this.name) return false;
+  /** Whether the text is a secret that is written directly in the spec. */
+  #isSecret(text: string, path: string[]): boolean {
+    return !text.includes("${") && this.#isSecretSetting(path);
+  }
+
+  #isSecretSetting([key = "", inner]: string[]): boolean {
+    if (key === this.name) return false;
     const { properties } = (this.#known?.schema ?? {}) as { properties?: Record<string, { writeOnly?: boolean }> };
     return Boolean(properties?.[key]?.writeOnly) || SECRET_SETTING.test(key) || SECRET_HEADER.test(inner ?? "");
   }
@@ -75,7 +90,7 @@ export class Endpoint<Name extends RoleName = RoleName> {
     return mapTexts(this.spec, (text, path) => (this.#isSecret(text, path) ? HIDDEN : hidePasswords(text)));
   }
 
-  /** Whether another business date means other rows. */
+  /** Whether the settings depend on the business date. */
   get isDated(): boolean {
     let isDated = false;
     mapTexts(this.spec, (text) => {
@@ -95,27 +110,36 @@ export class Endpoint<Name extends RoleName = RoleName> {
     return this.#known?.describe(settings, { root }) ?? { place: String(settings[this.name]) };
   }
 
-  /** What reports and records call it. */
+  /** The location as reports and records show it. */
   location(root: string, values?: PathValues): string {
-    const { place, table, query } = this.describe(root, values);
-    return table || query ? `${place}#${table ?? "query"}` : place;
+    return locationOf(this.describe(root, values));
   }
 
-  /** The settings for the adapter's use. From here on, their secrets are taken out of every message. */
+  /** A target's location with `${NAME}` filled in. It may hold secrets, so only its hash may be stored or shown. */
+  resolvedLocation(root: string, values: PathValues): string {
+    const settings = mapTexts(this.spec, (text, path) =>
+      this.#isSecretSetting(path) ? HIDDEN : withEnvironment(fillPath(text, values)),
+    );
+    const identity = this.adapter?.target?.identify?.(settings, { root });
+    const withoutPasswords = mapTexts(settings, (text) => hidePasswords(text));
+    return identity ?? locationOf(this.role.describe(withoutPasswords, { root }));
+  }
+
+  /** The settings to pass to the adapter. After this call, their secrets are removed from every message. */
   resolved(values?: PathValues): AdapterSettings {
     return mapTexts(this.spec, (text, path) => {
-      if (this.#isSecret(text, path)) noteSecret(text, HIDDEN);
-      return notePasswords(withEnvironment(values ? fillPath(text, values) : text));
+      if (this.#isSecret(text, path)) registerSecret(text, HIDDEN);
+      return registerPasswords(withEnvironment(values ? fillPath(text, values) : text));
     });
   }
 
-  /** `placeholders` are those that its settings may have. */
+  /** `placeholders` lists the placeholders that the settings may use. */
   check(at: Place, placeholders: readonly string[], diagnostics: Diagnostics): void {
     mapTexts(this.spec, (text, path) => {
       checkPath(text, at.get(...path), placeholders, diagnostics);
       return text;
     });
     for (const { key, message, remedy } of this.#known?.check?.(this.spec) ?? [])
-      diagnostics.report(at.get(key), message, remedy);
+      diagnostics.report("invalid-value", at.get(key), message, remedy);
   }
 }

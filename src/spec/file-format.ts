@@ -22,7 +22,7 @@ export function formatOf(path: string): FileFormat | undefined {
   return EXTENSIONS.get(/\.(\w+)$/.exec(path.replace(/\.gz$/i, ""))?.[1]?.toLowerCase() ?? "");
 }
 
-/** Undefined where the input is no file, or its path does not tell. */
+/** Undefined if the input is not a file, or if its extension is unknown. */
 export function formatOfInput({ format, file = "" }: ReadingSpec): FileFormat | undefined {
   return format ?? formatOf(file);
 }

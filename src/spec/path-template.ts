@@ -65,15 +65,21 @@ export function checkPath(template: string, at: Place, names: readonly string[],
     const place = at.within(index, written.length);
     const meant = nearest(name, names);
     if (meant && meant !== name)
-      diagnostics.report(place, `Unknown placeholder ${written}.`, `Did you mean {${meant}}?`);
+      diagnostics.report("invalid-placeholder", place, `Unknown placeholder ${written}.`, `Did you mean {${meant}}?`);
+    if (meant === name && written.includes(":") && (name === "release" || !format.includes("%"))) {
+      const remedy = "Only {business_date} takes one, in strftime codes: {business_date:%Y%m%d}.";
+      diagnostics.report("invalid-placeholder", place, `${written} has a format that cannot be used.`, remedy);
+    }
     for (const [code, letter = ""] of meant === name ? format.matchAll(/%(-?.?)/g) : []) {
       const known = list(
         Object.keys(CODES).map((key) => `%${key}`),
         "or",
         24,
       );
-      if (!CODES[letter]) diagnostics.report(place, `A path cannot use ${code}.`, `Use ${known}.`);
+      if (!CODES[letter])
+        diagnostics.report("invalid-placeholder", place, `A path cannot use ${code}.`, `Use ${known}.`);
     }
   }
-  if (template.includes("\0")) diagnostics.report(at, "A path cannot hold a NUL character.", "Remove it.");
+  if (template.includes("\0"))
+    diagnostics.report("invalid-path", at, "A path cannot hold a NUL character.", "Remove it.");
 }

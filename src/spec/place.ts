@@ -4,12 +4,12 @@ export type Scalar = string | number | boolean | null;
 
 /** A YAML value that knows where it was written. Aliases and merges are already expanded. */
 export class Place implements Span {
-  /** Where the key stands, if this is a mapping's value. */
+  /** The position of the key, if this is a mapping's value. */
   key?: Span;
   entries?: Map<string, Place>;
   items?: Place[];
   scalar: Scalar = null;
-  /** A scalar's characters, before YAML took them for a number or a boolean. */
+  /** A scalar's text as written, before YAML converted it to a number or a boolean. */
   typed = "";
   /** Written between braces or brackets, where a comma ends a value. */
   flow = false;
@@ -24,12 +24,12 @@ export class Place implements Span {
     return this.entries?.get(String(step)) ?? this.items?.[Number(step)];
   }
 
-  /** The nearest thing to `path` that was written. */
+  /** The value at `path`. Steps that do not exist are skipped, so the result is the nearest written value. */
   get(...path: (string | number)[]): Place {
     return path.reduce<Place>((place, step) => place.child(step) ?? place, this);
   }
 
-  /** The key if there is one: the better thing to point at for a whole mapping or list. */
+  /** The key if there is one. For a whole mapping or list, a diagnostic should point at the key. */
   get label(): Span {
     return this.key ?? this;
   }
@@ -39,7 +39,7 @@ export class Place implements Span {
     return [...(this.entries ?? [])].map(([name, at]) => [name.normalize("NFC"), record[name] as T, at]);
   }
 
-  /** The stretch of the file that holds these characters of a string, whatever its quoting and folding. */
+  /** The part of the file that holds these characters of a string, whatever its quoting and folding. */
   within(offset: number, length: number): Span {
     const text = String(this.scalar);
     const token = text.slice(offset, offset + Math.max(1, length)).split("\n")[0];

@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits.js";
 import { findNamed, number, suggest } from "../base/words.js";
-import { type ColumnType, readType, typeName } from "./column-type.js";
+import { type ColumnType, PLAIN_TYPES, parseType, typeName } from "../types/column-type.js";
 import type { Column, Contract, Literal } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readNames, readZone, reportRepeats } from "./names.js";
@@ -10,8 +10,8 @@ import type { ColumnSpec, ContractSpec } from "./schema/contract.js";
 
 const ORDERED: ColumnType["kind"][] = ["integer", "decimal", "number", "date", "time", "timestamp", "string"];
 
-/** Settings that suit only some types. */
-const SUITED_TYPES: Partial<Record<keyof ColumnSpec, ColumnType["kind"][]>> = {
+/** Settings that apply only to some types. */
+const TYPES_BY_SETTING: Partial<Record<keyof ColumnSpec, ColumnType["kind"][]>> = {
   min: ORDERED,
   max: ORDERED,
   pattern: ["string"],
@@ -20,16 +20,45 @@ const SUITED_TYPES: Partial<Record<keyof ColumnSpec, ColumnType["kind"][]>> = {
   timezone: ["timestamp"],
 };
 
+/** Type names from other tools, used for suggestions. */
+const OTHER_NAMES: Record<string, string> = {
+  int: "integer",
+  bigint: "integer",
+  long: "integer",
+  text: "string",
+  str: "string",
+  varchar: "string",
+  float: "number",
+  double: "number",
+  bool: "boolean",
+  datetime: "timestamp",
+  timestamptz: "timestamp",
+};
+
+/** Reports an unknown type, and returns undefined for it. */
+export function readType(text: string, at: Place, diagnostics: Diagnostics): ColumnType | undefined {
+  const type = parseType(text);
+  if (type) return type;
+  const name = text.toLowerCase().replace(/\(.*/, "").trim();
+  const remedy = /^(decimal|numeric|money)$/.test(name)
+    ? "Write decimal(p,s), such as decimal(12,2): p digits in all, 38 at most, and s of them after the point."
+    : suggest(Object.hasOwn(OTHER_NAMES, name) ? String(OTHER_NAMES[name]) : name, [...PLAIN_TYPES, "decimal(p,s)"]);
+  diagnostics.report("unknown-type", at, `Unknown type ${text}.`, remedy);
+  return undefined;
+}
+
 function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diagnostics): Column | undefined {
   const type = readType(spec.type, at.get("type"), diagnostics);
   if (!type) return undefined;
-  for (const [setting, kinds] of Object.entries(SUITED_TYPES)) {
+  for (const [setting, kinds] of Object.entries(TYPES_BY_SETTING)) {
     if (!(setting in spec) || kinds.includes(type.kind)) continue;
     const remedy = `Remove it, or make ${name} a ${kinds[0]}.`;
-    diagnostics.report(at.get(setting).label, `${setting} does not apply to the type ${typeName(type)}.`, remedy);
+    const message = `${setting} does not apply to the type ${typeName(type)}.`;
+    diagnostics.report("unused-setting", at.get(setting).label, message, remedy);
   }
   if ((spec.min_length ?? 0) > (spec.max_length ?? Infinity)) {
-    diagnostics.report(at.get("min_length"), "min_length is above max_length, so no value can pass.", "Swap them.");
+    const message = "min_length is above max_length, so no value can pass.";
+    diagnostics.report("conflicting-settings", at.get("min_length"), message, "Swap them.");
   }
   const value = (text: string, place: Place): Literal => ({ text: text.normalize("NFC"), at: place });
   const [, product, column] = /^([^.]+)\.(.+)$/.exec(spec.references ?? "") ?? [];
@@ -58,7 +87,8 @@ export function fullVersion(version = "1.0.0"): string {
 
 export function checkColumnCount(columns: Place, diagnostics: Diagnostics): void {
   if ((columns.entries?.size ?? 0) <= LIMITS.columns) return;
-  diagnostics.report(columns.label, `A table can have ${number(LIMITS.columns)} columns at most.`, "Split the table.");
+  const message = `A table can have ${number(LIMITS.columns)} columns at most.`;
+  diagnostics.report("limit-exceeded", columns.label, message, "Split the table.");
 }
 
 export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnostics): Contract {
@@ -79,16 +109,14 @@ export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnos
   for (const { name, at: place } of key) {
     const column = findNamed(columns, name);
     if (!findNamed(names, name)) {
-      diagnostics.report(
-        place,
-        `The key ${name} is not a column.`,
-        suggest(
-          name,
-          names.map((known) => known.name),
-        ),
+      const remedy = suggest(
+        name,
+        names.map((known) => known.name),
       );
+      diagnostics.report("unknown-column", place, `The key ${name} is not a column.`, remedy);
     } else if (column?.nullable) {
-      diagnostics.report(column.at.get("nullable"), `${name} is in the key, so it cannot be null.`, "Remove nullable.");
+      const message = `${name} is in the key, so it cannot be null.`;
+      diagnostics.report("conflicting-settings", column.at.get("nullable"), message, "Remove nullable.");
     }
   }
 

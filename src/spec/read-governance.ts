@@ -7,7 +7,7 @@ import type { PolicySpec, SlaSpec } from "./schema/governance.js";
 
 export function readPolicy(spec: PolicySpec, fallbackId: string, at: Place, diagnostics: Diagnostics): Policy {
   if (!spec.require && !spec.schema) {
-    diagnostics.report(at, "This policy asks for nothing, so it cannot fail.", "Add require or schema.");
+    diagnostics.report("missing-key", at, "This policy requires nothing, so it cannot fail.", "Add require or schema.");
   }
   return {
     id: spec.id ?? fallbackId,
@@ -26,21 +26,22 @@ export function readSla(spec: SlaSpec, projectZone: string, at: Place, diagnosti
     ["monthly", "day", "1 or day: last"],
   ] as const) {
     if (spec.refresh === refresh && !spec[key]) {
-      diagnostics.report(at.get("refresh"), `A ${refresh} SLA must say which day is due.`, `Add ${key}: ${example}.`);
+      const remedy = `Add ${key}: ${example}.`;
+      diagnostics.report("missing-key", at.get("refresh"), `A ${refresh} SLA must say which day is due.`, remedy);
     } else if (spec.refresh !== refresh && spec[key]) {
-      diagnostics.report(
-        at.get(key).label,
-        `${key} is for a ${refresh} SLA.`,
-        `Add refresh: ${refresh}, or remove it.`,
-      );
+      const remedy = `Add refresh: ${refresh}, or remove it.`;
+      diagnostics.report("unused-setting", at.get(key).label, `${key} is for a ${refresh} SLA.`, remedy);
     }
   }
   if (spec.weekdays_only && (spec.weekday === "saturday" || spec.weekday === "sunday")) {
-    diagnostics.report(at.get("weekday"), "With weekdays_only, this day is never due.", "Remove weekdays_only.");
+    const remedy = "Remove weekdays_only.";
+    diagnostics.report("conflicting-settings", at.get("weekday"), "With weekdays_only, this day is never due.", remedy);
   }
   for (const [index, holiday] of (spec.holidays ?? []).entries()) {
-    if (!isDate(holiday))
-      diagnostics.report(at.get("holidays", index), `${holiday} is not a date.`, "Write it as 2026-12-25.");
+    if (!isDate(holiday)) {
+      const remedy = "Write it as 2026-12-25.";
+      diagnostics.report("invalid-value", at.get("holidays", index), `${holiday} is not a date.`, remedy);
+    }
   }
   return { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) ?? projectZone };
 }

@@ -1,15 +1,15 @@
 import type { Adapters } from "../adapters/protocol.js";
-import { findNamed, fold, suggest } from "../base/words.js";
+import { findNamed, foldName, suggest } from "../base/words.js";
 import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
-import { Endpoint } from "./endpoint.js";
+import { Endpoint, hasFileSettings } from "./endpoint.js";
 import { formatOf } from "./file-format.js";
 import { reportRepeats } from "./names.js";
 
 import type { Place } from "./place.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
-import { checkSuitedSettings, readInput } from "./read-input.js";
+import { checkFormatSettings, readInput } from "./read-input.js";
 import { readStep } from "./read-recipe.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
 import type { Registry } from "./registry.js";
@@ -19,7 +19,7 @@ import type { InputSpec } from "./schema/input.js";
 import type { FileTargetSpec, PortSpec, ProductSpec } from "./schema/product.js";
 import { readThreshold } from "./threshold.js";
 
-/** What a product may name. */
+/** The definitions that a product can refer to. */
 export interface Scope {
   timezone: string;
   adapters: Adapters;
@@ -39,7 +39,7 @@ function contractOf(reference: string | ContractSpec, at: Place, scope: Scope): 
     : readContract(reference, at, scope.diagnostics);
 }
 
-/** An inline policy without an id is called after its owner and its position. */
+/** An inline policy without an id is named after its owner and its position. */
 export function policiesOf(
   references: (string | PolicySpec)[] | undefined,
   owner: string,
@@ -55,22 +55,23 @@ export function policiesOf(
 
 function checkFileTarget(target: FileTargetSpec, at: Place, diagnostics: Diagnostics): void {
   const format = target.format ?? formatOf(target.file);
-  if (format && format !== "json") checkSuitedSettings(target, format, TEXT_SETTINGS, at, diagnostics);
+  if (format && format !== "json") checkFormatSettings(target, format, TEXT_SETTINGS, at, diagnostics);
   else {
     const remedy = "End it in .csv, .tsv, .parquet, .jsonl or .xlsx, or add format.";
-    diagnostics.report(at.get("file"), "The file's extension does not tell a format that a port can write.", remedy);
+    const message = "The file's extension does not identify a format that a port can write.";
+    diagnostics.report("unknown-file-format", at.get("file"), message, remedy);
   }
 }
 
 function readPort({ id, sla, target }: PortSpec, at: Place, scope: Scope): Port {
   const to = target && new Endpoint(scope.adapters, "target", target);
   to?.check(at.get("target"), ["business_date", "release"], scope.diagnostics);
-  if (to?.name === "file") checkFileTarget(target as FileTargetSpec, at.get("target"), scope.diagnostics);
+  if (hasFileSettings(to?.adapter)) checkFileTarget(target as FileTargetSpec, at.get("target"), scope.diagnostics);
   if (typeof sla === "string") return { id, sla: scope.slas.find(sla, at.get("sla")), target };
   return { id, sla: sla && readSla(sla, scope.timezone, at.get("sla"), scope.diagnostics), target };
 }
 
-/** A target that keeps earlier dates stamps each row with its own. */
+/** Checks targets that keep earlier dates. They add the business date to each row. */
 function checkAppending(
   { partition_by, outputs = [] }: ProductSpec,
   contract: Contract,
@@ -81,20 +82,18 @@ function checkAppending(
     const to = target && new Endpoint(scope.adapters, "target", target);
     const place = at.get(index, "target", "mode");
     if ((to?.repeat === "append" || to?.repeat === "reject") && !to.role.find) {
-      const message = `The adapter ${to.name} could not tell, after a kill, whether it had made its delivery.`;
-      scope.diagnostics.report(place, message, `Give its target the function find, which ${to.repeat} needs.`);
+      const message = `The adapter ${to.name} cannot check whether a delivery was made before a crash.`;
+      const remedy = `Give its target the function find, which ${to.repeat} needs.`;
+      scope.diagnostics.report("invalid-adapter", place, message, remedy);
     }
     if (to?.repeat !== "append" && to?.repeat !== "deduplicate") continue;
     if (partition_by) {
       const message = "Each release of a partitioned product has all its dates, so appending it would repeat them.";
-      scope.diagnostics.report(place, message, "Replace the table instead.");
+      scope.diagnostics.report("conflicting-settings", place, message, "Replace the table instead.");
     } else if (to.spec.mode === "append" && findNamed(contract.columns, "business_date")) {
-      const message = "append stamps each row with business_date, but the contract has a column of that name.";
-      scope.diagnostics.report(
-        place,
-        message,
-        "Rename that column, or use partition_by: business_date and replace the table.",
-      );
+      const message = "append adds the column business_date to each row, but the contract has a column of that name.";
+      const remedy = "Rename that column, or use partition_by: business_date and replace the table.";
+      scope.diagnostics.report("duplicate-name", place, message, remedy);
     }
   }
 }
@@ -103,19 +102,22 @@ function checkInputNames(inputs: Input[], diagnostics: Diagnostics): void {
   const names = inputs.map(({ name, at }) => ({ name, at: at.label }));
   reportRepeats(names, "input", diagnostics);
   for (const { name, at } of names) {
-    if (/^[A-Za-z]\w*$/.test(name) && !["data", "source"].includes(fold(name))) continue;
+    if (/^[A-Za-z]\w*$/.test(name) && !["data", "source"].includes(foldName(name))) continue;
     const remedy = "Use a letter followed by letters, digits and _, other than data and source.";
-    diagnostics.report(at, `An input cannot be called ${name}.`, remedy);
+    diagnostics.report("invalid-name", at, `An input cannot be called ${name}.`, remedy);
   }
 }
 
 function readPartitioning(name: string, contract: Contract, at: Place, diagnostics: Diagnostics): string | undefined {
   const column = findNamed(contract.columns, name);
   const dates = contract.columns.flatMap((other) => (other.type.kind === "date" ? other.name : []));
-  if (column?.type.kind !== "date")
-    diagnostics.report(at, `${name} is not a date column of the contract.`, suggest(name, dates, "Add one."));
-  else if (column.nullable)
-    diagnostics.report(at, `${name} may be null, and such rows would have no partition.`, "Remove nullable from it.");
+  if (column?.type.kind !== "date") {
+    const remedy = suggest(name, dates, "Add one.");
+    diagnostics.report("invalid-partition", at, `${name} is not a date column of the contract.`, remedy);
+  } else if (column.nullable) {
+    const remedy = "Remove nullable from it.";
+    diagnostics.report("invalid-partition", at, `${name} may be null, and such rows would have no partition.`, remedy);
+  }
   return column?.name;
 }
 
@@ -124,11 +126,8 @@ function checkPortVersions(ports: readonly PortSpec[], contract: Contract, at: P
     if (version === undefined || version === Number.parseInt(contract.version, 10)) continue;
     const remedy =
       "Keep the contract at that major version, or agree the change with the port's consumers and raise this number.";
-    diagnostics.report(
-      at.get(index, "version"),
-      `The port ${id} promises version ${version}, but the contract is at ${contract.version}.`,
-      remedy,
-    );
+    const message = `The port ${id} promises version ${version}, but the contract is at ${contract.version}.`;
+    diagnostics.report("version-mismatch", at.get(index, "version"), message, remedy);
   }
 }
 
@@ -199,7 +198,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
       spec.partition_by && readPartitioning(spec.partition_by, contract, at.get("partition_by"), diagnostics),
     policies: [...new Set([...scope.projectPolicies, ...own])],
     ports,
-    // As JSON has it, without the keys that are undefined.
+    // The round trip through JSON removes keys whose value is undefined.
     definition: JSON.parse(JSON.stringify(definition)),
     at,
   };

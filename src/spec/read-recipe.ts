@@ -12,7 +12,7 @@ function readAssignments(spec: Record<string, string>, at: Place): Assignment[] 
     .map(([name, text, place]) => ({ name, at: place.label, sql: readSql("expression", text, place) }));
 }
 
-/** `{to: from}`; a plain name stands on both sides. */
+/** Reads `{to: from}` pairs. A single name is used for both sides. */
 function readPairs(spec: string | string[] | Record<string, string>, at: Place): Renaming[] {
   if (typeof spec === "string" || Array.isArray(spec))
     return readNames(spec, at).map((name) => ({ to: name, from: name }));
@@ -25,11 +25,12 @@ function readPairs(spec: string | string[] | Record<string, string>, at: Place):
 function readLookup(spec: NonNullable<StepSpec["lookup"]>, at: Place, diagnostics: Diagnostics): Lookup {
   const unmatched = spec.unmatched ?? "block";
   if (unmatched === "quarantine" && spec.threshold === undefined) {
-    const remedy = "Say how many rows may be set aside, such as threshold: 1% or threshold: 5 rows.";
-    diagnostics.report(at.get("unmatched"), "A lookup that quarantines needs a threshold.", remedy);
+    const remedy = "Say how many rows may be quarantined, such as threshold: 1% or threshold: 5 rows.";
+    diagnostics.report("missing-key", at.get("unmatched"), "A lookup that quarantines needs a threshold.", remedy);
   } else if (unmatched !== "quarantine" && spec.threshold !== undefined) {
     const message = "A lookup's threshold limits the rows that it quarantines.";
-    diagnostics.report(at.get("threshold").label, message, "Add unmatched: quarantine, or remove the threshold.");
+    const remedy = "Add unmatched: quarantine, or remove the threshold.";
+    diagnostics.report("unused-setting", at.get("threshold").label, message, remedy);
   }
   const columns = spec.columns === undefined ? undefined : readPairs(spec.columns, at.get("columns"));
   checkNewColumns(columns?.map(({ to }) => to) ?? [], diagnostics);

@@ -15,12 +15,9 @@ function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | u
   const [form, second] = (["check", "assert", "sql", "change"] as const).filter((key) => spec[key] !== undefined);
   if (!form || second) {
     const remedy =
-      "Use check for each row, assert for the whole table, sql for a query that returns offending rows, or change.";
-    diagnostics.report(
-      second ? at.get(second).label : at,
-      "A rule needs exactly one of check, assert, sql and change.",
-      remedy,
-    );
+      "Use check for each row, assert for the whole table, sql for a query that returns failing rows, or change.";
+    const message = "A rule needs exactly one of check, assert, sql and change.";
+    diagnostics.report("invalid-rule", second ? at.get(second).label : at, message, remedy);
     return undefined;
   }
   const sql =
@@ -30,16 +27,19 @@ function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | u
   const name = spec.name ?? `${form === "change" ? "change in " : ""}${sql.text.replace(/\s+/g, " ").trim()}`;
   const action = spec.action ?? "block";
   if (BUILT_IN_NAME.test(name)) {
-    diagnostics.report(at.get("name"), `A built-in check is already called ${name}.`, "Give the rule another name.");
+    const remedy = "Give the rule another name.";
+    diagnostics.report("invalid-name", at.get("name"), `A built-in check is already called ${name}.`, remedy);
   }
   if (action === "quarantine" && form !== "check") {
-    diagnostics.report(at.get("action"), "Only a check rule can quarantine rows.", "Use action: block or warn.");
+    const remedy = "Use action: block or warn.";
+    diagnostics.report("invalid-rule", at.get("action"), "Only a check rule can quarantine rows.", remedy);
   } else if (action === "quarantine" && spec.threshold === undefined) {
-    const remedy = "Say how many rows may be set aside, such as threshold: 1% or threshold: 5 rows.";
-    diagnostics.report(at.get("action"), "A rule that quarantines needs a threshold.", remedy);
+    const remedy = "Say how many rows may be quarantined, such as threshold: 1% or threshold: 5 rows.";
+    diagnostics.report("missing-key", at.get("action"), "A rule that quarantines needs a threshold.", remedy);
   }
   if ((form === "assert" || form === "change") && spec.threshold !== undefined) {
-    diagnostics.report(at.get("threshold").label, "This rule holds or fails as a whole.", "Remove its threshold.");
+    const remedy = "Remove its threshold.";
+    diagnostics.report("unused-setting", at.get("threshold").label, "This rule passes or fails as a whole.", remedy);
   }
   const where = spec.where === undefined ? undefined : readSql("expression", spec.where, at.get("where"));
   const threshold = readThreshold(spec.threshold ?? "0");
@@ -53,8 +53,10 @@ export function readRules(specs: RuleSpec[] | undefined, at: Place, diagnostics:
 export function checkRuleNames(rules: readonly Rule[], diagnostics: Diagnostics): void {
   const seen = new Set<string>();
   for (const { name, at } of rules) {
-    if (seen.has(name))
-      diagnostics.report(at.get("name"), `Two rules are called ${name}.`, "Give each a name of its own.");
+    if (seen.has(name)) {
+      const remedy = "Give each a name of its own.";
+      diagnostics.report("duplicate-name", at.get("name"), `Two rules are called ${name}.`, remedy);
+    }
     seen.add(name);
   }
 }

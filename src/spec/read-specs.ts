@@ -1,10 +1,11 @@
 import * as validators from "#validators";
 import { nearest, suggest } from "../base/words.js";
+import { type AdapterValidators, withAdapterValidators } from "./adapter-validators.js";
 import type { Contract, Metric, Policy, Product, Sla } from "./definitions.js";
-import type { Diagnostics, SourceFile } from "./diagnostic.js";
+import { Diagnostics, type SourceFile } from "./diagnostic.js";
 import { readZone } from "./names.js";
-import { type OwnShapes, withOwnShapes } from "./own-shapes.js";
 import { Place } from "./place.js";
+import { checkPlaceholders } from "./placeholders.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
@@ -17,7 +18,7 @@ import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
 import type { TestSpec } from "./schema/test.js";
-import { ignoring, wellShaped } from "./shape.js";
+import { ignoringErrors, validateDocument } from "./validate-document.js";
 import { parseDocuments } from "./yaml.js";
 
 const VALIDATORS = {
@@ -44,14 +45,25 @@ export interface Specs {
   tests: ProductTest[];
 }
 
-/** dataraft.yaml; an absent file is an empty one. */
+/** Reads only the line with `specs` from a broken dataraft.yaml, so that the products can still be found. */
+function specsSettingOf(file: SourceFile): Configuration {
+  const { 0: line = "", index = 0 } = /^specs:.*/m.exec(file.text) ?? {};
+  const [document] = parseDocuments({ ...file, text: line }, new Diagnostics()).documents;
+  const specs = document?.child("specs")?.scalar;
+  return { spec: specs && typeof specs === "string" ? { specs } : {}, at: new Place(file, index, index + line.length) };
+}
+
+/** Reads dataraft.yaml. An absent file counts as an empty one. */
 export function readConfiguration(file: SourceFile, diagnostics: Diagnostics): Configuration {
   const [at, second] = parseDocuments(file, diagnostics).documents;
-  if (second) diagnostics.report(second, "dataraft.yaml holds one document.", "Move this one to the specs folder.");
-  // Each catalog waits for a second pass, when the project's own adapters have loaded.
-  const validate = ignoring(validators.project, ({ instancePath }) => instancePath.startsWith("/catalogs/"));
-  const spec = at && wellShaped<ProjectSpec>(at, validate, diagnostics);
-  if (!at || !spec) return { spec: {}, at: new Place(file, 0, 0) };
+  if (second) {
+    const remedy = "Move this one to the specs folder.";
+    diagnostics.report("invalid-yaml", second, "dataraft.yaml holds one document.", remedy);
+  }
+  // Catalogs are validated later, after the project's own adapters have loaded.
+  const validate = ignoringErrors(validators.project, ({ instancePath }) => instancePath.startsWith("/catalogs/"));
+  const spec = at && validateDocument<ProjectSpec>(at, validate, diagnostics);
+  if (!at || !spec) return specsSettingOf(file);
   return { spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) }, at };
 }
 
@@ -59,21 +71,22 @@ function kindOf(document: Place, diagnostics: Diagnostics): Kind | undefined {
   const kinds = Object.keys(VALIDATORS) as Kind[];
   const written = document.child("kind");
   if (!written) {
-    diagnostics.report(document, "This document does not say what it defines.", `Add kind. ${suggest("", kinds)}`);
+    const remedy = `Add kind. ${suggest("", kinds)}`;
+    diagnostics.report("missing-key", document, "This document does not say what it defines.", remedy);
     return undefined;
   }
   const meant = nearest(written.typed, kinds) as Kind | undefined;
   if (meant !== written.typed)
-    diagnostics.report(written, `Unknown kind ${written.typed}.`, suggest(written.typed, kinds));
+    diagnostics.report("unknown-kind", written, `Unknown kind ${written.typed}.`, suggest(written.typed, kinds));
   written.scalar = meant ?? null;
   return meant;
 }
 
-/** An undefined file is one that could not be read. */
+/** An undefined entry in `files` is a file that could not be read. */
 export function readSpecs(
   files: readonly (SourceFile | undefined)[],
   configuration: Configuration,
-  shapes: OwnShapes,
+  shapes: AdapterValidators,
   diagnostics: Diagnostics,
 ): Specs {
   const documents: [Kind | undefined, Place][] = [];
@@ -89,9 +102,10 @@ export function readSpecs(
     registry.complete = complete && documents.every(([found]) => found);
     for (const [found, at] of documents) {
       if (found !== kind) continue;
-      const spec = wellShaped<Spec>(at, withOwnShapes(VALIDATORS[kind], shapes), diagnostics);
+      const spec = validateDocument<Spec>(at, withAdapterValidators(VALIDATORS[kind], shapes), diagnostics);
+      if (spec) checkPlaceholders(at, shapes.adapters, diagnostics);
       const id = at.child("id")?.typed;
-      if (id) registry.add(id, at, spec && read(spec, at));
+      if (id) registry.add(id, at, spec && diagnostics.attempt(at, () => read(spec, at)));
     }
     return registry;
   }

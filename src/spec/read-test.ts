@@ -14,7 +14,7 @@ export interface InlineRows {
   values: (string | null)[][];
 }
 
-/** What stands in for an input. Its name is `product` or `product.input`. */
+/** The data that replaces an input in a test. Its name is `product` or `product.input`. */
 export type Given = Name & ({ file: string } | { rows: InlineRows });
 
 export interface ProductTest {
@@ -32,16 +32,15 @@ function readRows(rows: readonly Record<string, string | null>[], at: Place, dia
   for (const [name, , place] of entries.flat()) if (!named.has(name)) named.set(name, { name, at: place.label });
   const columns = [...named.values()];
   checkNewColumns(columns, diagnostics);
-  if (rows.length && !columns.length)
-    diagnostics.report(at.label, "These rows name no column.", "Name one, as in { id: 1 }, or write [] for no rows.");
+  if (rows.length && !columns.length) {
+    const remedy = "Name one, as in { id: 1 }, or write [] for no rows.";
+    diagnostics.report("invalid-value", at.label, "These rows name no column.", remedy);
+  }
   for (const [, value, place] of entries.flat()) {
     // `{ amount: 1,50 }` would otherwise be an amount of 1, and a null in a column called 50.
     if (value !== null || place.key?.start !== place.start || place.start === place.end) continue;
-    diagnostics.report(
-      place,
-      "This key has no value.",
-      "Quote a value that holds a comma, or write null after a colon.",
-    );
+    const remedy = "Quote a value that holds a comma, or write null after a colon.";
+    diagnostics.report("invalid-value", place, "This key has no value.", remedy);
   }
   const values = entries.map((row) => {
     const cells = new Map(row.map(([name, value]) => [name, value]));
@@ -52,21 +51,28 @@ function readRows(rows: readonly Record<string, string | null>[], at: Place, dia
 
 function checkPublishing({ publish, expect = {} }: TestSpec, at: Place, diagnostics: Diagnostics): void {
   if (publish) {
-    if (expect.status === "completed")
-      diagnostics.report(at.get("status"), "A test that publishes does not end as completed.", "Expect published.");
+    if (expect.status === "completed") {
+      const message = "A test that publishes does not end as completed.";
+      diagnostics.report("conflicting-settings", at.get("status"), message, "Expect published.");
+    }
     return;
   }
   const remedy = "Add publish: true to the test.";
   for (const key of ["policies", "ports", "sla"] as const)
-    if (expect[key]) diagnostics.report(at.get(key).label, `Only a test that publishes can expect ${key}.`, remedy);
-  if (expect.status === "published" || expect.status === "partial")
-    diagnostics.report(at.get("status"), `Only a test that publishes can end as ${expect.status}.`, remedy);
+    if (expect[key]) {
+      const message = `Only a test that publishes can expect ${key}.`;
+      diagnostics.report("conflicting-settings", at.get(key).label, message, remedy);
+    }
+  if (expect.status === "published" || expect.status === "partial") {
+    const message = `Only a test that publishes can end as ${expect.status}.`;
+    diagnostics.report("conflicting-settings", at.get("status"), message, remedy);
+  }
 }
 
 export function readTest(spec: TestSpec, at: Place, diagnostics: Diagnostics): ProductTest {
   const { business_date: date, expect = {} } = spec;
   if (date !== undefined && !(isDate(date) && date >= "1000"))
-    diagnostics.report(at.get("business_date"), `${date} is not a date.`, "Write it as 2026-10-02.");
+    diagnostics.report("invalid-value", at.get("business_date"), `${date} is not a date.`, "Write it as 2026-10-02.");
   checkPublishing(spec, at.get("expect"), diagnostics);
   const given = (spec.given ? at.get("given").ordered(spec.given) : []).map(([name, value, place]): Given => {
     if (Array.isArray(value)) return { name, at: place.label, rows: readRows(value, place, diagnostics) };

@@ -1,11 +1,11 @@
-import { fold, suggest } from "../base/words.js";
+import { foldName, suggest } from "../base/words.js";
 import type { Diagnostics, Span } from "./diagnostic.js";
 import type { Place } from "./place.js";
 
-/** The documents of one kind, by id. One that is too broken to read still holds its id, so nothing dangles. */
+/** The documents of one kind, by id. A broken document keeps its id, so references to it are not reported too. */
 export class Registry<T> {
   readonly #entries = new Map<string, { id: string; at: Place; value?: T }>();
-  /** False once a document could not be read at all: any id may be in it. */
+  /** False if a document could not be read at all. An unknown id may then be defined in that document. */
   complete = true;
 
   constructor(
@@ -14,17 +14,18 @@ export class Registry<T> {
   ) {}
 
   add(id: string, at: Place, value: T | undefined): void {
-    const first = this.#entries.get(fold(id));
+    const first = this.#entries.get(foldName(id));
     if (!first) {
-      this.#entries.set(fold(id), { id, at, value });
+      this.#entries.set(foldName(id), { id, at, value });
       return;
     }
     const message = `A ${this.kind} called ${first.id} is already defined in ${first.at.file.path}.`;
-    this.diagnostics.report(at.get("id"), message, "Rename one of them; ids may not differ by case alone.");
+    const remedy = "Rename one of them; ids may not differ by case alone.";
+    this.diagnostics.report("duplicate-name", at.get("id"), message, remedy);
   }
 
   has(id: string): boolean {
-    return this.#entries.get(fold(id))?.id === id;
+    return this.#entries.get(foldName(id))?.id === id;
   }
 
   ids(): string[] {
@@ -35,12 +36,14 @@ export class Registry<T> {
     return [...this.#entries.values()].flatMap(({ value }) => (value === undefined ? [] : [value]));
   }
 
-  /** Reports an id that nothing has. `others` are further names that would have done. */
+  /** Reports an unknown id. `others` are more names that are valid here, used for suggestions. */
   find(id: string, at: Span, others: readonly string[] = []): T | undefined {
-    if (this.has(id)) return this.#entries.get(fold(id))?.value;
+    if (this.has(id)) return this.#entries.get(foldName(id))?.value;
     const remedy = suggest(id, [...others, ...this.ids()], `Define it in a document with kind: ${this.kind}.`);
-    if (this.complete)
-      this.diagnostics.report(at, `No ${this.kind}${others.length ? " or input" : ""} is called ${id}.`, remedy);
+    if (this.complete) {
+      const message = `No ${this.kind}${others.length ? " or input" : ""} is called ${id}.`;
+      this.diagnostics.report("unknown-id", at, message, remedy);
+    }
     return undefined;
   }
 }

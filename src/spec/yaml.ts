@@ -14,6 +14,7 @@ import {
 import { LIMITS } from "../base/limits.js";
 import { number } from "../base/words.js";
 import type { Diagnostics, SourceFile, Span } from "./diagnostic.js";
+import type { DiagnosticCode } from "./diagnostic-codes.js";
 import { Place, type Scalar } from "./place.js";
 
 const REMEDIES: Partial<Record<YAMLError["code"], string>> = {
@@ -24,16 +25,22 @@ const REMEDIES: Partial<Record<YAMLError["code"], string>> = {
   BAD_DQ_ESCAPE: "Use 'single quotes', in which a backslash is an ordinary character.",
 };
 
-class Refusal {
+class YamlProblem {
   constructor(
+    readonly code: DiagnosticCode,
     readonly at: Span,
     readonly message: string,
     readonly remedy: string,
   ) {}
 }
 
-function tooDeep(at: Span): Refusal {
-  return new Refusal(at, `This is nested more than ${LIMITS.specDepth} levels deep.`, "Flatten it.");
+function tooDeep(at: Span): YamlProblem {
+  return new YamlProblem(
+    "limit-exceeded",
+    at,
+    `This is nested more than ${LIMITS.specDepth} levels deep.`,
+    "Flatten it.",
+  );
 }
 
 /** Refuses deep nesting as it is read, before it fills the memory or the stack. */
@@ -58,14 +65,24 @@ function placesOf(file: SourceFile, document: Document, diagnostics: Diagnostics
     if (depth > LIMITS.specDepth) throw tooDeep(place);
     if (--budget < 0) {
       const message = `With its aliases expanded, this document has more than ${number(LIMITS.specValues)} values.`;
-      throw new Refusal(place, message, "Use fewer aliases within aliases, or split the document.");
+      throw new YamlProblem(
+        "limit-exceeded",
+        place,
+        message,
+        "Use fewer aliases within aliases, or split the document.",
+      );
     }
     if (first && node?.anchor) anchors.set(node.anchor, node);
     if (isAlias(node)) {
       if (first) targets.set(node, anchors.get(node.source));
       const target = targets.get(node);
       if (target) return convert(target, place, depth, false);
-      throw new Refusal(place, `No anchor is called ${node.source}.`, "A value that starts with * needs quotes.");
+      throw new YamlProblem(
+        "invalid-yaml",
+        place,
+        `No anchor is called ${node.source}.`,
+        "A value that starts with * needs quotes.",
+      );
     }
     if (isScalar(node)) {
       place.typed = node.source ?? "";
@@ -80,13 +97,15 @@ function placesOf(file: SourceFile, document: Document, diagnostics: Diagnostics
       for (const pair of node.items) {
         const key = convert(pair.key as Node, place, depth + 1, first);
         const value = convert(pair.value as Node | null, key, depth + 1, first);
-        if (key.entries || key.items) throw new Refusal(key, "A key must be plain text.", "Put it in quotes.");
+        if (key.entries || key.items)
+          throw new YamlProblem("invalid-yaml", key, "A key must be plain text.", "Put it in quotes.");
         if (key.typed === "<<") {
           const merged = (value.items ?? [value]).flatMap((source) => [...(source.entries ?? [])]);
           for (const [name, entry] of merged) if (!entries.has(name)) entries.set(name, entry);
           continue;
         }
-        if (written.has(key.typed)) diagnostics.report(key, `The key ${key.typed} is repeated.`, "Keep one of them.");
+        if (written.has(key.typed))
+          diagnostics.report("duplicate-name", key, `The key ${key.typed} is repeated.`, "Keep one of them.");
         written.add(key.typed);
         value.key = key;
         entries.set(key.typed, value);
@@ -99,22 +118,19 @@ function placesOf(file: SourceFile, document: Document, diagnostics: Diagnostics
   return convert(document.contents, { file, start: 0, end: 0 }, 0, true);
 }
 
-/** A file's documents, and whether they are all that it has. */
+/** Parses a file's documents. `whole` is false if any of them could not be parsed. */
 export function parseDocuments(file: SourceFile, diagnostics: Diagnostics): { documents: Place[]; whole: boolean } {
   const documents: Place[] = [];
   let whole = true;
   try {
     // The library's own search for repeated keys takes quadratic time.
     for (const document of new Composer({ uniqueKeys: false }).compose(tokensOf(file))) {
-      // Later errors mostly follow from the first. A warning is an unknown tag: `!x` would silently lose its text.
+      // Later errors mostly follow from the first. An unknown tag is an error too, because `!x` would silently lose its text.
       const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
       if (error) {
         const remedy = REMEDIES[error.code] ?? "Check the brackets and the indentation, or put the value in quotes.";
-        diagnostics.report(
-          { file, start: error.pos[0], end: error.pos[1] },
-          `This is not valid YAML: ${error.message}.`,
-          remedy,
-        );
+        const message = `This is not valid YAML: ${error.message}.`;
+        diagnostics.report("invalid-yaml", { file, start: error.pos[0], end: error.pos[1] }, message, remedy);
         whole = false;
         continue;
       }
@@ -122,8 +138,8 @@ export function parseDocuments(file: SourceFile, diagnostics: Diagnostics): { do
       if (place.entries || place.items || place.scalar !== null) documents.push(place);
     }
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    diagnostics.report(error.at, error.message, error.remedy);
+    if (!(error instanceof YamlProblem)) throw error;
+    diagnostics.report(error.code, error.at, error.message, error.remedy);
     whole = false;
   }
   return { documents, whole };

@@ -1,19 +1,35 @@
-import { present } from "../base/errors.js";
-import { Database, type Field, type Session } from "../duckdb/database.js";
-import { EngineError } from "../duckdb/engine-error.js";
+import { assertPresent } from "../base/errors.js";
+import { type Connection, Database, type Field } from "../engines/duckdb/database.js";
+import { EngineError } from "../engines/engine-error.js";
+import type { Sql } from "../spec/definitions.js";
+import type { Diagnostics } from "../spec/diagnostic.js";
+
+/** What is known about the place where a piece of SQL is used. */
+export interface SqlContext {
+  /** Finds a table by its case-folded name, including `data`. */
+  table: (name: string) => { columns: readonly { name: string; type?: string }[]; open: boolean };
+  /** Whether DuckDB has bound the SQL against these tables. */
+  isBound: boolean;
+  /** For an aggregate: the names of the group columns, and of the entries before it. */
+  summary?: { by: readonly string[]; earlier: readonly string[] };
+  /** For a query: whether later steps use its columns by name. */
+  needsNames?: boolean;
+}
+
+export type SqlCheck = (sql: Sql, context: SqlContext, diagnostics: Diagnostics) => void;
 
 const SESSIONS = 3;
 const SETTINGS = { threads: "1", enable_external_access: "false" };
 
-/** An engine with no data and no access to files, which answers questions about SQL. */
+/** A DuckDB instance with no data and no file access, used to parse and bind SQL. */
 export class Analyser {
-  /** Set where the products run on Trino: users' SQL must then mean the same on both engines. `zone` is the project's. */
-  portable?: { zone: string };
+  /** An extra check of users' SQL, set if the project's engine has one. */
+  checkSql?: SqlCheck;
   readonly #described = new Map<string, Promise<Field[] | EngineError>>();
 
   private constructor(
     private readonly database: Database,
-    private readonly sessions: Session[],
+    private readonly sessions: Connection[],
   ) {}
 
   static warmUp(): void {
@@ -22,7 +38,7 @@ export class Analyser {
 
   static async open(): Promise<Analyser> {
     const database = await Database.open(SETTINGS);
-    const connect = async (): Promise<Session> => {
+    const connect = async (): Promise<Connection> => {
       const session = await database.connect();
       await session.rows("set TimeZone = 'UTC'; set variable business_date = date '2000-01-01'");
       return session;
@@ -30,25 +46,25 @@ export class Analyser {
     return new Analyser(database, await Promise.all(Array.from({ length: SESSIONS }, connect)));
   }
 
-  /** Each in turn, so that questions which are asked together are answered side by side. */
-  get session(): Session {
-    const next = present(this.sessions.shift());
+  /** Returns the sessions in rotation, so that concurrent queries run in parallel. */
+  get session(): Connection {
+    const next = assertPresent(this.sessions.shift());
     this.sessions.push(next);
     return next;
   }
 
-  /** The query's columns, or why it does not bind. A run asks again what validation asked, so answers are kept. */
+  /** The query's columns, or why it does not bind. Results are cached, because a run repeats validation's queries. */
   describe(query: string): Promise<Field[] | EngineError> {
     const answer = this.#described.get(query) ?? this.attempt((session) => session.describe(query));
     this.#described.set(query, answer);
     return answer;
   }
 
-  async attempt<T>(ask: (session: Session) => Promise<T>): Promise<T | EngineError> {
+  async attempt<T>(ask: (session: Connection) => Promise<T>): Promise<T | EngineError> {
     try {
       return await ask(this.session);
     } catch (error) {
-      if (error instanceof EngineError && error.isAboutData) return error;
+      if (error instanceof EngineError && error.isDataError) return error;
       throw error;
     }
   }

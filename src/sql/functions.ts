@@ -1,4 +1,4 @@
-// What users' SQL may not call. A test holds these lists against the engine's own catalogue.
+// What users' SQL may not call. A test compares these lists with the engine's own catalogue.
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
@@ -15,7 +15,7 @@ export const CLOCK_FUNCTIONS = words(`
 
 export const RANDOM_FUNCTIONS = words("random setseed uuid uuidv4 uuidv7 gen_random_uuid reservoir_quantile");
 
-/** These look at, or act on, the engine itself. */
+/** These read or change the state of the engine itself. */
 export const ENGINE_FUNCTIONS = words(`
   current_connection_id current_database current_catalog current_query current_query_id current_schema current_schemas
   current_setting current_transaction_id txid_current in_search_path getvariable getenv nextval currval setval
@@ -25,13 +25,13 @@ export const ENGINE_FUNCTIONS = words(`
 
 export const TABLE_FUNCTIONS = words("range generate_series unnest");
 
-/** By zero, these give infinity or NaN. */
+/** With a zero divisor, these give infinity or NaN. */
 export const DIVISIONS = words("/ % mod fdiv fmod");
 
 /** These turn one row into several. */
 export const ROW_MULTIPLIERS = words("unnest unlist generate_subscripts regexp_split_to_table");
 
-/** Without an `order by` of their own, these follow the order of the rows. */
+/** Without an `order by` of their own, the results of these depend on the order of the rows. */
 export const ORDERED_FUNCTIONS = words(`
   first last any_value arbitrary list array_agg string_agg group_concat listagg json_group_array json_group_object
   mode arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null

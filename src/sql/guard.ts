@@ -1,7 +1,8 @@
-// Confines users' SQL by an allow-list over its syntax tree, and notes what it reads.
-import { fold } from "../base/words.js";
+// Restricts users' SQL with an allow-list over its syntax tree, and records what the SQL reads.
+import { foldName } from "../base/words.js";
 import type { Sql, SqlFacts } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
+import type { DiagnosticCode } from "../spec/diagnostic-codes.js";
 import * as known from "./functions.js";
 import { childrenOf, type Tree } from "./tree.js";
 
@@ -11,7 +12,7 @@ const OWN_INPUTS = "SQL reads the product's own inputs only. Declare the data un
 const SAME_RESULT = "The same inputs must give the same result.";
 
 interface Scope {
-  /** The names of the common table expressions in sight. */
+  /** The names of the common table expressions in scope. */
   ctes: ReadonlySet<string>;
   inQuery: boolean;
   /** The nearest node that has a position. */
@@ -22,7 +23,7 @@ class Guard {
   readonly facts: Omit<SqlFacts, "tree"> = {
     columns: [],
     tables: [],
-    riskyNames: [],
+    columnOnlyNames: [],
     readsOtherRows: false,
     readsOrder: false,
     usesBusinessDate: false,
@@ -35,27 +36,29 @@ class Guard {
     private readonly diagnostics: Diagnostics,
   ) {}
 
-  refuse(at: Span, message: string, remedy: string): void {
+  refuse(code: DiagnosticCode, at: Span, message: string, remedy: string): void {
     this.refused = true;
-    this.diagnostics.report(at, message, remedy);
+    this.diagnostics.report(code, at, message, remedy);
   }
 
   visit(tree: Tree, outer: Scope, isTable = false): void {
     let scope = { ...outer, at: this.spanOf(tree) ?? outer.at };
-    if (tree.sample)
-      this.refuse(scope.at, "Sampling is random.", `${SAME_RESULT} Filter by hash(key) % 10 = 0 instead.`);
+    if (tree.sample) {
+      const remedy = `${SAME_RESULT} Filter by hash(key) % 10 = 0 instead.`;
+      this.refuse("sql-not-deterministic", scope.at, "Sampling is random.", remedy);
+    }
     if (tree.class) this.expression(tree, scope);
     else if (isTable) {
       if (!this.table(tree, scope)) return;
     } else if (typeof tree.type === "string" && tree.type.endsWith("_NODE")) {
       if (!QUERY_NODES.includes(tree.type)) {
-        this.refuse(scope.at, "SQL here can only read.", "Write a select.");
+        this.refuse("sql-not-allowed", scope.at, "SQL here can only read.", "Write a select.");
         return;
       }
       scope = { ...scope, inQuery: true };
       for (const { key, value } of tree.cte_map?.map ?? []) {
         this.visit(value, scope);
-        scope = { ...scope, ctes: new Set([...scope.ctes, fold(key)]) };
+        scope = { ...scope, ctes: new Set([...scope.ctes, foldName(key)]) };
       }
       if (tree.modifiers?.some(({ type }) => type !== "ORDER_MODIFIER")) this.facts.readsOrder = true;
     }
@@ -66,7 +69,7 @@ class Guard {
         continue;
       }
       // Only the recursive half of a recursive query sees the query's own name.
-      const ctes = tree.cte_name && field === "right" ? new Set([...scope.ctes, fold(tree.cte_name)]) : scope.ctes;
+      const ctes = tree.cte_name && field === "right" ? new Set([...scope.ctes, foldName(tree.cte_name)]) : scope.ctes;
       this.visit(
         child,
         { ...scope, ctes },
@@ -79,16 +82,17 @@ class Guard {
     const name = tree.table_name ?? "";
     const called = tree.function?.function_name ?? "";
     if (!TABLE_NODES.includes(tree.type ?? "") || tree.at_clause) {
-      this.refuse(at, "This kind of table cannot be used here.", OWN_INPUTS);
+      this.refuse("sql-not-allowed", at, "This kind of table cannot be used here.", OWN_INPUTS);
     } else if (tree.type === "TABLE_FUNCTION") {
-      if (known.TABLE_FUNCTIONS.has(fold(called)) && tree.function?.qualified_name?.path?.length === 1) return true;
-      this.refuse(at, `The table function ${called} cannot be used.`, OWN_INPUTS);
+      if (known.TABLE_FUNCTIONS.has(foldName(called)) && tree.function?.qualified_name?.path?.length === 1) return true;
+      this.refuse("sql-not-allowed", at, `The table function ${called} cannot be used.`, OWN_INPUTS);
     } else if (tree.type !== "BASE_TABLE") return true;
-    else if (tree.qualified_name?.path?.length !== 1 || !(ctes.has(fold(name)) || /^[A-Za-z][\w@-]*$/.test(name))) {
-      this.refuse(at, `The table ${tree.qualified_name?.path?.join(".")} is outside this product.`, OWN_INPUTS);
-    } else if (!ctes.has(fold(name))) {
+    else if (tree.qualified_name?.path?.length !== 1 || !(ctes.has(foldName(name)) || /^[A-Za-z][\w@-]*$/.test(name))) {
+      const message = `The table ${tree.qualified_name?.path?.join(".")} is outside this product.`;
+      this.refuse("sql-not-allowed", at, message, OWN_INPUTS);
+    } else if (!ctes.has(foldName(name))) {
       this.facts.tables.push({ name, at });
-      if (fold(name) === "data") this.facts.readsOtherRows = true;
+      if (foldName(name) === "data") this.facts.readsOtherRows = true;
     }
     return false;
   }
@@ -99,34 +103,39 @@ class Guard {
       const names = tree.column_names ?? [];
       const [name = ""] = names;
       this.facts.columns.push(...names.map((part) => ({ name: part, at })));
-      if (names.length === 1 && known.BARE_CLOCK_NAMES.has(fold(name))) this.facts.riskyNames.push({ name, at });
-      if (names.length === 1 && fold(name) === "data" && !scope.inQuery) this.facts.riskyNames.push({ name, at });
+      if (names.length === 1 && known.BARE_CLOCK_NAMES.has(foldName(name)))
+        this.facts.columnOnlyNames.push({ name, at });
+      if (names.length === 1 && foldName(name) === "data" && !scope.inQuery)
+        this.facts.columnOnlyNames.push({ name, at });
     } else if (tree.class === "PARAMETER") {
-      if (fold(tree.identifier ?? "") === "business_date") this.facts.usesBusinessDate = true;
-      else this.refuse(at, "Unknown parameter.", "The only parameter is $business_date.");
+      if (foldName(tree.identifier ?? "") === "business_date") this.facts.usesBusinessDate = true;
+      else this.refuse("sql-not-allowed", at, "Unknown parameter.", "The only parameter is $business_date.");
     } else if ((tree.class === "STAR" || tree.class === "POSITIONAL_REFERENCE") && !scope.inQuery) {
-      this.refuse(at, "An expression must name the columns that it uses.", "Write their names, or use a sql step.");
+      const remedy = "Write their names, or use a sql step.";
+      this.refuse("sql-not-allowed", at, "An expression must name the columns that it uses.", remedy);
     } else if (tree.class === "FUNCTION" || tree.class === "WINDOW") this.call(tree, scope);
   }
 
   call(tree: Tree, { at, inQuery }: Scope): void {
-    const name = fold(tree.function_name ?? "");
-    // In `price.round(2)` the first argument stands before the dot.
+    const name = foldName(tree.function_name ?? "");
+    // In `price.round(2)` the first argument comes before the dot.
     const before = tree.qualified_name?.path?.slice(0, -1) ?? [];
     this.facts.columns.push(...before.map((part) => ({ name: part, at })));
-    this.facts.riskyNames.push(
-      ...before.filter((part) => known.BARE_CLOCK_NAMES.has(fold(part))).map((part) => ({ name: part, at })),
+    this.facts.columnOnlyNames.push(
+      ...before.filter((part) => known.BARE_CLOCK_NAMES.has(foldName(part))).map((part) => ({ name: part, at })),
     );
     if (known.DIVISIONS.has(name)) this.facts.divides = true;
     const given = (tree.arguments as unknown[] | undefined)?.length ?? 0;
     if (known.CLOCK_FUNCTIONS.has(name) || (name === "age" && given < 2)) {
-      this.refuse(at, `${name} reads the clock.`, `${SAME_RESULT} Use $business_date.`);
+      this.refuse("sql-not-deterministic", at, `${name} reads the clock.`, `${SAME_RESULT} Use $business_date.`);
     } else if (known.RANDOM_FUNCTIONS.has(name)) {
-      this.refuse(at, `${name} is random.`, `${SAME_RESULT} Derive the value from the row, as with md5 or hash.`);
+      const remedy = `${SAME_RESULT} Derive the value from the row, as with md5 or hash.`;
+      this.refuse("sql-not-deterministic", at, `${name} is random.`, remedy);
     } else if (known.ENGINE_FUNCTIONS.has(name)) {
-      this.refuse(at, `The function ${name} cannot be used.`, "SQL reads the product's own inputs only.");
+      const remedy = "SQL reads the product's own inputs only.";
+      this.refuse("sql-not-allowed", at, `The function ${name} cannot be used.`, remedy);
     } else if (known.ROW_MULTIPLIERS.has(name) && !inQuery) {
-      this.refuse(at, `${name} turns one row into several.`, "Use a sql step for that.");
+      this.refuse("sql-not-allowed", at, `${name} turns one row into several.`, "Use a sql step for that.");
     }
     const followsOrder =
       known.ORDERED_FUNCTIONS.has(name) || /ROWS$/.test(`${tree.start}`) || /ROWS$/.test(`${tree.end}`);
@@ -134,11 +143,8 @@ class Guard {
     if (!followsOrder || tree.orders || tree.arg_orders || tree.order_bys?.orders) return;
     this.facts.readsOrder = true;
     if (tree.partitions) {
-      this.refuse(
-        at,
-        `Within each partition, ${name} would take the rows in any order.`,
-        "Add an order by to the window.",
-      );
+      const message = `Within each partition, ${name} would take the rows in any order.`;
+      this.refuse("sql-not-deterministic", at, message, "Add an order by to the window.");
     }
   }
 }

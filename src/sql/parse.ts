@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits.js";
 import { literalList } from "../base/quote.js";
-import type { Session } from "../duckdb/database.js";
+import type { Connection } from "../engines/duckdb/database.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import { guard } from "./guard.js";
@@ -16,7 +16,7 @@ interface Parsed {
 
 const BEFORE_EXPRESSION = "select ";
 
-/** An expression is parsed as the first of two select items: it can then hide no clause, bracket or statement. */
+/** An expression is parsed as the first of two select items, so it cannot hide a clause, bracket or statement. */
 function statementOf({ form, text }: Sql): string {
   return form === "query" ? text : `${BEFORE_EXPRESSION}${text}\n, 1`;
 }
@@ -40,18 +40,18 @@ function analyse(sql: Sql, parsed: Parsed, diagnostics: Diagnostics): void {
     const cause = atEnd ? "it ends too early" : parsed.error_message?.split("\n")[0];
     const remedy =
       "Check its brackets and quotes. Text takes 'single quotes'; a column that is a keyword takes \"double quotes\".";
-    diagnostics.report(span(offset, length), `This SQL does not parse: ${cause}.`, remedy);
+    diagnostics.report("sql-syntax", span(offset, length), `This SQL does not parse: ${cause}.`, remedy);
     return;
   }
   const tree = treeOf(sql, parsed);
   if (!tree) {
-    if (sql.form === "query")
-      diagnostics.report(
-        sql.at,
-        "This must be one select, and nothing else.",
-        "Remove other statements. A pivot must list its values with in (...).",
-      );
-    else diagnostics.report(sql.at, "This must be one SQL expression.", "Leave out select, as, from and semicolons.");
+    if (sql.form === "query") {
+      const remedy = "Remove other statements. A pivot must list its values with in (...).";
+      diagnostics.report("sql-syntax", sql.at, "This must be one select, and nothing else.", remedy);
+    } else {
+      const remedy = "Leave out select, as, from and semicolons.";
+      diagnostics.report("sql-syntax", sql.at, "This must be one SQL expression.", remedy);
+    }
     return;
   }
   const spanOf = ({ query_location: offset, query_location_length: length = 1 }: Tree): Span | undefined =>
@@ -60,15 +60,13 @@ function analyse(sql: Sql, parsed: Parsed, diagnostics: Diagnostics): void {
 }
 
 /** Parses all the SQL in one statement, and gives each piece that passes the guard its `facts`. */
-export async function parseAll(session: Session, all: readonly Sql[], diagnostics: Diagnostics): Promise<void> {
+export async function parseAll(session: Connection, all: readonly Sql[], diagnostics: Diagnostics): Promise<void> {
   const pieces = all.filter((sql) => {
     const fits = sql.text.length <= LIMITS.sqlBytes && !sql.text.includes("\0");
-    if (!fits)
-      diagnostics.report(
-        sql.at,
-        `SQL is limited to ${LIMITS.sqlBytes / 1024} KiB of text.`,
-        "Put long lists in an input.",
-      );
+    if (!fits) {
+      const remedy = "Put long lists in an input.";
+      diagnostics.report("limit-exceeded", sql.at, `SQL is limited to ${LIMITS.sqlBytes / 1024} KiB of text.`, remedy);
+    }
     return fits;
   });
   if (!pieces.length) return;

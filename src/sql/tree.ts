@@ -29,7 +29,7 @@ export function childrenOf(tree: Tree): [field: string, child: Tree][] {
   );
 }
 
-/** The engine counts bytes of the whole statement; a spec counts characters of its own part, which starts at `start`. */
+/** Converts a byte range in the whole statement to a character range in `text`, which begins at byte `start`. */
 export function charactersAt(text: string, start: number, offset: number, length: number): [number, number] {
   const bytes = Buffer.from(text);
   const from = Math.min(Math.max(0, offset - start), Math.max(0, bytes.length - 1));

@@ -1,10 +1,8 @@
-// A release appears whole or not at all: it is written aside, synced, and renamed into place.
-import { linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { present } from "../base/errors.js";
-import { makeFolder, moveIntoPlace, sync, syncBeside } from "../base/files.js";
+// A release is committed atomically: its files are one group of objects, and its manifest is the commit.
+import { flatMapAsync, someAsync } from "../base/async.js";
 import { sha256 } from "../base/hash.js";
-import { hashOfData } from "./integrity.js";
+import { FailingRows } from "./failing-rows.js";
+import { MANIFEST } from "./product.js";
 import { FORMAT_VERSION, recordText } from "./record-file.js";
 import type { DataFile, Manifest, ReleaseTable } from "./records.js";
 import type { Releases } from "./releases.js";
@@ -23,29 +21,45 @@ export interface NewFile {
 
 export interface Contents {
   files: NewFile[];
-  /** In place of files: makes the table of the release with this id. */
+  /** Used in place of files: creates the table of the release with this id. */
   table?(release: string): Promise<ReleaseTable>;
   /** Partitions of an earlier release, which this one shares. */
   kept?: Pick<Manifest, "release" | "files">;
+}
+
+/** When a product gets its first classified column, the rows that are already stored are likely to hold it too. */
+async function restrictEarlierRows(releases: Releases): Promise<void> {
+  const { objects } = releases;
+  const dataFiles = async ({ id }: { id: string }): Promise<string[]> =>
+    (await objects.list(releases.key(id))).flatMap((name) => (name.endsWith(".parquet") ? releases.key(id, name) : []));
+  const earlier = releases.list();
+  const newest = await flatMapAsync(earlier.slice(-1), dataFiles);
+  if (earlier.length && !(await someAsync(newest, (key) => objects.isUnrestricted(key)))) return;
+  for (const { product, path } of await new FailingRows(objects).list()) {
+    if (product === releases.product && path.endsWith(".parquet")) await objects.restrict(path);
+  }
+  // The newest comes last, so that a run which is killed here is continued by the next.
+  for (const key of await flatMapAsync(earlier, dataFiles)) await objects.restrict(key);
 }
 
 async function fill(
   releases: Releases,
   staging: string,
   { files, kept }: Contents,
+  isClassified: boolean,
   signal?: AbortSignal,
 ): Promise<DataFile[]> {
+  const { objects } = releases;
   const listed: DataFile[] = [];
   for (const { partition, write } of files) {
     const name = `part-${partition ?? 0}.parquet`;
-    const path = join(staging, name);
-    const rows = await write(path);
-    const [hash] = await Promise.all([hashOfData(releases, path, signal), syncBeside(path)]);
-    listed.push({ path: name, sha256: present(hash), bytes: statSync(path).size, rows, partition });
+    const rows = await objects.putFile(`${staging}/${name}`, write, isClassified);
+    const { sha256, bytes } = await objects.persist(`${staging}/${name}`, signal);
+    listed.push({ path: name, sha256, bytes, rows, partition });
   }
-  // Linked only now: a write to a name that was already linked would rewrite the older release.
-  for (const file of kept?.files ?? [])
-    linkSync(join(releases.folder, kept?.release ?? "", file.path), join(staging, file.path));
+  // Share the kept files last: writing to a name that is already shared could change the older release.
+  for (const { path } of kept?.files ?? [])
+    await objects.share(releases.key(kept?.release ?? "", path), `${staging}/${path}`, isClassified, signal);
   return [...listed, ...(kept?.files ?? [])].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
@@ -57,12 +71,11 @@ export async function commit(
   signal?: AbortSignal,
 ): Promise<Manifest> {
   const [id, previous] = [releases.nextId(), releases.list().at(-1)];
-  const staging = join(releases.folder, "_staging");
-  makeFolder(releases.folder);
-  rmSync(staging, { recursive: true, force: true });
-  mkdirSync(staging);
+  const staging = await releases.objects.beginGroup(releases.key(id));
   try {
-    const files = await fill(releases, staging, contents, signal);
+    const isClassified = draft.columns.some(({ masked }) => masked);
+    if (isClassified) await restrictEarlierRows(releases);
+    const files = await fill(releases, staging, contents, isClassified, signal);
     const written = await contents.table?.(id);
     const rows = files.reduce((sum, file) => sum + file.rows, written?.rows ?? 0);
     if (rows !== draft.rows) throw new Error(`${draft.rows} rows were checked, but ${rows} were written`);
@@ -77,13 +90,12 @@ export async function commit(
       previous: previous ? { release: previous.id, manifest_sha256: previous.manifestSha256 } : null,
     };
     const text = recordText(manifest);
-    writeFileSync(join(staging, "manifest.json"), text);
-    sync(join(staging, "manifest.json"));
     signal?.throwIfAborted();
-    moveIntoPlace(staging, join(releases.folder, id));
+    await releases.objects.commitGroup(releases.key(id), MANIFEST, text);
     releases.add(manifest, sha256(text));
     return manifest;
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
+  } catch (error) {
+    await releases.objects.abortGroup(releases.key(id));
+    throw error;
   }
 }

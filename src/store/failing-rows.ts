@@ -1,62 +1,97 @@
-// Failing, warned and quarantined rows: Parquet files with the rows' own columns, and these beside them.
+// Failing, warned and quarantined rows. They are Parquet files with the rows' own columns and the extra columns below.
 
-import { rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { makeFolder, namesIn } from "../base/files.js";
+import { flatMapAsync } from "../base/async.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
+import type { ObjectStore } from "../storage/object-store.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { ClusterTable } from "./records.js";
+import type { ClusterTable, RowFile } from "./records.js";
 
 export const FILE_COLUMN = `${RESERVED_PREFIX}file`;
 export const ROW_COLUMN = `${RESERVED_PREFIX}row`;
 
-/** Whether the row failed the file's check of this number. */
+/** The column that says whether the row failed the check at this index. */
 export function checkColumn(index: number): string {
   return `${RESERVED_PREFIX}check_${index}`;
 }
 
-/** The text that failed the type of the file's column of this number. Only such columns have one. */
+/** The column with the text that failed the type check of the column at this index, if there is such text. */
 export function rejectedColumn(index: number): string {
   return `${RESERVED_PREFIX}rejected_${index}`;
 }
 
-/** A new file's path, from the releases folder. */
-export function newRowFile(store: string, runId: string, product: string, extension = "parquet"): string {
-  const folder = join(store, "_rows", runId);
-  makeFolder(folder);
-  return `_rows/${runId}/${product}-${namesIn(folder).length + 1}.${extension}`;
+export interface RowsOwner {
+  runId: string;
+  product: string;
+  isClassified: boolean;
 }
 
-/** Stands in the place of a file whose rows are in the cluster, so that they are found and pruned in the same way. */
-export function noteRowTable(store: string, path: string, table: ClusterTable): void {
-  writeRecord(join(store, path), { table });
-}
+type ListedFile = { runId: string; product: string; path: string };
 
-export function rowTableAt(store: string, path: string): ClusterTable | undefined {
-  if (!path.endsWith(".json")) return undefined;
-  return readRecord<{ format_version: number; table: ClusterTable }>(join(store, path), ["table"])?.table;
-}
+export type SavedRows = Pick<RowFile, "path" | "table" | "rows">;
 
-export function rowTablesOf(store: string, runId: string): ClusterTable[] {
-  return namesIn(join(store, "_rows", runId)).flatMap((name) => rowTableAt(store, `_rows/${runId}/${name}`) ?? []);
-}
+/** Writes and finds the failing rows in one store. */
+export class FailingRows {
+  constructor(private readonly objects: ObjectStore) {}
 
-export function removeRowFiles(store: string, runId: string): void {
-  rmSync(join(store, "_rows", runId), { recursive: true, force: true });
-}
+  async #next(runId: string, product: string, extension: string): Promise<{ path: string; number: number }> {
+    const number = (await this.objects.list(`_rows/${runId}`)).length + 1;
+    return { path: `_rows/${runId}/${product}-${number}.${extension}`, number };
+  }
 
-/** Every file of failing rows, from the releases folder. */
-export function listRowFiles(store: string): { runId: string; product: string; path: string }[] {
-  return namesIn(join(store, "_rows")).flatMap((runId) =>
-    namesIn(join(store, "_rows", runId)).map((name) => ({
-      runId,
-      product: name.replace(/-.*/, ""),
-      path: `_rows/${runId}/${name}`,
-    })),
-  );
-}
+  /** `write` fills a Parquet file, and returns the number of rows. */
+  async addFile(
+    { runId, product, isClassified }: RowsOwner,
+    write: (file: string) => Promise<number>,
+  ): Promise<SavedRows> {
+    const { path } = await this.#next(runId, product, "parquet");
+    return { path, rows: await this.objects.putFile(path, write, isClassified) };
+  }
 
-export function removeRowFile(store: string, path: string): void {
-  rmSync(join(store, path), { force: true });
-  if (!namesIn(dirname(join(store, path))).length) rmSync(dirname(join(store, path)), { recursive: true, force: true });
+  /** `create` gets a number that is unique in the run. A small record names its table, so that prune finds it. */
+  async addTable(
+    { runId, product }: RowsOwner,
+    create: (number: number) => Promise<{ table: ClusterTable; rows: number }>,
+  ): Promise<SavedRows> {
+    const { path, number } = await this.#next(runId, product, "json");
+    const { table, rows } = await create(number);
+    await writeRecord(this.objects, path, { table });
+    return { path, table, rows };
+  }
+
+  /** The file for an engine to read. */
+  fileOf({ path }: Pick<RowFile, "path">): Promise<string> {
+    return this.objects.localFile(path);
+  }
+
+  has({ path }: Pick<RowFile, "path">): Promise<boolean> {
+    return this.objects.exists(path);
+  }
+
+  async tableAt(path: string): Promise<ClusterTable | undefined> {
+    if (!path.endsWith(".json")) return undefined;
+    return (await readRecord<{ format_version: number; table: ClusterTable }>(this.objects, path, ["table"]))?.table;
+  }
+
+  async tablesOf(runId: string): Promise<ClusterTable[]> {
+    return flatMapAsync(await this.#filesOf(runId), async ({ path }) => (await this.tableAt(path)) ?? []);
+  }
+
+  async #filesOf(runId: string): Promise<ListedFile[]> {
+    const names = await this.objects.list(`_rows/${runId}`);
+    return names.map((name) => ({ runId, product: name.replace(/-.*/, ""), path: `_rows/${runId}/${name}` }));
+  }
+
+  /** Every file of failing rows. */
+  async list(): Promise<ListedFile[]> {
+    return flatMapAsync(await this.objects.list("_rows"), (runId) => this.#filesOf(runId));
+  }
+
+  async remove(path: string): Promise<void> {
+    await this.objects.delete(path);
+    await this.objects.deleteFolderIfEmpty(path.slice(0, path.lastIndexOf("/")));
+  }
+
+  removeRun(runId: string): Promise<void> {
+    return this.objects.deleteFolder(`_rows/${runId}`);
+  }
 }

@@ -1,45 +1,37 @@
-import { linkSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { DataRaftError, errorCode } from "../base/errors.js";
-import { makeFolder, namesIn, stagingPath, sync } from "../base/files.js";
-import { fold, suggest } from "../base/words.js";
+import { DataRaftError } from "../base/errors.js";
+import { foldName, suggest } from "../base/words.js";
+import type { ObjectStore } from "../storage/object-store.js";
 import { readRecord, recordText } from "./record-file.js";
 import type { FrozenReport } from "./records.js";
 
 export class FrozenReports {
-  readonly #folder: string;
+  constructor(private readonly objects: ObjectStore) {}
 
-  constructor(store: string) {
-    this.#folder = join(store, "_reports");
+  async names(): Promise<string[]> {
+    return (await this.objects.list("_reports")).flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []).sort();
   }
 
-  names(): string[] {
-    return namesIn(this.#folder)
-      .flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? [])
-      .sort();
-  }
-
-  read(name: string): FrozenReport {
-    const report = this.names().includes(name)
-      ? readRecord<FrozenReport>(join(this.#folder, `${name}.json`), ["name", "metrics"])
+  async read(name: string): Promise<FrozenReport> {
+    const report = (await this.names()).includes(name)
+      ? await readRecord<FrozenReport>(this.objects, `_reports/${name}.json`, ["name", "metrics"])
       : undefined;
     if (report) return report;
     throw new DataRaftError(
       "usage",
       `No frozen report is called ${name}.`,
-      suggest(name, this.names(), "`dataraft report freeze` makes one."),
+      suggest(name, await this.names(), "`dataraft report freeze` makes one."),
     );
   }
 
-  #taken(name: string): DataRaftError {
+  #nameTaken(name: string): DataRaftError {
     return new DataRaftError(
       "refused",
-      `A report called ${name} is already frozen, and is never rewritten.`,
+      `A report called ${name} is already frozen, and cannot be changed.`,
       `Choose another name, such as ${name}_corrected.`,
     );
   }
 
-  checkNewName(name: string): void {
+  async checkNewName(name: string): Promise<void> {
     if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,59}$/u.test(name)) {
       throw new DataRaftError(
         "usage",
@@ -47,24 +39,13 @@ export class FrozenReports {
         "Use up to 60 letters, digits, spaces and . _ -, starting with a letter or a digit.",
       );
     }
-    const twin = this.names().find((known) => fold(known) === fold(name));
-    if (twin) throw this.#taken(twin);
+    const existing = (await this.names()).find((known) => foldName(known) === foldName(name));
+    if (existing) throw this.#nameTaken(existing);
   }
 
-  /** Linked into place, which fails where the name exists: of two at once, one wins. */
-  add(report: FrozenReport): void {
-    const path = join(this.#folder, `${report.name}.json`);
-    const staged = stagingPath(path);
-    makeFolder(this.#folder);
-    try {
-      writeFileSync(staged, recordText(report));
-      sync(staged);
-      linkSync(staged, path);
-      sync(this.#folder);
-    } catch (error) {
-      throw errorCode(error) === "EEXIST" ? this.#taken(report.name) : error;
-    } finally {
-      rmSync(staged, { force: true });
-    }
+  /** Only one of two concurrent writers succeeds. */
+  async add(report: FrozenReport, isClassified: boolean): Promise<void> {
+    const isAdded = await this.objects.putIfAbsent(`_reports/${report.name}.json`, recordText(report), isClassified);
+    if (!isAdded) throw this.#nameTaken(report.name);
   }
 }

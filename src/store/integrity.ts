@@ -1,41 +1,20 @@
 // Whether a release is still what was committed.
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { DataRaftError } from "../base/errors.js";
-import { ifExists } from "../base/files.js";
-import { sha256OfFile } from "../base/hash.js";
 import type { ReleaseEntry } from "./rank.js";
 import type { DataFile, Manifest } from "./records.js";
 import type { Releases } from "./releases.js";
+import type { Integrity } from "./tables.js";
 
-export interface Integrity {
-  status: "verified" | "pruned" | "modified" | "missing" | "unreadable";
-  /** What is wrong with it. */
-  message: string;
-}
+export type { Integrity };
 
-export function isSound({ status }: Pick<Integrity, "status">): boolean {
+export function isIntact({ status }: Pick<Integrity, "status">): boolean {
   return status === "verified" || status === "pruned";
 }
 
-/** Releases share their kept partitions, so one command hashes each file once, whatever its names. */
-export async function hashOfData(
-  { hashes }: Releases,
-  path: string,
-  signal?: AbortSignal,
-): Promise<string | undefined> {
-  const stats = ifExists(() => statSync(path, { bigint: true }));
-  if (!stats) return undefined;
-  const identity = `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeNs}`;
-  const hash = hashes.get(identity) ?? (await sha256OfFile(path, signal));
-  hashes.set(identity, hash);
-  return hash;
-}
-
-export interface Checking {
-  /** Narrows it to the files that are going to be read. */
+export interface IntegrityOptions {
+  /** Checks only the files that are going to be read. */
   only?: (file: DataFile) => boolean;
-  /** Reads all the rows of a table too. Files always are. */
+  /** Also reads all the rows of a table. Files are always read in full. */
   thorough?: boolean;
 }
 
@@ -43,11 +22,11 @@ export async function checkIntegrity(
   releases: Releases,
   entry: ReleaseEntry,
   signal?: AbortSignal,
-  { only, thorough = false }: Checking = {},
+  { only, thorough = false }: IntegrityOptions = {},
 ): Promise<Integrity> {
-  if (!existsSync(releases.manifestPath(entry.id))) return { status: "missing", message: "its manifest is gone" };
+  if (!(await releases.hasManifest(entry.id))) return { status: "missing", message: "its manifest is gone" };
   try {
-    const [manifest, hash] = releases.read(entry.id);
+    const [manifest, hash] = await releases.read(entry.id);
     if (hash !== entry.manifestSha256) return { status: "modified", message: "its manifest has changed" };
     if (releases.isPruned(entry.id)) return { status: "pruned", message: "its data was removed by prune" };
     if (manifest.table) {
@@ -57,14 +36,14 @@ export async function checkIntegrity(
       });
     }
     for (const { path, sha256 } of only ? manifest.files.filter(only) : manifest.files) {
-      const found = await hashOfData(releases, join(releases.folder, entry.id, path), signal);
+      const found = await releases.objects.hash(releases.key(entry.id, path), signal);
       if (found !== sha256)
         return found
           ? { status: "modified", message: `${path} has changed` }
           : { status: "missing", message: `${path} is gone` };
     }
     const listed = new Set(manifest.files.map(({ path }) => path));
-    const stray = releases.dataFiles(entry.id).find((name) => !listed.has(name));
+    const stray = (await releases.dataFiles(entry.id)).find((name) => !listed.has(name));
     return stray ? { status: "modified", message: `${stray} has been added` } : { status: "verified", message: "" };
   } catch (error) {
     signal?.throwIfAborted();
@@ -75,7 +54,7 @@ export async function checkIntegrity(
   }
 }
 
-/** For whatever reads a release's rows. */
+/** Use this before reading a release's rows. Throws unless the release is intact. */
 export async function verifiedManifest(
   releases: Releases,
   entry: ReleaseEntry,
@@ -96,17 +75,17 @@ export async function verifiedManifest(
   );
 }
 
-/** Every release's files, and that each manifest is the one which the next release was built on. */
+/** Checks the files of every release, and that each manifest has the hash that the next release recorded. */
 export async function checkChain(releases: Releases, signal?: AbortSignal): Promise<({ id: string } & Integrity)[]> {
   const results = new Map<string, Integrity>();
   const entries = new Map(releases.known().map((entry) => [entry.id, entry]));
   for (const entry of entries.values()) {
     const integrity = await checkIntegrity(releases, entry, signal, { thorough: true });
-    const previous = isSound(integrity) ? releases.manifest(entry.id).previous : null;
+    const previous = isIntact(integrity) ? (await releases.manifest(entry.id)).previous : null;
     const before = previous && results.get(previous.release);
     if (previous && !before)
       results.set(previous.release, { status: "missing", message: `${entry.id} follows it, but it is gone` });
-    else if (before && isSound(before) && entries.get(previous.release)?.manifestSha256 !== previous.manifest_sha256) {
+    else if (before && isIntact(before) && entries.get(previous.release)?.manifestSha256 !== previous.manifest_sha256) {
       results.set(previous.release, {
         status: "modified",
         message: `its manifest has changed since ${entry.id} was committed`,

@@ -1,23 +1,20 @@
-import { join } from "node:path";
 import type { LifecycleState } from "../governance/lifecycle.js";
+import type { ProductStore } from "./product.js";
 import { readRecord, writeRecord } from "./record-file.js";
 import type { LifecycleRecord, LifecycleStep } from "./records.js";
-import type { Releases } from "./releases.js";
-
-function pathOf({ folder }: Releases): string {
-  return join(folder, "_lifecycle.json");
-}
 
 /** Oldest first, refused ones included. */
-export function lifecycleSteps(releases: Releases): LifecycleStep[] {
-  return readRecord<LifecycleRecord>(pathOf(releases), ["steps"])?.steps ?? [];
+export async function lifecycleSteps(product: ProductStore): Promise<LifecycleStep[]> {
+  return (await readRecord<LifecycleRecord>(product.objects, product.key("_lifecycle.json"), ["steps"]))?.steps ?? [];
 }
 
-export function lifecycleState(releases: Releases): LifecycleState {
-  return lifecycleSteps(releases).findLast(({ refusal }) => !refusal)?.to ?? "draft";
+export async function lifecycleState(product: ProductStore): Promise<LifecycleState> {
+  return (await lifecycleSteps(product)).findLast(({ refusal }) => !refusal)?.to ?? "draft";
 }
 
 /** The caller holds the product's lock. */
-export function addLifecycleStep(releases: Releases, step: LifecycleStep): void {
-  writeRecord(pathOf(releases), { steps: [...lifecycleSteps(releases), step] });
+export async function addLifecycleStep(product: ProductStore, step: LifecycleStep): Promise<void> {
+  await writeRecord(product.objects, product.key("_lifecycle.json"), {
+    steps: [...(await lifecycleSteps(product)), step],
+  });
 }

@@ -1,15 +1,15 @@
-// An empty file whose name is its content: a folder of them answers a question in one read, however long the history.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { makeFolder, namesIn, sync } from "../base/files.js";
+// A marker is an empty object whose name holds its data, so one folder listing reads them all.
+import type { ObjectStore } from "../storage/object-store.js";
 
-export function addMarker(folder: string, fields: readonly (string | number)[]): void {
-  makeFolder(folder);
-  writeFileSync(join(folder, fields.join(".")), "");
-  sync(folder);
+export function addMarker(objects: ObjectStore, folder: string, fields: readonly string[]): Promise<void> {
+  return objects.put(`${folder}/${fields.join(".")}`, "");
 }
 
 /** The fields of each marker, last name first. */
-export function* markersIn(folder: string): Generator<string[]> {
-  for (const name of namesIn(folder).sort().reverse()) if (!name.startsWith(".")) yield name.split(".");
+export async function markersIn(objects: ObjectStore, folder: string): Promise<string[][]> {
+  const names = (await objects.list(folder)).filter((name) => !name.startsWith("."));
+  return names
+    .sort()
+    .reverse()
+    .map((name) => name.split("."));
 }

@@ -3,7 +3,7 @@ export interface ReleaseEntry {
   businessDate: string;
   /** The date that was published. It is earlier than `businessDate` where a partition was corrected. */
   deliveredDate: string;
-  /** As it was when the release was committed. */
+  /** The manifest's hash when the release was committed. */
   manifestSha256: string;
 }
 

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { DataRaftError } from "../base/errors.js";
-import { ifExists, writeAtomically } from "../base/files.js";
+import type { ObjectStore } from "../storage/object-store.js";
 
 /** Every stored record carries this. */
 export const FORMAT_VERSION = 1;
@@ -43,22 +42,23 @@ export function parseRecord<T extends { format_version: number }>(
   return record;
 }
 
-export function readRecord<T extends { format_version: number }>(
-  path: string,
+export async function readRecord<T extends { format_version: number }>(
+  objects: ObjectStore,
+  key: string,
   keys: readonly (keyof T)[],
-): T | undefined {
-  const text = ifExists(() => readFileSync(path, "utf8"));
-  return text === undefined ? undefined : parseRecord(text, path, keys);
+): Promise<T | undefined> {
+  const bytes = await objects.get(key);
+  return bytes && parseRecord(bytes.toString(), objects.describe(key), keys);
 }
 
-export function writeRecord(path: string, record: object): void {
-  writeAtomically(path, recordText({ format_version: FORMAT_VERSION, ...record }));
+export function writeRecord(objects: ObjectStore, key: string, record: object): Promise<void> {
+  return objects.put(key, recordText({ format_version: FORMAT_VERSION, ...record }));
 }
 
-/** For commands that only tell: a record that cannot be read is then something to tell, not a reason to stop. */
-export function orDamage<T>(read: () => T): T | DataRaftError {
+/** Returns the error if a record cannot be read, for callers that report damage and continue. */
+export async function tryRead<T>(read: () => T | Promise<T>): Promise<T | DataRaftError> {
   try {
-    return read();
+    return await read();
   } catch (error) {
     if (error instanceof DataRaftError) return error;
     throw error;

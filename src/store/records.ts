@@ -1,4 +1,4 @@
-// The shapes of what is stored. docs/storage.md describes them; a change to one needs a new format version.
+// The shapes of what is stored. docs/reference/storage.md describes them; a change to one needs a new format version.
 
 import type { Problem } from "../base/errors.js";
 import type { LifecycleState } from "../governance/lifecycle.js";
@@ -20,19 +20,28 @@ export interface CheckResult {
   total: number;
   message: string;
   remedy?: string;
-  /** Given where it is not `block`. */
+  /** Absent if the action is `block`. */
   action?: Action;
-  /** The columns that it is about, where rows failed. */
+  /** The columns that were checked. Set only if rows failed. */
   columns?: string[];
+}
+
+export interface FileEvidence {
+  path: string;
+  sha256: string;
+  bytes: number;
+  /** The number of data rows. Like `left_out`, it is absent if the input could not be read, and in older records. */
+  rows?: number;
+  left_out?: { titles: number; blank: number; footer: number };
 }
 
 export type InputEvidence = { name: string } & (
   | { product: string; release?: string; manifest_sha256?: string }
-  | { files: { path: string; sha256: string; bytes: number }[]; swapped?: true }
+  | { files: FileEvidence[]; swapped?: true }
   | { table: string; snapshot: string | null }
 );
 
-/** In the project's Trino. The catalog and the schema are as dataraft.yaml wrote them. */
+/** A table in the project's Trino. The catalog and the schema are as written in dataraft.yaml. */
 export interface ClusterTable {
   catalog: string;
   schema: string;
@@ -42,15 +51,15 @@ export interface ClusterTable {
 export interface ReleaseTable extends ClusterTable {
   rows: number;
   snapshot: string;
-  /** Of its rows, in any order. */
+  /** A checksum of the rows that does not depend on their order. */
   checksum: string;
 }
 
 /** A Parquet file of failing rows. Its columns are named in failing-rows.ts. */
 export interface RowFile {
-  /** From the releases folder. */
+  /** Relative to the releases folder. */
   path: string;
-  /** Where the rows are in the cluster. The file then only names this table. */
+  /** Set if the rows are in the cluster. The file then holds only the name of this table. */
   table?: ClusterTable;
   rows: number;
   checks: string[];
@@ -61,11 +70,11 @@ export interface PortReport {
   id: string;
   status: PortStatus;
   location?: string;
-  /** Of the file that was delivered. */
+  /** The hash of the delivered file. */
   sha256?: string;
   /** Cells that got a leading apostrophe. */
   escaped?: number;
-  /** When this release went through the port. */
+  /** When this release was delivered to the port. */
   delivered_at?: string;
   error?: Problem;
   sla?: SlaEvidence;
@@ -108,7 +117,7 @@ export interface RunReport {
   products: ProductReport[];
   /** What went wrong with the run as a whole. */
   error?: Problem;
-  /** Of catalogs and hooks, which never change its status. */
+  /** Warnings from catalogs and hooks. They never change the run's status. */
   warnings?: string[];
 }
 
@@ -134,19 +143,19 @@ export interface Manifest {
   business_date: string;
   /** The date that was published. It is earlier than `business_date` where a partition was corrected. */
   delivered_date: string;
-  /** Of a partitioned product: those that this delivery had. */
+  /** For a partitioned product: the partitions in this delivery. */
   delivered_partitions?: string[];
   created_at: string;
   run_id: string;
   tool_version: string;
   timezone: string;
-  /** Of everything that decides the result. */
+  /** A hash of everything that decides the result. */
   fingerprint: string;
   definition: Definition;
   definition_sha256: string;
   columns: ReleaseColumn[];
   key: string[];
-  /** The files hold the rows in the order that people get them. Otherwise that order is the key's. */
+  /** Whether the files hold the rows in their final order. Otherwise readers sort them by the key. */
   sorted: boolean;
   rows: number;
   quarantined: number;
@@ -162,37 +171,16 @@ export interface Manifest {
   previous: { release: string; manifest_sha256: string } | null;
 }
 
-/** What has become of each port of one release. */
+/** The delivery status of each port for one release. */
 export interface DeliveryRecord {
   format_version: number;
   release: string;
   ports: (PortReport & { definition: Port })[];
 }
 
-export interface PortWrite {
-  port: string;
-  release: string;
-  /** The target's settings. */
-  dialect: string;
-  /** Where a file was written. */
-  sha256?: string;
-  escaped?: number;
-  /** By which the adapter recognises it. */
-  mark?: string;
-}
-
-/** What one product's ports have put at one location. */
-export interface LocationRecord {
-  format_version: number;
-  location: string;
-  written?: PortWrite;
-  /** Recorded before a write, and cleared by its receipt. */
-  intent?: PortWrite;
-}
-
 export interface Withdrawal {
   release: string;
-  /** Null where its manifest could not be read. */
+  /** Null if the release's manifest could not be read. */
   fingerprint: string | null;
   /** The rollback's target and its run. */
   to: string;
@@ -231,9 +219,9 @@ export interface Measurement {
   business_date: string;
   manifest_sha256: string;
   by: string[];
-  /** By dimension: the values that were let in. */
+  /** The filter: the allowed values of each dimension. */
   where: Record<string, string[]>;
-  /** Those of the dimensions that are hidden wherever values are shown. */
+  /** The dimensions whose values are masked in output. */
   masked: string[];
   /** Each has the dimensions of `by`, and `value`. */
   values: Record<string, string | null>[];

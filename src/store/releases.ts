@@ -1,56 +1,64 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { DataRaftError } from "../base/errors.js";
-import { ifExists, namesIn } from "../base/files.js";
-import { sha256 } from "../base/hash.js";
+import type { ObjectStore } from "../storage/object-store.js";
 import { addMarker, markersIn } from "./markers.js";
+import { ProductStore } from "./product.js";
 import { highest, type ReleaseEntry, releaseId, releaseNumber } from "./rank.js";
-import { DamagedRecord, orDamage, parseRecord, readRecord, writeRecord } from "./record-file.js";
+import { readRecord, tryRead, writeRecord } from "./record-file.js";
 import type { Manifest, Withdrawal, WithdrawalRecord } from "./records.js";
-import type { Tables } from "./store.js";
+import type { ClusterTables } from "./tables.js";
 
-const MANIFEST_KEYS = ["release", "business_date", "definition", "columns", "files", "checks", "previous"] as const;
+/** Delays an error until the value is used, so that a damaged record affects only the callers that need it. */
+function settle<T>(reading: Promise<T>): Promise<() => T> {
+  return reading.then(
+    (value) => () => value,
+    (error: unknown) => () => {
+      throw error;
+    },
+  );
+}
 
-/** The releases of one product. It reads their list once, so make a new one after taking the product's lock. */
-export class Releases {
-  readonly folder: string;
-  #entries?: ReleaseEntry[];
-  /** Committed, but killed before they were indexed; or copied here without the index. */
+/** A snapshot of one product's releases. It is read once, so load a new one after taking the product's lock. */
+export class Releases extends ProductStore {
+  #entries!: () => ReleaseEntry[];
+  /** Releases that are not in the index: their run was killed, or they were copied here without it. */
   #unindexed: ReleaseEntry[] = [];
-  /** Why a release's business date is not known. */
+  /** The error that made a release's business date unreadable. */
   #unranked?: unknown;
-  #withdrawals?: Map<string, Withdrawal>;
-  #pruned?: Set<string>;
+  #withdrawals!: () => Map<string, Withdrawal>;
+  #pruned!: () => Set<string>;
 
-  constructor(
-    store: string,
-    readonly product: string,
-    /** See integrity.ts. */
-    readonly hashes: Map<string, string>,
-    readonly tables: Tables,
-  ) {
-    this.folder = join(store, product);
+  static async load(objects: ObjectStore, product: string, tables: ClusterTables): Promise<Releases> {
+    const releases = new Releases(objects, product, tables);
+    releases.#withdrawals = await settle(releases.#readWithdrawals());
+    releases.#entries = await settle(releases.#readEntries());
+    releases.#pruned = await settle(markersIn(objects, releases.key("_pruned")).then((ids) => new Set(ids.flat())));
+    return releases;
   }
 
-  /** Oldest first, those whose folder has gone or whose date is unknown included. */
-  known(): ReleaseEntry[] {
-    if (this.#entries) return this.#entries;
+  async #readWithdrawals(): Promise<Map<string, Withdrawal>> {
+    const record = await readRecord<WithdrawalRecord>(this.objects, this.key("_withdrawn.json"), ["releases"]);
+    return new Map(record?.releases.map((one) => [one.release, one]));
+  }
+
+  async #readEntries(): Promise<ReleaseEntry[]> {
     const entries = new Map<string, ReleaseEntry>();
-    for (const [id = "", businessDate = "", deliveredDate = "", manifestSha256 = ""] of markersIn(
-      join(this.folder, "_index"),
-    )) {
+    const index = await markersIn(this.objects, this.key("_index"));
+    for (const [id = "", businessDate = "", deliveredDate = "", manifestSha256 = ""] of index)
       entries.set(id, { id, businessDate, deliveredDate, manifestSha256 });
-    }
-    for (const id of namesIn(this.folder).filter((name) => /^v\d{6,}$/.test(name) && !entries.has(name))) {
+    const names = await this.objects.list(this.product);
+    for (const id of names.filter((name) => /^v\d{6,}$/.test(name) && !entries.has(name))) {
       try {
-        entries.set(id, this.#unindexedEntry(...this.read(id)));
+        entries.set(id, this.#unindexedEntry(...(await this.read(id))));
       } catch (error) {
         entries.set(id, { id, businessDate: "", deliveredDate: "", manifestSha256: "" });
         this.#unranked ??= error;
       }
     }
-    this.#entries = [...entries.values()].sort((a, b) => a.id.length - b.id.length || (a.id < b.id ? -1 : 1));
-    return this.#entries;
+    return [...entries.values()].sort((a, b) => a.id.length - b.id.length || (a.id < b.id ? -1 : 1));
+  }
+
+  /** All releases, oldest first, including those with a missing folder or an unknown date. */
+  known(): ReleaseEntry[] {
+    return this.#entries();
   }
 
   #unindexedEntry({ release, business_date, delivered_date }: Manifest, manifestSha256: string): ReleaseEntry {
@@ -66,32 +74,10 @@ export class Releases {
     return entries;
   }
 
-  /** Those that no rollback has withdrawn, oldest first. */
-  standing(): ReleaseEntry[] {
+  /** The releases that no rollback has withdrawn, oldest first. */
+  notWithdrawn(): ReleaseEntry[] {
     const withdrawn = this.withdrawals();
     return withdrawn.size ? this.list().filter(({ id }) => !withdrawn.has(id)) : this.list();
-  }
-
-  manifestPath(id: string): string {
-    return join(this.folder, id, "manifest.json");
-  }
-
-  read(id: string): [Manifest, sha256: string] {
-    const path = this.manifestPath(id);
-    const bytes = ifExists(() => readFileSync(path));
-    if (!bytes)
-      throw new DataRaftError(
-        "unavailable",
-        `The release ${this.product}@${id} has no manifest.`,
-        "Restore it from a backup, or publish that date again.",
-      );
-    const manifest = parseRecord<Manifest>(bytes.toString(), path, MANIFEST_KEYS);
-    if (!Array.isArray(manifest.files) || manifest.release !== id) throw new DamagedRecord(path);
-    return [manifest, sha256(bytes)];
-  }
-
-  manifest(id: string): Manifest {
-    return this.read(id)[0];
   }
 
   find(id: string): ReleaseEntry | undefined {
@@ -99,18 +85,18 @@ export class Releases {
   }
 
   current(): ReleaseEntry | undefined {
-    return highest(this.standing());
+    return highest(this.notWithdrawn());
   }
 
   ofDate(businessDate: string): ReleaseEntry[] {
-    return this.standing().filter((entry) => entry.businessDate === businessDate);
+    return this.notWithdrawn().filter((entry) => entry.businessDate === businessDate);
   }
 
   /** The highest-ranked release on or before the date; with `before`, among those committed before that one. */
   latest(businessDate: string, before?: string): ReleaseEntry | undefined {
     const limit = before ? releaseNumber(before) : Infinity;
     return highest(
-      this.standing().filter((entry) => entry.businessDate <= businessDate && releaseNumber(entry.id) < limit),
+      this.notWithdrawn().filter((entry) => entry.businessDate <= businessDate && releaseNumber(entry.id) < limit),
     );
   }
 
@@ -118,75 +104,47 @@ export class Releases {
     return this.latest(businessDate, id);
   }
 
-  /** Always by the manifest's list, never by what lies in the folder. */
-  paths({ release, files }: Pick<Manifest, "release" | "files">): string[] {
-    return files.map(({ path }) => join(this.folder, release, path));
-  }
-
   nextId(): string {
     return releaseId(releaseNumber(this.list().at(-1)?.id ?? "v0") + 1);
   }
 
-  /** Notes a release that has just been committed. */
+  /** Adds a release that has just been committed to the list. */
   add(manifest: Manifest, manifestSha256: string): void {
     this.list().push(this.#unindexedEntry(manifest, manifestSha256));
   }
 
-  /** Indexes what is not indexed yet. The index is what keeps a deleted release's number from being used again. */
-  index(): void {
+  /** Adds missing releases to the index, which prevents the number of a deleted release from being used again. */
+  async index(): Promise<void> {
     this.list();
     for (const { id, businessDate, deliveredDate, manifestSha256 } of this.#unindexed.splice(0)) {
-      addMarker(join(this.folder, "_index"), [id, businessDate, deliveredDate, manifestSha256]);
+      await addMarker(this.objects, this.key("_index"), [id, businessDate, deliveredDate, manifestSha256]);
     }
   }
 
-  /** By release. */
+  /** The withdrawals, by release id. */
   withdrawals(): Map<string, Withdrawal> {
-    this.#withdrawals ??= new Map(
-      readRecord<WithdrawalRecord>(join(this.folder, "_withdrawn.json"), ["releases"])?.releases.map((one) => [
-        one.release,
-        one,
-      ]),
-    );
-    return this.#withdrawals;
+    return this.#withdrawals();
   }
 
   /** In one write, so that a kill withdraws all of them or none. */
-  withdraw(more: readonly Withdrawal[]): void {
-    writeRecord(join(this.folder, "_withdrawn.json"), { releases: [...this.withdrawals().values(), ...more] });
-    this.#withdrawals = undefined;
+  async withdraw(more: readonly Withdrawal[]): Promise<void> {
+    await writeRecord(this.objects, this.key("_withdrawn.json"), {
+      releases: [...this.withdrawals().values(), ...more],
+    });
+    for (const one of more) this.withdrawals().set(one.release, one);
   }
 
   isPruned(id: string): boolean {
-    this.#pruned ??= new Set([...markersIn(join(this.folder, "_pruned"))].flat());
-    return this.#pruned.has(id);
+    return this.#pruned().has(id);
   }
 
-  /** The data files that a release's folder still has. */
-  dataFiles(id: string): string[] {
-    return namesIn(join(this.folder, id)).filter((name) => /^[^.].*\.parquet$/.test(name));
-  }
-
-  #tableOf(id: string): Manifest["table"] {
-    const manifest = orDamage(() => this.manifest(id));
-    return manifest instanceof Error ? undefined : manifest.table;
-  }
-
-  /** Whether prune would find anything to remove. */
-  hasData(id: string): boolean {
+  /** Changes when the product's records or the files of its current release do. */
+  async stamp(): Promise<string> {
+    const current = await tryRead(() => this.current());
+    const records = await this.objects.stamp(this.product, (name) => name.startsWith("_"));
     return (
-      this.dataFiles(id).length > 0 || (!existsSync(join(this.folder, "_dropped", id)) && Boolean(this.#tableOf(id)))
+      records +
+      (current instanceof Error ? current.message : current && (await this.objects.stamp(this.key(current.id))))
     );
-  }
-
-  /** Marked first, so that a kill never leaves a release that looks damaged. Safe to repeat. */
-  async prune(id: string): Promise<void> {
-    addMarker(join(this.folder, "_pruned"), [id]);
-    this.#pruned?.add(id);
-    for (const name of this.dataFiles(id)) rmSync(join(this.folder, id, name));
-    const table = this.#tableOf(id);
-    if (!table) return;
-    await this.tables.drop(table);
-    addMarker(join(this.folder, "_dropped"), [id]);
   }
 }

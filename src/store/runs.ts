@@ -1,7 +1,6 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { DataRaftError } from "../base/errors.js";
 import { uniqueSuffix } from "../base/files.js";
+import type { ObjectStore } from "../storage/object-store.js";
 import { appendEntry, entriesIn } from "./log.js";
 import { addMarker, markersIn } from "./markers.js";
 import { readRecord, writeRecord } from "./record-file.js";
@@ -19,13 +18,13 @@ export interface RunEntry {
   definition_sha256: string;
 }
 
-/** A run that has begun and not been closed, and the lock that it holds while it lives. */
+/** A run that has not been closed, and the lock that it holds while its process runs. */
 export interface OpenRun {
   runId: string;
   lock: string;
 }
 
-/** The run judged the product's rows, or found them unchanged; a retry and a rollback only deliver. */
+/** Whether the run checked the product's rows or found them unchanged. A retry and a rollback only deliver. */
 export function isChecked({ validation, command }: RunEntry): boolean {
   return validation !== "unvalidated" && (command === "run" || command === "publish");
 }
@@ -34,19 +33,29 @@ export function newRunId(now: Date): string {
   return `${now.toISOString().replace(/[-:.]/g, "")}-${uniqueSuffix().slice(0, 6)}`;
 }
 
+function* withoutRepeats(entries: Iterable<RunEntry>): Generator<RunEntry> {
+  const seen = new Set<string>();
+  for (const entry of entries) {
+    if (!seen.has(entry.run_id)) yield entry;
+    seen.add(entry.run_id);
+  }
+}
+
 export class Runs {
-  constructor(private readonly store: string) {}
+  constructor(private readonly objects: ObjectStore) {}
 
-  #path(runId: string): string {
-    return join(this.store, "_runs", `${runId}.json`);
+  #key(runId: string): string {
+    return `_runs/${runId}.json`;
   }
 
-  find(runId: string): RunReport | undefined {
-    return /^[\w-]+$/.test(runId) ? readRecord<RunReport>(this.#path(runId), ["run_id", "products"]) : undefined;
+  async find(runId: string): Promise<RunReport | undefined> {
+    return /^[\w-]+$/.test(runId)
+      ? readRecord<RunReport>(this.objects, this.#key(runId), ["run_id", "products"])
+      : undefined;
   }
 
-  read(runId: string): RunReport {
-    const report = this.find(runId);
+  async read(runId: string): Promise<RunReport> {
+    const report = await this.find(runId);
     if (!report)
       throw new DataRaftError(
         "usage",
@@ -56,21 +65,21 @@ export class Runs {
     return report;
   }
 
-  open(report: RunReport, lock: string): void {
-    addMarker(join(this.store, "_open"), [report.run_id, lock]);
-    writeRecord(this.#path(report.run_id), report);
+  async open(report: RunReport, lock: string): Promise<void> {
+    await addMarker(this.objects, "_open", [report.run_id, lock]);
+    await writeRecord(this.objects, this.#key(report.run_id), report);
   }
 
-  openRuns(): OpenRun[] {
-    return [...markersIn(join(this.store, "_open"))].map(([runId = "", lock = ""]) => ({ runId, lock }));
+  async openRuns(): Promise<OpenRun[]> {
+    return (await markersIn(this.objects, "_open")).map(([runId = "", lock = ""]) => ({ runId, lock }));
   }
 
-  /** Safe to repeat, as recovery does after a kill in the middle of it. Without a report, the run had not begun. */
-  close({ runId, lock }: OpenRun, report?: RunReport): void {
-    if (report) writeRecord(this.#path(runId), report);
+  /** This is idempotent, because recovery repeats it after a kill. Without a report, the run had not begun. */
+  async close({ runId, lock }: OpenRun, report?: RunReport): Promise<void> {
+    if (report) await writeRecord(this.objects, this.#key(runId), report);
     for (const { id, status, validation, release, definition_sha256 } of report?.products ?? []) {
       const { command, business_date, finished_at } = report as RunReport;
-      appendEntry(this.#logOf(id), {
+      await appendEntry(this.objects, this.#logOf(id), {
         run_id: runId,
         command,
         business_date,
@@ -81,24 +90,20 @@ export class Runs {
         definition_sha256,
       });
     }
-    rmSync(join(this.store, "_open", `${runId}.${lock}`), { force: true });
+    await this.objects.delete(`_open/${runId}.${lock}`);
   }
 
   #logOf(product: string): string {
-    return join(this.store, "_history", `${product}.jsonl`);
+    return `_history/${product}.jsonl`;
   }
 
   /** Newest first. */
-  *of(product: string): Generator<RunEntry> {
-    const seen = new Set<string>();
-    for (const entry of entriesIn<RunEntry>(this.#logOf(product))) {
-      if (!seen.has(entry.run_id)) yield entry;
-      seen.add(entry.run_id);
-    }
+  async of(product: string): Promise<Iterable<RunEntry>> {
+    return withoutRepeats(await entriesIn(this.objects, this.#logOf(product)));
   }
 
-  latest(product: string, wanted: (entry: RunEntry) => boolean = () => true): RunEntry | undefined {
-    for (const entry of this.of(product)) if (wanted(entry)) return entry;
+  async latest(product: string, wanted: (entry: RunEntry) => boolean = () => true): Promise<RunEntry | undefined> {
+    for (const entry of await this.of(product)) if (wanted(entry)) return entry;
     return undefined;
   }
 }

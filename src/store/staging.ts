@@ -1,33 +1,29 @@
 // The runs that may still have staging tables in the cluster.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { namesIn } from "../base/files.js";
-import { orDamage, readRecord, writeRecord } from "./record-file.js";
+
+import { flatMapAsync } from "../base/async.js";
+import type { ObjectStore } from "../storage/object-store.js";
+import { readRecord, tryRead, writeRecord } from "./record-file.js";
 import type { ClusterTable } from "./records.js";
 
-export type Staging = Omit<ClusterTable, "name"> & { run_id: string };
+export type StagingRecord = Omit<ClusterTable, "name"> & { run_id: string };
 
-export class Stagings {
-  readonly #folder: string;
+export class StagingRecords {
+  constructor(private readonly objects: ObjectStore) {}
 
-  constructor(store: string) {
-    this.#folder = join(store, "_staging");
+  add(staging: StagingRecord): Promise<void> {
+    return writeRecord(this.objects, `_staging/${staging.run_id}.json`, staging);
   }
 
-  add(staging: Staging): void {
-    writeRecord(join(this.#folder, `${staging.run_id}.json`), staging);
-  }
-
-  list(): Staging[] {
-    return namesIn(this.#folder).flatMap((name) => {
-      const read = (): Staging | undefined =>
-        readRecord<Staging & { format_version: number }>(join(this.#folder, name), ["run_id"]);
-      const staging = name.endsWith(".json") ? orDamage(read) : undefined;
+  async list(): Promise<StagingRecord[]> {
+    return flatMapAsync(await this.objects.list("_staging"), async (name) => {
+      const read = (): Promise<StagingRecord | undefined> =>
+        readRecord<StagingRecord & { format_version: number }>(this.objects, `_staging/${name}`, ["run_id"]);
+      const staging = name.endsWith(".json") ? await tryRead(read) : undefined;
       return !staging || staging instanceof Error ? [] : staging;
     });
   }
 
-  clear(runId: string): void {
-    rmSync(join(this.#folder, `${runId}.json`), { force: true });
+  clear(runId: string): Promise<void> {
+    return this.objects.delete(`_staging/${runId}.json`);
   }
 }

@@ -1,49 +1,56 @@
-import { join } from "node:path";
-import { namesIn } from "../base/files.js";
-import type { Database } from "../duckdb/database.js";
-import { Locks } from "../duckdb/locks.js";
+import type { Database } from "../engines/duckdb/database.js";
+import type { Leases, ObjectStore } from "../storage/object-store.js";
+import { FailingRows } from "./failing-rows.js";
 import { FrozenReports } from "./frozen-reports.js";
-import type { Integrity } from "./integrity.js";
-import type { ClusterTable, Manifest } from "./records.js";
+import { ProductStore } from "./product.js";
 import { Releases } from "./releases.js";
 import { Runs } from "./runs.js";
-import { Stagings } from "./staging.js";
+import { StagingRecords } from "./staging.js";
+import type { ClusterTables } from "./tables.js";
 
-/** The way to rows that are kept in the cluster. */
-export interface Tables {
-  check(manifest: Manifest, thorough: boolean, signal?: AbortSignal): Promise<Integrity>;
-  drop(table: ClusterTable): Promise<void>;
-}
-
-/** The releases folder. Only this folder of the source knows how it is laid out. */
+/** Everything that a project has stored. Only the code in store/ knows its layout. */
 export class Store {
   readonly runs: Runs;
-  readonly stagings: Stagings;
+  readonly stagings: StagingRecords;
   readonly reports: FrozenReports;
-  readonly #hashes = new Map<string, string>();
+  readonly failingRows: FailingRows;
 
   constructor(
-    readonly folder: string,
-    readonly tables: Tables,
+    readonly objects: ObjectStore,
+    readonly tables: ClusterTables,
   ) {
-    this.stagings = new Stagings(folder);
-    this.runs = new Runs(folder);
-    this.reports = new FrozenReports(folder);
+    this.stagings = new StagingRecords(objects);
+    this.runs = new Runs(objects);
+    this.reports = new FrozenReports(objects);
+    this.failingRows = new FailingRows(objects);
   }
 
-  releases(product: string): Releases {
-    return new Releases(this.folder, product, this.#hashes, this.tables);
+  /** The folders that the embedded engine must be allowed to open, to read and write the store's rows. */
+  engineFolders(): string[] {
+    return this.objects.localFolders();
+  }
+
+  /** Reads nothing yet. Use it where the list of releases is not needed. */
+  product(product: string): ProductStore {
+    return new ProductStore(this.objects, product, this.tables);
+  }
+
+  releases(product: string): Promise<Releases> {
+    return Releases.load(this.objects, product, this.tables);
+  }
+
+  /** Changes when a run starts or ends. */
+  stamp(): Promise<string> {
+    return this.objects.stamp("");
   }
 
   /** Every product that has published, whether or not a spec still defines it. */
-  products(): string[] {
-    return namesIn(this.folder)
-      .filter((name) => /^[A-Za-z]\w*$/.test(name))
-      .sort();
+  async products(): Promise<string[]> {
+    return (await this.objects.list("")).filter((name) => /^[A-Za-z]\w*$/.test(name)).sort();
   }
 
-  openLocks(database?: Database): Promise<Locks> {
-    return Locks.open(join(this.folder, "_locks"), database);
+  openLocks(database?: Database): Promise<Leases> {
+    return this.objects.openLeases(database);
   }
 }
 
@@ -51,7 +58,7 @@ export function productLock(product: string): string {
   return `product-${product}`;
 }
 
-/** A run holds the first free one of these while it lives. They are reused, since a lock is never deleted. */
+/** A run holds the first free run lock until it ends. Locks are reused, because they are never deleted. */
 export function runLock(slot: number): string {
   return `run-${slot}`;
 }

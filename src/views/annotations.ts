@@ -1,7 +1,7 @@
-// Workflow commands of GitHub Actions. The runner obeys a line that starts with `::`, and `##[` anywhere in any other
+// Workflow commands of GitHub Actions. The runner executes a line starting with `::`, and `##[` anywhere in any other
 // line. So text from a spec is printed only inside a command, escaped to stay on that command's line.
 import type { Problem } from "../base/errors.js";
-import type { Finding } from "../operations/findings.js";
+import type { Finding } from "../features/ci/findings.js";
 import { printable } from "./style.js";
 
 function command(level: string, properties: Record<string, string | number>, ...paragraphs: string[]): string {
@@ -12,7 +12,7 @@ function command(level: string, properties: Record<string, string | number>, ...
   return `::${level} ${pairs.join(",")}::${message}`;
 }
 
-/** The message repeats the place, since the job's log shows nothing else. */
+/** The message repeats the location, because the job's log shows only the message. */
 export function annotationsView(findings: readonly Finding[]): string[] {
   return findings.map(({ level, title, file, line, column, length, message, remedy }) =>
     command(

@@ -1,5 +1,5 @@
 import { count } from "../base/words.js";
-import type { CatalogOutcome } from "../operations/announcing/announce.js";
+import type { CatalogOutcome } from "../pipeline/notify/notification.js";
 import { bold } from "./style.js";
 
 /** A line for each catalog that had events. */

@@ -11,7 +11,7 @@ function label({ product, column, input }: ColumnRef): string {
     : `${product}.${column}`;
 }
 
-/** The way of the value, as a graph that the views of products' lineage can draw. */
+/** Converts the edges that carry the column's value to a graph that the product lineage views can draw. */
 function asGraph(result: ColumnLineageResult): Lineage {
   const { direction } = result;
   const edges = result.edges.filter(({ kind }) => kind === "value");
@@ -41,10 +41,10 @@ export function columnLineageView(result: ColumnLineageResult, format: keyof typ
   );
   const notes = [
     steering.length
-      ? `${dim(direction === "upstream" ? "Steered through joins, filters or groups by" : "Through joins, filters or groups it steers")} ${names}.`
+      ? `${dim(direction === "upstream" ? "Through joins, filters or grouping, it also depends on" : "Through joins, filters or grouping, it also affects")} ${names}.`
       : [],
     unknown.length
-      ? `${yellow("Incomplete:")} the specs do not tell exactly what ${list(unknown.map(label))} comes from; every candidate is shown.`
+      ? `${yellow("Incomplete:")} the exact source of ${list(unknown.map(label))} cannot be determined from the specs, so every possible source is shown.`
       : [],
   ].flat();
   return notes.length ? [...drawn, "", ...notes] : drawn;

@@ -1,13 +1,13 @@
-import type { AdapterReport } from "../operations/conformance/suite.js";
-import { bold, dim, toned } from "./style.js";
+import type { AdapterReport } from "../features/conformance/suite.js";
+import { bold, dim, statusText } from "./style.js";
 import { aligned, indented } from "./table.js";
 
 export function conformanceView({ adapter, status, checks }: AdapterReport, quiet: boolean): string[] {
   const shown = checks.filter((check) => !quiet || check.status === "failed");
   const rows = shown.map(({ name, status: own, message }) => [
     name,
-    toned(own),
+    statusText(own),
     own === "failed" ? message : dim(message),
   ]);
-  return rows.length ? [`${bold(adapter)} ${toned(status)}`, ...indented(aligned(rows), 2)] : [];
+  return rows.length ? [`${bold(adapter)} ${statusText(status)}`, ...indented(aligned(rows), 2)] : [];
 }

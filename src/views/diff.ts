@@ -8,11 +8,11 @@ function sampleLines({ samples, key }: Diff): string[] {
     samples.map(({ change, before, after }) => {
       const row = after ?? before ?? {};
       const others = Object.keys(row).filter((name) => !key.includes(name));
-      const moved = others.filter((name) => before && name in before && before[name] !== row[name]);
+      const changedColumns = others.filter((name) => before && name in before && before[name] !== row[name]);
       const cell = (values: typeof before, name: string): string => cellOf(values?.[name] ?? null, 30);
       const details =
         change === "changed"
-          ? moved.map((name) => `${dim(name)} ${cell(before, name)} → ${cell(after, name)}`)
+          ? changedColumns.map((name) => `${dim(name)} ${cell(before, name)} → ${cell(after, name)}`)
           : others.map((name) => `${dim(name)} ${cell(row, name)}`);
       const mark = { added: green("+"), removed: red("-"), changed: yellow("~") }[change];
       return [

@@ -1,25 +1,25 @@
 import { count, number } from "../base/words.js";
 import type { History } from "../operations/history.js";
 import type { Verification } from "../operations/verify.js";
-import { bold, dim, green, moment, red, toned } from "./style.js";
+import { bold, cyan, dim, formatTime, green, red, statusText } from "./style.js";
 import { aligned, table } from "./table.js";
 
-/** `most` of each list, the newest. */
-export function historyView({ product, releases, runs }: History, most: number): string[] {
+/** Shows the newest `limit` releases and runs. */
+export function historyView({ product, releases, runs }: History, limit: number): string[] {
   const section = (noun: string, headers: string[], rows: string[][], right: number[] = []): string[] => {
     if (!rows.length) return [`${product} has no ${noun}s.`];
-    const cut =
-      rows.length > most
-        ? [dim(`${count(rows.length - most, `earlier ${noun}`)} not shown; raise --limit to see more.`)]
+    const omitted =
+      rows.length > limit
+        ? [dim(`${count(rows.length - limit, `earlier ${noun}`)} not shown; increase --limit to see more.`)]
         : [];
-    return [...cut, ...table(headers, rows.slice(-most), right)];
+    return [...omitted, ...table(headers, rows.slice(-limit), right)];
   };
-  const released = releases.map(
+  const releaseRows = releases.map(
     ({ id, business_date, rows, created_at, current, withdrawn, pruned, delivered_date, error }) => [
       bold(id),
       business_date,
       rows === null ? "" : number(rows),
-      moment(created_at),
+      formatTime(created_at),
       [
         current ? green("current") : [],
         withdrawn ? red("withdrawn") : [],
@@ -31,26 +31,28 @@ export function historyView({ product, releases, runs }: History, most: number):
         .join(" "),
     ],
   );
-  const ran = runs.map((run) => [
+  const runRows = runs.map((run) => [
     run.run_id,
     run.command,
     run.business_date,
-    toned(run.status),
-    toned(run.validation),
+    statusText(run.status),
+    statusText(run.validation),
     run.release ?? "",
   ]);
   return [
-    ...section("release", ["release", "business date", "rows", "committed"], released, [2]),
+    ...section("release", ["release", "business date", "rows", "committed"], releaseRows, [2]),
     "",
-    ...section("run", ["run", "command", "business date", "status", "validation", "release"], ran),
+    ...section("run", ["run", "command", "business date", "status", "validation", "release"], runRows),
   ];
 }
 
-export function verifyView({ releases }: Verification, quiet: boolean): string[] {
+function releaseLines({ releases }: Verification, quiet: boolean): string[] {
   const damaged = releases.filter(({ status }) => status !== "verified" && status !== "pruned");
   const pruned = releases.filter(({ status }) => status === "pruned").length;
   const shown = quiet || releases.length > 30 ? damaged : releases;
-  const lines = aligned(shown.map(({ product, id, status, message }) => [`${product}@${id}`, toned(status), message]));
+  const lines = aligned(
+    shown.map(({ product, id, status, message }) => [`${product}@${id}`, statusText(status), message]),
+  );
   if (damaged.length)
     return [
       ...lines,
@@ -66,4 +68,16 @@ export function verifyView({ releases }: Verification, quiet: boolean): string[]
           ? `${count(releases.length - pruned, "release")} verified${pruned ? `, ${pruned} pruned` : ""}.`
           : "There are no releases.",
       ];
+}
+
+export function verifyView(verification: Verification, quiet: boolean): string[] {
+  const { ports } = verification;
+  const problems = ports.flatMap(({ product, port, status, message, command }) =>
+    message
+      ? [`${product}.${port}  ${statusText(status)}  ${message}`, ...(command ? [`  ${cyan(command)}`] : [])]
+      : [],
+  );
+  const verified = ports.filter(({ status }) => status === "verified").length;
+  const summary = verified && !quiet ? [`${count(verified, "port location")} verified.`] : [];
+  return [...releaseLines(verification, quiet), ...summary, ...problems];
 }

@@ -3,17 +3,17 @@ import type { Impact } from "../operations/impact.js";
 import { bold, cyan, dim, green, red, yellow } from "./style.js";
 import { aligned, indented } from "./table.js";
 
-const TONES = { breaking: red, review: yellow, safe: green };
+const COLOURS = { breaking: red, review: yellow, safe: green };
 
 export function impactView({ against, changes, downstream, new_products }: Impact, quiet: boolean): string[] {
   const baseline = against ?? "the current releases";
   const shown = changes.filter(({ severity }) => !quiet || severity !== "safe");
-  const fresh =
+  const notCompared =
     new_products.length && !quiet ? [dim(`Not in ${baseline}, so not compared: ${list(new_products)}.`)] : [];
-  if (!shown.length) return quiet ? [] : [`Nothing has changed against ${baseline}.`, ...fresh];
+  if (!shown.length) return quiet ? [] : [`Nothing has changed compared with ${baseline}.`, ...notCompared];
   const lines = aligned(
     shown.map(({ severity, product, field, message }) => [
-      TONES[severity](severity),
+      COLOURS[severity](severity),
       bold(product),
       `${field} ${message}`,
     ]),
@@ -27,10 +27,10 @@ export function impactView({ against, changes, downstream, new_products }: Impac
     ...lines,
     ...(affected.length ? ["", "Downstream", ...indented(affected, 2)] : []),
     "",
-    `${count(changes.length, "change")} against ${baseline}, ${breaking.length || "none"} breaking.`,
+    `${count(changes.length, "change")} compared with ${baseline}, ${breaking.length || "none"} breaking.`,
     ...(unannounced.length
-      ? [cyan(`If that is meant, raise the contract's major version of ${list(unannounced)}.`)]
+      ? [cyan(`If this is intended, increase the contract's major version for ${list(unannounced)}.`)]
       : []),
-    ...fresh,
+    ...notCompared,
   ];
 }

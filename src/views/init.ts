@@ -1,24 +1,22 @@
 import { count } from "../base/words.js";
+import type { EditorSetup } from "../features/infer/scaffold/editors.js";
 import type { InitResult, NewProduct } from "../operations/init.js";
-import type { EditorSetup } from "../operations/starting/editors.js";
 import { notesView } from "./notes.js";
-import { markOf, runView, summaryOf } from "./run.js";
-import { bold, cyan, dim, yellow } from "./style.js";
-import { aligned, indented } from "./table.js";
+import { warningLines } from "./problems.js";
+import { runView, statusSymbol, summaryOf } from "./run.js";
+import { bold, cyan, dim } from "./style.js";
+import { aligned, countsByValue, indented } from "./table.js";
 
-function shapeOf({ inferred }: NewProduct): string[] {
+function columnSummary({ inferred }: NewProduct): string[] {
   if (!inferred) return [];
   const kinds = inferred.columns.map(({ type }) => type.replace(/\(.*/, ""));
-  const tally = [...new Set(kinds)].map((kind) => `${kinds.filter((other) => other === kind).length} ${kind}`);
-  return [`${count(kinds.length, "column")} (${tally.join(", ")}), ${inferred.key ? `key ${inferred.key}` : "no key"}`];
+  return [
+    `${count(kinds.length, "column")} (${countsByValue(kinds)}), ${inferred.key ? `key ${inferred.key}` : "no key"}`,
+  ];
 }
 
 function fileLines(verb: string, names: readonly string[], folder: string): string[] {
   return names.map((name) => `${dim(verb)} ${name.startsWith("/") ? "" : folder}${name}`);
-}
-
-function warningLines(warnings: readonly string[]): string[] {
-  return warnings.map((warning) => `${yellow("warning:")} ${warning}`);
 }
 
 export function editorsView({ created, updated, warnings }: EditorSetup, folder: string, quiet: boolean): string[] {
@@ -27,23 +25,23 @@ export function editorsView({ created, updated, warnings }: EditorSetup, folder:
   return lines.length || quiet ? lines : ["The schemas and the editor's settings are up to date."];
 }
 
-/** `folder` leads from the working folder to the root, and `command` reaches the project from there. */
+/** `folder` is the project root, relative to the working folder. `command` runs dataraft on the project from there. */
 export function initView(result: InitResult, folder: string, command: string, quiet: boolean): string[] {
   const { created, products, run } = result;
   const warnings = warningLines(result.warnings);
   const checked = products.flatMap((product) => {
     const report = run.products.find(({ id }) => id === product.id);
     if (!report || (quiet && !product.notes.length)) return [];
-    const head = `${markOf(report)} ${bold(product.id)}  ${report.rows === null ? report.status : "checked"}  ${summaryOf(report)}`;
-    return [head, ...indented([...shapeOf(product).map(dim), ...notesView(product.notes)], 4)];
+    const head = `${statusSymbol(report)} ${bold(product.id)}  ${report.rows === null ? report.status : "checked"}  ${summaryOf(report)}`;
+    return [head, ...indented([...columnSummary(product).map(dim), ...notesView(product.notes)], 4)];
   });
   const blocked = run.status === "completed" ? [] : runView(run, { quiet: true });
   if (quiet) return [...checked, ...blocked, ...warnings];
   const [first] = products;
   const steps = [
-    [cyan(`${command} profile ${first?.id}`), "what its columns hold"],
-    [cyan(`${command} run`), "checks again, after a change"],
-    [cyan(`${command} publish`), "commits the first release"],
+    [cyan(`${command} profile ${first?.id}`), "show column statistics"],
+    [cyan(`${command} run`), "run the checks again after a change"],
+    [cyan(`${command} publish`), "create the first release"],
   ];
   return [
     ...fileLines("created", created, folder),

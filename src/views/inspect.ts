@@ -1,10 +1,10 @@
-// The ten answers in plain words. What is not known is said to be so.
+// The output of `inspect`: a product's definition, then labelled facts about its run and its release.
 import { count, list, number } from "../base/words.js";
 import type { Inspection } from "../operations/inspect.js";
 import type { Definition } from "../spec/definitions.js";
 import type { InputEvidence } from "../store/records.js";
-import { slaText } from "./run.js";
-import { bold, dim, moment, toned } from "./style.js";
+import { leftOutText, slaText } from "./run.js";
+import { bold, dim, formatTime, statusText } from "./style.js";
 import { aligned, indented } from "./table.js";
 
 function definitionLines({ id, version, description, owner, contract, recipe = [] }: Definition): string[] {
@@ -40,22 +40,23 @@ function inputLines(inputs: readonly InputEvidence[], readBy = ""): string[] {
     if ("product" in input) return readBy ? [] : `${input.product}, built and checked in the same run`;
     if ("table" in input)
       return `${input.table}${readBy} ${dim(input.snapshot ? `snapshot ${input.snapshot}` : "no snapshot")}`;
-    const files = input.files.map(
-      ({ path, sha256 }) =>
-        `${path}${input.swapped ? " (by --source)" : ""}${readBy} ${dim(`sha256:${sha256.slice(0, 12)}`)}`,
-    );
+    const files = input.files.map((file) => {
+      const leftOut = leftOutText([file]);
+      const rows = file.rows === undefined ? "" : `, ${count(file.rows, "row")}${leftOut && ` without ${leftOut}`}`;
+      return `${file.path}${input.swapped ? " (from --source)" : ""}${readBy} ${dim(`sha256:${file.sha256.slice(0, 12)}${rows}`)}`;
+    });
     return files.length > 5 ? [...files.slice(0, 4), `and ${count(files.length - 4, "more file")}`] : files;
   });
 }
 
-function ranAnswers({ run, manifest, definition_unchanged }: Inspection): [string, string[]][] {
+function runFacts({ run, manifest, definition_unchanged }: Inspection): [string, string[]][] {
   if (!run) {
-    const why = manifest ? "Not known: its run's record is gone." : "It has never run.";
+    const why = manifest ? "Unknown: the record of its run is missing." : "It has never run.";
     return [
       ["Definition", [why]],
-      ["Inputs", manifest ? inputLines(manifest.inputs) : ["None read."]],
+      ["Inputs", manifest ? inputLines(manifest.inputs) : ["No input was read."]],
       ["Run", [why]],
-      ["Checks", ["None evaluated."]],
+      ["Checks", ["No checks ran."]],
       ["Published", [manifest ? "Yes." : "No."]],
     ];
   }
@@ -64,85 +65,89 @@ function ranAnswers({ run, manifest, definition_unchanged }: Inspection): [strin
     definition_unchanged === null
       ? ""
       : definition_unchanged
-        ? " The spec still says the same."
+        ? " The spec has not changed since."
         : " The spec has changed since.";
   const upstream =
     release && release === manifest?.release
       ? manifest.upstream.flatMap((product) => inputLines(product.inputs, `, read by ${product.id}`))
       : [];
-  const raised = [
+  const problems = [
     ...checks.flatMap((check) =>
-      check.status === "passed" ? [] : `${toned(check.status)} ${check.name}: ${check.message}`,
+      check.status === "passed" ? [] : `${statusText(check.status)} ${check.name}: ${check.message}`,
     ),
     ...policies.flatMap((policy) =>
-      policy.decision === "pass" ? [] : `${toned(policy.decision, `policy ${policy.decision}s`)}: ${policy.message}`,
+      policy.decision === "pass"
+        ? []
+        : `${statusText(policy.decision, `policy ${policy.decision}s`)}: ${policy.message}`,
     ),
   ];
   const cause = blocked_by.length ? [`It needs ${list(blocked_by)}.`] : [(error ?? run.error)?.message ?? []].flat();
   const published =
     status === "cached"
-      ? `Nothing new: ${release} was already the same.`
+      ? `No new release: nothing has changed since ${release}.`
       : release
         ? `Yes, as ${release}.`
-        : "No, that run released nothing of it.";
+        : "No, that run created no release of this product.";
   return [
     ["Definition", [`Version ${version} ran.${since}`]],
-    ["Inputs", inputs.length ? [...inputLines(inputs), ...upstream] : ["None was read to its end."]],
+    ["Inputs", inputs.length ? [...inputLines(inputs), ...upstream] : ["No input was read completely."]],
     [
       "Run",
       [
-        `${toned(status)} for ${run.business_date}, by ${run.command} at ${moment(run.started_at)} ${dim(run.run_id)}`,
+        `${statusText(status)} for ${run.business_date}, by ${run.command} at ${formatTime(run.started_at)} ${dim(run.run_id)}`,
         ...cause,
       ],
     ],
-    ["Checks", raised.length ? raised : [checks.length ? `All ${checks.length} passed.` : "None was evaluated."]],
+    ["Checks", problems.length ? problems : [checks.length ? `All ${checks.length} passed.` : "No checks ran."]],
     ["Published", [published]],
   ];
 }
 
 function changeLines({ changes, manifest, unknown }: Inspection): string[] {
-  if (!changes || !manifest) return [unknown.length ? "Not known." : "There is no earlier release to compare it with."];
+  if (!changes || !manifest) return [unknown.length ? "Unknown." : "There is no earlier release to compare it with."];
   const { since, rows_before, definitions, inputs, columns_added, columns_removed } = changes;
   const parts = [
-    rows_before === manifest.rows ? "as many rows" : `${number(rows_before)} rows became ${number(manifest.rows)}`,
-    inputs.length ? `other input for ${list(inputs)}` : "the same input",
-    definitions.length ? `another definition of ${list(definitions)}` : "the same definitions",
+    rows_before === manifest.rows
+      ? "the same row count"
+      : `the row count changed from ${number(rows_before)} to ${number(manifest.rows)}`,
+    inputs.length ? `changed input for ${list(inputs)}` : "the same input",
+    definitions.length ? `changed definition of ${list(definitions)}` : "the same definitions",
     ...(columns_added.length ? [`added ${list(columns_added)}`] : []),
     ...(columns_removed.length ? [`removed ${list(columns_removed)}`] : []),
   ];
   const rows = manifest.key.length
-    ? [dim(`dataraft diff ${manifest.product}@${manifest.release} shows the rows.`)]
+    ? [dim(`Run \`dataraft diff ${manifest.product}@${manifest.release}\` to compare the rows.`)]
     : [];
   return [`Since ${since}: ${parts.join("; ")}.`, ...rows];
 }
 
-function releaseAnswers(inspection: Inspection): [string, string[]][] {
+function releaseFacts(inspection: Inspection): [string, string[]][] {
   const { release, current, withdrawn, manifest, ports, integrity, unknown } = inspection;
   if (!release) {
-    const none = [unknown.length ? "Not known." : "There is no release."];
-    return ["Release", "Ports", "On time", "Verifies", "Changes"].map((question) => [question, none]);
+    const none = [unknown.length ? "Unknown." : "There is no release."];
+    return ["Release", "Ports", "On time", "Integrity", "Changes"].map((label) => [label, none]);
   }
   const facts = manifest
-    ? ` for ${manifest.business_date}, ${count(manifest.rows, "row")}, committed ${moment(manifest.created_at)}`
+    ? ` for ${manifest.business_date}, ${count(manifest.rows, "row")}, committed ${formatTime(manifest.created_at)}`
     : "";
-  const timed = ports.flatMap(({ id, sla }) => (sla ? `${id}: ${slaText(sla)}` : []));
-  const delivered = ports.map(
+  const slaLines = ports.flatMap(({ id, sla }) => (sla ? `${id}: ${slaText(sla)}` : []));
+  const portLines = ports.map(
     ({ id, status, location, error }) =>
-      `${id}: ${toned(status)}${location ? `, ${location}` : ""}${status === "failed" ? `. ${error?.message}` : ""}`,
+      `${id}: ${statusText(status)}${location ? `, ${location}` : ""}${status === "failed" ? `. ${error?.message}` : ""}`,
   );
-  const standing = withdrawn
-    ? `${withdrawn.by} withdrew it at ${moment(withdrawn.at)}, by a rollback to ${withdrawn.to}.`
-    : `It is ${current ? "" : "not "}the current one.`;
+  const state = withdrawn
+    ? `${withdrawn.by} withdrew it at ${formatTime(withdrawn.at)}, by a rollback to ${withdrawn.to}.`
+    : `It is ${current ? "" : "not "}the current release.`;
   return [
-    ["Release", [`${bold(release)}${facts}. ${standing}`]],
-    ["Ports", ports.length ? delivered : [manifest ? "It has none." : "Not known."]],
-    ["On time", timed.length ? timed : [manifest ? "No port has an SLA." : "Not known."]],
+    ["Release", [`${bold(release)}${facts}. ${state}`]],
+    ["Ports", ports.length ? portLines : [manifest ? "It has no output ports." : "Unknown."]],
+    ["On time", slaLines.length ? slaLines : [manifest ? "No port has an SLA." : "Unknown."]],
     [
-      "Verifies",
+      "Integrity",
       [
         integrity?.status === "verified"
-          ? `${toned("verified", "Yes")}: its files match their hashes.`
-          : `${toned(integrity?.status ?? "", "No")}, it is ${integrity?.status}: ${integrity?.message}.`,
+          ? `${statusText("verified")}: its files match their hashes.`
+          : `${statusText(integrity?.status ?? "")}: ${integrity?.message}.`,
       ],
     ],
     ["Changes", changeLines(inspection)],
@@ -150,14 +155,12 @@ function releaseAnswers(inspection: Inspection): [string, string[]][] {
 }
 
 export function inspectView(inspection: Inspection): string[] {
-  const answers = [
-    ...ranAnswers(inspection),
-    ...releaseAnswers(inspection),
-    ...(inspection.unknown.length ? [["Not known", inspection.unknown] as const] : []),
+  const facts = [
+    ...runFacts(inspection),
+    ...releaseFacts(inspection),
+    ...(inspection.unknown.length ? [["Unknown", inspection.unknown] as const] : []),
   ];
-  const lines = aligned(
-    answers.flatMap(([question, parts]) => parts.map((part, index) => [index ? "" : dim(question), part])),
-  );
+  const lines = aligned(facts.flatMap(([label, parts]) => parts.map((part, index) => [index ? "" : dim(label), part])));
   return [
     ...(inspection.definition ? definitionLines(inspection.definition) : [bold(inspection.product)]),
     "",

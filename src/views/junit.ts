@@ -1,4 +1,4 @@
-// Results as JUnit XML. CI systems keep and show it widely, so it has messages only: never a row, nor a spec's excerpt.
+// Results as JUnit XML. CI systems store and share these files, so they contain no rows and no spec text.
 import type { Problem } from "../base/errors.js";
 import type { TestReport } from "../operations/test.js";
 import type { Diagnostic } from "../spec/diagnostic.js";
@@ -16,7 +16,7 @@ export interface Suite {
   cases: Case[];
 }
 
-/** XML 1.0 cannot hold most control characters even as references, so they are spelled out. */
+/** XML 1.0 cannot hold most control characters even as references, so they are written as \u escapes. */
 function escaped(text: string): string {
   return text
     .replace(
@@ -26,9 +26,9 @@ function escaped(text: string): string {
     .replace(/[&<>"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** An error that was not foreseen is not translated, and may quote anything. */
-function safe(message: string): string {
-  return message.replace(/Internal error: [\s\S]*/, "Internal error. The command's own output says more.");
+/** The text of an unexpected error is not sanitised, so it may contain data or secrets. */
+function withoutInternalError(message: string): string {
+  return message.replace(/Internal error: [\s\S]*/, "Internal error. See the command's output for details.");
 }
 
 function problemText({ message, remedy }: Problem): string {
@@ -38,14 +38,14 @@ function problemText({ message, remedy }: Problem): string {
 function caseXml({ name, result, message: given = "" }: Case, suite: string): string {
   const opening = `    <testcase classname="${escaped(suite)}" name="${escaped(name)}"`;
   if (!result) return `${opening}/>`;
-  const message = safe(given);
+  const message = withoutInternalError(given);
   const attribute = result === "system-out" ? "" : ` message="${escaped(message.split("\n")[0] ?? "")}"`;
   return `${opening}>\n      <${result}${attribute}>${escaped(message)}</${result}>\n    </testcase>`;
 }
 
 function counts(cases: readonly Case[]): string {
-  const having = (wanted: Case["result"]): number => cases.filter(({ result }) => result === wanted).length;
-  return `tests="${cases.length}" failures="${having("failure")}" errors="${having("error")}" skipped="${having("skipped")}"`;
+  const countOf = (wanted: Case["result"]): number => cases.filter(({ result }) => result === wanted).length;
+  return `tests="${cases.length}" failures="${countOf("failure")}" errors="${countOf("error")}" skipped="${countOf("skipped")}"`;
 }
 
 export function junitXml(command: string, suites: readonly Suite[]): string {
@@ -65,7 +65,7 @@ export function problemSuites(problem: Problem, diagnostics: readonly Diagnostic
   return [{ name: "dataraft", cases: [{ name: diagnostics.length ? "specs" : "command", result: "error", message }] }];
 }
 
-/** A case for what stopped the product, where no check, policy or port tells it. */
+/** A test case for a product that was skipped or failed for another reason than a check, policy or port. */
 function productCases({ status, error, blocked_by }: ProductReport): Case[] {
   if (status === "skipped")
     return [{ name: "product", result: "skipped", message: `It needs ${blocked_by.join(", ")}.` }];

@@ -1,7 +1,7 @@
 import type { Lineage } from "../operations/lineage.js";
 import { bold, dim } from "./style.js";
 
-/** A product that has been shown already is named again, but not unfolded. */
+/** A product that appears more than once is expanded only the first time. */
 function tree({ roots, direction, release, nodes, edges }: Lineage): string[] {
   const next = new Map<string, string[]>();
   for (const { from, to } of edges) {
@@ -11,17 +11,17 @@ function tree({ roots, direction, release, nodes, edges }: Lineage): string[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const lines: string[] = [];
   const shown = new Set<string>();
-  const visit = (id: string, lead: string, under: string): void => {
-    const { kind, sha256 } = byId.get(id) ?? {};
+  const visit = (id: string, prefix: string, childPrefix: string): void => {
+    const { kind, sha256, path = id } = byId.get(id) ?? {};
     const others = next.get(id) ?? [];
     const note = sha256 ? ` sha256:${sha256.slice(0, 12)}` : shown.has(id) && others.length ? " (shown above)" : "";
-    const name = kind === "file" ? id : bold(release && !lead ? `${id}@${release}` : id);
-    lines.push(`${dim(lead)}${name}${dim(note)}`);
+    const name = kind === "file" ? path : bold(release && !prefix ? `${id}@${release}` : id);
+    lines.push(`${dim(prefix)}${name}${dim(note)}`);
     if (shown.has(id)) return;
     shown.add(id);
     for (const [index, other] of others.entries()) {
       const isLast = index === others.length - 1;
-      visit(other, `${under}${isLast ? "└─ " : "├─ "}`, `${under}${isLast ? "   " : "│  "}`);
+      visit(other, `${childPrefix}${isLast ? "└─ " : "├─ "}`, `${childPrefix}${isLast ? "   " : "│  "}`);
     }
   };
   for (const root of roots) visit(root, "", "");

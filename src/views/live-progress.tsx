@@ -1,7 +1,7 @@
-// The live view of long work. Loading ink takes longer than a small run, so only long work in a terminal does.
+// The live progress view. Loading ink takes longer than a small run, so it is loaded only for long runs in a terminal.
 import { Box, render, Text } from "ink";
 import { type ReactElement, useEffect, useState } from "react";
-import { harmless } from "./style.js";
+import { escapeControls } from "./style.js";
 
 export interface ProgressState {
   started: number;
@@ -29,7 +29,7 @@ function Progress({ state }: { state: ProgressState }): ReactElement {
   return (
     <Box flexDirection="column">
       <Text wrap="truncate">
-        <Text color="cyan">{SPINNER[frame % SPINNER.length]}</Text> <Text bold>{product}</Text> {harmless(doing)}
+        <Text color="cyan">{SPINNER[frame % SPINNER.length]}</Text> <Text bold>{product}</Text> {escapeControls(doing)}
       </Text>
       <Text dimColor wrap="truncate">
         {"  "}
@@ -41,7 +41,7 @@ function Progress({ state }: { state: ProgressState }): ReactElement {
   );
 }
 
-/** Follows `state` as it changes. Returns the function that wipes the view away. */
+/** Shows `state` as it changes. Returns a function that removes the view. */
 export function showProgress(state: ProgressState, stream: NodeJS.WriteStream): () => void {
   const view = render(<Progress state={state} />, { stdout: stream, patchConsole: false, exitOnCtrlC: false });
   return () => {

@@ -1,8 +1,8 @@
 import { list } from "../base/words.js";
-import type { Note } from "../operations/inference/notes.js";
+import type { Note } from "../features/infer/notes.js";
 import { yellow } from "./style.js";
 
-/** Each note as a paragraph that fits 100 columns, indented by up to four. */
+/** Wraps each note so that it fits in 100 columns when indented by up to four spaces. */
 export function notesView(notes: readonly Note[]): string[] {
   return notes.flatMap(({ columns, message }) => {
     const text = columns.length ? `${list(columns, "and", 6)}: ${message}` : message;

@@ -1,4 +1,4 @@
-import type { OdcsNote } from "../operations/odcs/notes.js";
+import type { OdcsNote } from "../features/odcs/notes.js";
 import { dim, red, yellow } from "./style.js";
 
 const LABELS: Record<OdcsNote["kind"], string> = {
@@ -8,7 +8,7 @@ const LABELS: Record<OdcsNote["kind"], string> = {
   remark: dim("note:"),
 };
 
-/** The gravest first. */
+/** The most serious notes come first. */
 export function odcsNotesView(notes: readonly OdcsNote[], quiet: boolean): string[] {
   return Object.entries(LABELS).flatMap(([kind, label]) =>
     notes.flatMap((note) =>

@@ -1,6 +1,6 @@
 import type { Problem } from "../base/errors.js";
 import type { Diagnostic } from "../spec/diagnostic.js";
-import { bold, cyan, dim, red, widthOf } from "./style.js";
+import { bold, cyan, dim, red, widthOf, yellow } from "./style.js";
 
 const CONTEXT = 70;
 
@@ -21,6 +21,15 @@ function diagnosticLines({ message, remedy, file, line, column, length, excerpt 
     `${dim(` ${gutter} =`)} ${cyan(remedy)}`,
     "",
   ];
+}
+
+export function warningLines(warnings: readonly string[]): string[] {
+  return warnings.map((warning) => `${yellow("warning:")} ${warning}`);
+}
+
+/** The message and the remedy, to show under the product, port or test that failed. */
+export function problemLines(problem?: Problem): string[] {
+  return problem ? [problem.message, ...(problem.remedy ? [cyan(problem.remedy)] : [])] : [];
 }
 
 export function problemView({ message, remedy }: Problem, diagnostics: readonly Diagnostic[] = []): string[] {

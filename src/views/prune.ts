@@ -17,7 +17,9 @@ export function pruneView({ applied, releases, kept, row_files }: Pruning): stri
     ...kept.map(line(green(applied ? "kept" : "would keep"))),
   ]);
   const what = `the data of ${count(releases.length, "release")}, and ${count(row_files.length, "file")} of old failing rows`;
-  const summary = applied ? `Removed ${what}.` : `Nothing has been removed. ${cyan("--apply")} removes ${what}.`;
+  const summary = applied
+    ? `Removed ${what}.`
+    : `Dry run: nothing has been removed. Add ${cyan("--apply")} to remove ${what}.`;
   return [
     ...lines,
     ...(lines.length ? [""] : []),

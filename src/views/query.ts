@@ -14,7 +14,7 @@ export function queryView({ columns, rows, truncated }: QueryResult): string[] {
     ...lines,
     dim(
       truncated
-        ? `The first ${count(rows.length, "row")}; raise --limit, or use --format csv for all.`
+        ? `Showing the first ${count(rows.length, "row")}. Increase --limit, or use --format csv to get all rows.`
         : count(rows.length, "row"),
     ),
   ];

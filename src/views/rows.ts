@@ -1,16 +1,16 @@
 import { count, number } from "../base/words.js";
 import type { FailingRow, RowsResult } from "../operations/rows.js";
 import type { CheckResult } from "../store/records.js";
-import { bold, cyan, dim, toned } from "./style.js";
+import { bold, cyan, dim, statusText } from "./style.js";
 import { cellOf, indented, table } from "./table.js";
 
-const MOST_COLUMNS = 8;
+const MAX_COLUMNS = 8;
 
-/** A wide row shows its first columns, and always those that the check is about. */
-function shownColumns(row: FailingRow, about: readonly string[]): string[] {
+/** A wide row shows its first columns, and always the columns that the check uses. */
+function shownColumns(row: FailingRow, checkedColumns: readonly string[]): string[] {
   const names = Object.keys(row.values);
-  const relevant = names.filter((name) => about.includes(name)).slice(0, MOST_COLUMNS - 1);
-  const others = names.filter((name) => !relevant.includes(name)).slice(0, MOST_COLUMNS - relevant.length);
+  const relevant = names.filter((name) => checkedColumns.includes(name)).slice(0, MAX_COLUMNS - 1);
+  const others = names.filter((name) => !relevant.includes(name)).slice(0, MAX_COLUMNS - relevant.length);
   return names.filter((name) => relevant.includes(name) || others.includes(name));
 }
 
@@ -26,26 +26,26 @@ function rowTables(check: CheckResult, rows: readonly FailingRow[]): string[] {
   }
   return [...tables.values()].flatMap((group) => {
     const names = group[0] ? shownColumns(group[0], check.columns ?? []) : [];
-    const isPlaced = group.some(({ file }) => file);
+    const hasLocation = group.some(({ file }) => file);
     const cells = group.map(({ file, row, values }) => [
-      ...(isPlaced ? [file ?? "", String(row ?? "")] : []),
+      ...(hasLocation ? [file ?? "", String(row ?? "")] : []),
       ...names.map((name) => cellOf(values[name] ?? null)),
     ]);
     return table(
-      [...(isPlaced ? ["file", "row"] : []), ...names.map((name) => cellOf(name))],
+      [...(hasLocation ? ["file", "row"] : []), ...names.map((name) => cellOf(name))],
       cells,
-      isPlaced ? [1] : [],
+      hasLocation ? [1] : [],
     );
   });
 }
 
-/** The rule, the count, the first rows and what to do. `rows` may hold those of other checks too. */
+/** Shows a check's message, its first failing rows and its remedy. `rows` may include the rows of other checks. */
 export function checkView(check: CheckResult, rows: readonly FailingRow[]): string[] {
   const own = rows.filter((row) => row.check === check.name);
   const more = own.length && check.failed > own.length ? [dim(`and ${number(check.failed - own.length)} more`)] : [];
   const remedy = check.remedy && check.status !== "passed" ? [cyan(check.remedy)] : [];
   return [
-    `${toned(check.status)} ${bold(check.name)}: ${check.message}`,
+    `${statusText(check.status)} ${bold(check.name)}: ${check.message}`,
     ...indented([...rowTables(check, own), ...more, ...remedy], 2),
   ];
 }
@@ -56,11 +56,11 @@ export function rowsView(
 ): string[] {
   const gone = pruned ? ["The failing rows of that run are no longer kept."] : [];
   if (written !== undefined) return [`Wrote ${count(written, "row")} to ${out}.`, ...gone];
-  if (!run_id) return [`No run has checked ${product} yet. \`dataraft run ${product}\` does.`];
+  if (!run_id) return [`No run has checked ${product} yet. Run \`dataraft run ${product}\` to check it.`];
   if (!checks.length) return [`No row of ${product} failed a check in run ${run_id}.`];
   const rest =
     total > rows.length
-      ? [`${number(rows.length)} of ${number(total)} are shown. --limit shows more, and --out FILE writes them all.`]
+      ? [`${number(rows.length)} of ${number(total)} are shown. Use --limit for more, or --out FILE for all.`]
       : [];
   return [
     dim(`${product}, run ${run_id}`),

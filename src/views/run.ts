@@ -1,10 +1,11 @@
-// A run report for a person: a line for each product, and under it whatever needs attention.
+// A run report as text: one line for each product, followed by anything that needs attention.
 import { count, list } from "../base/words.js";
 import type { SlaEvidence } from "../governance/sla.js";
 import type { FailingRow } from "../operations/rows.js";
-import type { PortReport, ProductReport, RunReport } from "../store/records.js";
+import type { FileEvidence, PortReport, ProductReport, RunReport } from "../store/records.js";
+import { problemLines } from "./problems.js";
 import { checkView } from "./rows.js";
-import { bold, cyan, dim, green, moment, red, toned, yellow } from "./style.js";
+import { bold, cyan, dim, formatTime, green, red, statusText, yellow } from "./style.js";
 import { aligned, indented } from "./table.js";
 
 export interface RunViewOptions {
@@ -19,7 +20,7 @@ function onlyDelivers(command: RunReport["command"]): boolean {
   return command === "retry" || command === "rollback";
 }
 
-export function markOf({ status, validation }: ProductReport): string {
+export function statusSymbol({ status, validation }: ProductReport): string {
   if (status === "skipped") return dim("-");
   return !ACCEPTED.includes(status) ? red("✗") : validation === "warning" ? yellow("!") : green("✓");
 }
@@ -27,21 +28,21 @@ export function markOf({ status, validation }: ProductReport): string {
 export function summaryOf({ status, release, rows, quarantined, blocked_by, checks }: ProductReport): string {
   if (status === "skipped") return dim(`needs ${list(blocked_by)}`);
   const failed = checks.filter((check) => check.status === "failed" || check.status === "error").length;
-  const judged = failed
+  const checkSummary = failed
     ? `${failed} of ${count(checks.length, "check")} failed`
     : rows === null
       ? []
       : count(checks.length, "check");
-  const aside = quarantined && rows !== null ? `${count(quarantined, "row")} quarantined` : [];
-  return [release ?? [], rows === null ? [] : count(rows, "row"), aside, judged].flat().join(", ");
+  const quarantineSummary = quarantined && rows !== null ? `${count(quarantined, "row")} quarantined` : [];
+  return [release ?? [], rows === null ? [] : count(rows, "row"), quarantineSummary, checkSummary].flat().join(", ");
 }
 
 export function slaText({ status, deadline, delivered_at }: SlaEvidence): string {
   const times = [
-    deadline ? `due ${moment(deadline)}` : [],
-    delivered_at && status !== "met" ? `delivered ${moment(delivered_at)}` : [],
+    deadline ? `due ${formatTime(deadline)}` : [],
+    delivered_at && status !== "met" ? `delivered ${formatTime(delivered_at)}` : [],
   ].flat();
-  return `${toned(status)}${times.length ? ` (${times.join(", ")})` : ""}`;
+  return `${statusText(status)}${times.length ? ` (${times.join(", ")})` : ""}`;
 }
 
 function portLines({ id, status, location, escaped, sla, error }: PortReport): string[] {
@@ -50,8 +51,28 @@ function portLines({ id, status, location, escaped, sla, error }: PortReport): s
     escaped ? `${count(escaped, "formula")} written as text` : [],
     sla ? `SLA ${slaText(sla)}` : [],
   ].flat();
-  const trouble = status === "failed" && error ? [error.message, ...(error.remedy ? [cyan(error.remedy)] : [])] : [];
-  return [`port ${bold(id)} ${toned(status)}${notes.length ? `: ${notes.join(", ")}` : ""}`, ...indented(trouble, 2)];
+  const failure = status === "failed" ? problemLines(error) : [];
+  return [
+    `port ${bold(id)} ${statusText(status)}${notes.length ? `: ${notes.join(", ")}` : ""}`,
+    ...indented(failure, 2),
+  ];
+}
+
+/** Such as "2 title rows and 1 footer row". Empty where there are none; blank rows are not reported. */
+export function leftOutText(files: readonly FileEvidence[]): string {
+  const rowsOf = (kind: "titles" | "footer", noun: string): string | [] => {
+    const rows = files.reduce((sum, { left_out }) => sum + (left_out?.[kind] ?? 0), 0);
+    return rows ? count(rows, noun) : [];
+  };
+  return [rowsOf("titles", "title row"), rowsOf("footer", "footer row")].flat().join(" and ");
+}
+
+function leftOutLines({ inputs }: ProductReport): string[] {
+  return inputs.flatMap((input) => {
+    const files = "files" in input ? input.files.filter((file) => leftOutText([file])) : [];
+    const where = files.length > 1 ? count(files.length, "file") : files[0]?.path;
+    return where ? dim(`left out ${leftOutText(files)} of ${where}`) : [];
+  });
 }
 
 function detailsOf(
@@ -62,12 +83,13 @@ function detailsOf(
   const policies = product.policies.flatMap(({ decision, when, message }) => {
     if (decision === "pass") return [];
     const verb = command === "run" && when === "publish" ? `would ${decision} publishing` : `${decision}s`;
-    return `${toned(command === "run" && when === "publish" ? "warn" : decision, `policy ${verb}`)}: ${message}`;
+    return `${statusText(command === "run" && when === "publish" ? "warn" : decision, `policy ${verb}`)}: ${message}`;
   });
   const checks = onlyDelivers(command) ? [] : product.checks.filter(({ status }) => status !== "passed");
   const ports = quiet && product.status !== "partial" ? [] : product.ports;
   return [
-    ...(product.error ? [product.error.message, ...(product.error.remedy ? [cyan(product.error.remedy)] : [])] : []),
+    ...problemLines(product.error),
+    ...(quiet || onlyDelivers(command) ? [] : leftOutLines(product)),
     ...policies,
     ...checks.flatMap((check) => checkView(check, samples?.get(product.id) ?? [])),
     ...product.warnings.map((warning) => `${yellow("warning")}: ${warning}`),
@@ -76,29 +98,36 @@ function detailsOf(
 }
 
 function conclusionOf({ command, status, products, business_date }: RunReport): string {
-  const having = (...wanted: string[]): string[] =>
+  const idsWithStatus = (...wanted: string[]): string[] =>
     products.filter((product) => wanted.includes(product.status)).map(({ id }) => id);
   const released = products
     .filter((product) => product.release && product.status !== "cached" && product.status !== "error")
     .map(({ id, release }) => `${id}@${release}`);
-  if (status === "running") return "The run has not ended, or it was killed and no command has closed it yet.";
+  if (status === "running") return "The run is still in progress, or it was killed and is not closed yet.";
   if (status === "completed")
     return command === "run"
-      ? "All checks let the data through. Nothing was published."
+      ? "No check blocked the data. This was a dry run: nothing was published."
       : "Nothing was left to deliver.";
   if (status === "cached") return `Nothing has changed for ${business_date}, so there is no new release.`;
   const withdrawn = products.flatMap((product) => product.withdrawn ?? []);
   if (status === "published" && command === "rollback")
-    return `${list(released)} is current. ${withdrawn.length ? `Withdrew ${list(withdrawn)}` : "Nothing was ranked above it"}.`;
+    return `${list(released)} is current. ${withdrawn.length ? `Withdrew ${list(withdrawn)}` : "No release had to be withdrawn"}.`;
   if (status === "published")
     return `${command === "retry" ? "Delivered" : "Published"} ${list(released)} for ${business_date}.`;
   if (status === "partial")
-    return `${list(having("partial"))} has a release for ${business_date}, but not every port has it.`;
-  const unfinished = `Could not finish ${list(having("error", "missing"))}`.trimEnd();
-  const cause = status === "blocked" ? `Blocked by ${list(having("blocked"))}` : unfinished;
+    return `${list(idsWithStatus("partial"))} has a release for ${business_date}, but it was not delivered to every port.`;
+  const unfinished = `Could not finish ${list(idsWithStatus("error", "missing"))}`.trimEnd();
+  const cause = status === "blocked" ? `Blocked by ${list(idsWithStatus("blocked"))}` : unfinished;
   if (command === "run") return `${cause}.`;
   if (released.length) return `${cause}. Published ${list(released)} only.`;
   return onlyDelivers(command) ? `${cause}.` : `${cause}. Nothing was published.`;
+}
+
+/** A plain retry fails again on a file or table that someone changed. The remedy of such a port names --redeliver. */
+function retryStep(products: readonly ProductReport[]): string[] {
+  return products.some(({ ports }) => ports.some(({ error }) => error?.remedy?.includes("--redeliver")))
+    ? [cyan("dataraft retry --redeliver"), "overwrite the changed file or table; first keep a copy, as described above"]
+    : [cyan("dataraft retry"), "finish the delivery, after you fix the problem shown above"];
 }
 
 function nextSteps({ products, command }: RunReport): string[] {
@@ -107,24 +136,27 @@ function nextSteps({ products, command }: RunReport): string[] {
     : products.filter(({ failing_rows, validation }) => failing_rows.length && validation !== "passed");
   const steps = withRows
     .slice(0, 3)
-    .map(({ id }) => [cyan(`dataraft rows ${id} --out ${id}-failing.csv`), "all its failing rows, to send back"]);
-  if (products.some(({ status }) => status === "partial"))
-    steps.unshift([cyan("dataraft retry"), "delivers what is outstanding, once the cause is mended"]);
+    .map(({ id }) => [cyan(`dataraft rows ${id} --out ${id}-failing.csv`), "write all failing rows to a file"]);
+  if (products.some(({ status }) => status === "partial")) steps.unshift(retryStep(products));
   return indented(aligned(steps), 2);
 }
 
 export function runView(report: RunReport, options: RunViewOptions = {}): string[] {
   const { products, command, error } = report;
-  const heads = aligned(
-    products.map((product) => [`${markOf(product)} ${bold(product.id)}`, toned(product.status), summaryOf(product)]),
+  const headings = aligned(
+    products.map((product) => [
+      `${statusSymbol(product)} ${bold(product.id)}`,
+      statusText(product.status),
+      summaryOf(product),
+    ]),
   );
   const lines = products.flatMap((product, index) => {
     const details = detailsOf(product, command, options);
     return options.quiet && !details.length && ACCEPTED.includes(product.status)
       ? []
-      : [heads[index] ?? "", ...indented(details, 4)];
+      : [headings[index] ?? "", ...indented(details, 4)];
   });
   if (options.quiet && !lines.length && !error) return [];
-  const trouble = error ? [`${red("error:")} ${error.message} ${cyan(error.remedy ?? "")}`] : [];
-  return [...lines, "", ...trouble, `${conclusionOf(report)} ${dim(`Run ${report.run_id}`)}`, ...nextSteps(report)];
+  const errorLines = error ? [`${red("error:")} ${error.message} ${cyan(error.remedy ?? "")}`] : [];
+  return [...lines, "", ...errorLines, `${conclusionOf(report)} ${dim(`Run ${report.run_id}`)}`, ...nextSteps(report)];
 }

@@ -1,23 +1,31 @@
 import type { SlaStatus } from "../governance/sla.js";
 import type { SlaResult } from "../operations/sla.js";
-import { bold, cyan, dim, moment, toned } from "./style.js";
+import { bold, cyan, dim, formatTime, statusText } from "./style.js";
 import { aligned, table } from "./table.js";
 
-const MARKS: Record<SlaStatus, string> = { met: "✓", late: "L", missing: "✗", stale: "S", pending: "?", not_due: "·" };
+/** Each status has a symbol, so that the calendar is readable without colour. */
+export const SLA_SYMBOLS: Record<SlaStatus, string> = {
+  met: "✓",
+  late: "L",
+  missing: "✗",
+  stale: "S",
+  pending: "?",
+  not_due: "·",
+};
 const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 export function slaTable(slas: readonly SlaResult[]): string[] {
   const rows = slas.map((sla) => [
     `${bold(sla.product)}.${sla.port}`,
     sla.business_date,
-    toned(sla.status),
-    moment(sla.deadline),
-    moment(sla.delivered_at),
+    statusText(sla.status),
+    formatTime(sla.deadline),
+    formatTime(sla.delivered_at),
   ]);
   return rows.length ? table(["port", "business date", "status", "deadline", "delivered"], rows) : [];
 }
 
-/** One port's dates, a week to a line. */
+/** A calendar of one port's dates, with one week on each line. */
 function calendar(dates: readonly SlaResult[]): string[] {
   const weeks: string[][] = [];
   for (const { business_date: date, status } of dates) {
@@ -25,13 +33,13 @@ function calendar(dates: readonly SlaResult[]): string[] {
     const isNewMonth = date.endsWith("-01") || !weeks.length;
     if (isNewMonth || weekday === 0)
       weeks.push([isNewMonth ? date.slice(0, 7) : "", ...Array<string>(weekday).fill("")]);
-    weeks.at(-1)?.push(toned(status, `${date.slice(8).replace(/^0/, " ")} ${MARKS[status]}`));
+    weeks.at(-1)?.push(statusText(status, `${date.slice(8).replace(/^0/, " ")} ${SLA_SYMBOLS[status]}`));
   }
-  const tally = Object.entries(MARKS).flatMap(([status, mark]) => {
+  const legend = Object.entries(SLA_SYMBOLS).flatMap(([status, mark]) => {
     const days = dates.filter((date) => date.status === status).length;
-    return days ? toned(status, `${mark} ${days} ${status.replace("_", " ")}`) : [];
+    return days ? statusText(status, `${mark} ${days} ${status.replace("_", " ")}`) : [];
   });
-  return [...aligned([["", ...DAYS.map(dim)], ...weeks], [1, 2, 3, 4, 5, 6, 7]), tally.join("   ")];
+  return [...aligned([["", ...DAYS.map(dim)], ...weeks], [1, 2, 3, 4, 5, 6, 7]), legend.join("   ")];
 }
 
 export function slaView(slas: readonly SlaResult[], asCalendar: boolean): string[] {
@@ -47,7 +55,7 @@ export function slaView(slas: readonly SlaResult[], asCalendar: boolean): string
       .slice(0, -1);
   const missing = slas.findLast(({ status }) => status === "missing");
   const next = missing
-    ? ["", `${cyan(`dataraft status ${missing.product}`)} tells why a delivery is missing, and what mends it.`]
+    ? ["", `Run ${cyan(`dataraft status ${missing.product}`)} to see why a delivery is missing, and how to fix it.`]
     : [];
   return [...(asCalendar ? calendars() : slaTable(slas)), ...next];
 }

@@ -1,8 +1,8 @@
 import type { ProductAnswers } from "../operations/status.js";
-import { bold, cyan, dim, toned } from "./style.js";
+import { bold, cyan, dim, statusText } from "./style.js";
 import { table } from "./table.js";
 
-const ANSWERS = ["execution", "validation", "delivery", "sla", "integrity", "dependencies"] as const;
+export const STATUS_FIELDS = ["execution", "validation", "delivery", "sla", "integrity", "dependencies"] as const;
 
 export function statusView(products: readonly ProductAnswers[], quiet: boolean): string[] {
   const notes = products.flatMap(({ id, notes: own }) =>
@@ -11,9 +11,12 @@ export function statusView(products: readonly ProductAnswers[], quiet: boolean):
   if (quiet) return notes;
   const rows = products.map((product) => [
     bold(product.id),
-    ...ANSWERS.map((answer) => toned(product[answer])),
+    ...STATUS_FIELDS.map((field) => statusText(product[field])),
     product.lifecycle === "draft" ? dim("draft") : product.lifecycle,
     product.business_date ?? "",
   ]);
-  return [...table(["product", ...ANSWERS, "lifecycle", "current"], rows), ...(notes.length ? ["", ...notes] : [])];
+  return [
+    ...table(["product", ...STATUS_FIELDS, "lifecycle", "current"], rows),
+    ...(notes.length ? ["", ...notes] : []),
+  ];
 }

@@ -1,5 +1,5 @@
-// Views mark styles with Unicode's noncharacters, never with escape codes. So the one place that prints can
-// neutralise every control character, wherever it came from, before it turns the marks into colours.
+// Views mark styles with Unicode noncharacters, never with escape codes. This lets the printing code escape every
+// control character, wherever it came from, before it turns the marks into colours.
 import { eastAsianWidth } from "get-east-asian-width";
 
 const STYLES = ["bold", "dim", "red", "green", "yellow", "cyan"] as const;
@@ -20,8 +20,8 @@ export const green = styler("green");
 export const yellow = styler("yellow");
 export const cyan = styler("cyan");
 
-/** Control and direction characters as visible escapes. Line breaks stay. */
-export function harmless(text: string): string {
+/** Replaces control and text-direction characters with visible escapes. Line breaks are kept. */
+export function escapeControls(text: string): string {
   return text.replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     JSON.stringify(character)
       .slice(1, -1)
@@ -31,7 +31,7 @@ export function harmless(text: string): string {
 
 /** Text for a terminal or a log. Without `paint`, it has no styles. */
 export function printable(text: string, paint?: (style: Style, text: string) => string): string {
-  const styled = harmless(text).replace(
+  const styled = escapeControls(text).replace(
     /([\ufdd1-\ufdd6])([^\ufdd0-\ufdef]*)\ufdd0/g,
     (_, mark: string, inner: string) =>
       paint ? paint(STYLES[mark.charCodeAt(0) - FIRST_MARK] ?? "bold", inner) : inner,
@@ -53,11 +53,11 @@ const WARNED = ["warning", "warn", "late", "stale", "changed", "running", "pendi
 const BAD = ["blocked", "block", "failed", "error", "missing", "partial", "modified", "unreadable"];
 
 /** A status word in the colour of its meaning. */
-export function toned(status: string, text = status.replaceAll("_", " ")): string {
+export function statusText(status: string, text = status.replaceAll("_", " ")): string {
   return (GOOD.includes(status) ? green : WARNED.includes(status) ? yellow : BAD.includes(status) ? red : dim)(text);
 }
 
-/** To the second, in UTC. */
-export function moment(iso: string | null | undefined): string {
+/** Formats a timestamp in UTC, to the second. */
+export function formatTime(iso: string | null | undefined): string {
   return iso ? `${iso.slice(0, 10)} ${iso.slice(11, 19).replace(/:00$/, "")} UTC` : "";
 }

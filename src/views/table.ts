@@ -1,9 +1,9 @@
 import { dim, widthOf } from "./style.js";
 
-/** Columns side by side. Those in `right` are aligned to the right. */
+/** Pads cells so that the columns line up. `right` has the indexes of the right-aligned columns. */
 export function aligned(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
   const widths = rows.reduce<number[]>(
-    (most, row) => [...row.map((cell, index) => Math.max(widthOf(cell), most[index] ?? 0)), ...most.slice(row.length)],
+    (max, row) => [...row.map((cell, index) => Math.max(widthOf(cell), max[index] ?? 0)), ...max.slice(row.length)],
     [],
   );
   return rows.map((row) =>
@@ -25,11 +25,16 @@ export function table(
   return aligned([headers.map(dim), ...rows], right);
 }
 
-/** A value from the data, on one line and of a length that leaves room for the others. */
-export function cellOf(value: string | null, most = 40): string {
+/** A data value on one line, truncated to `maxLength` characters. */
+export function cellOf(value: string | null, maxLength = 40): string {
   if (value === null) return dim("null");
-  const line = [...value.slice(0, most * 2 + 2).replaceAll("\n", "\\n")];
-  return line.length > most ? `${line.slice(0, most - 1).join("")}…` : line.join("");
+  const line = [...value.slice(0, maxLength * 2 + 2).replaceAll("\n", "\\n")];
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1).join("")}…` : line.join("");
+}
+
+/** Such as "2 published, 1 cached". */
+export function countsByValue(values: readonly string[]): string {
+  return [...new Set(values)].map((value) => `${values.filter((other) => other === value).length} ${value}`).join(", ");
 }
 
 export function indented(lines: readonly string[], spaces: number): string[] {

@@ -1,13 +1,14 @@
-// Test results for a person: a line for each test, and under it what did not hold.
+// Test results as text: one line for each test, followed by its failed expectations.
 import { count, number } from "../base/words.js";
+import type { Failure } from "../features/testing/expectations.js";
+import type { RowChange } from "../features/testing/row-diff.js";
 import type { TestReport, TestResult } from "../operations/test.js";
-import type { Failure } from "../operations/testing/expectations.js";
-import type { RowChange } from "../operations/testing/row-diff.js";
-import { bold, cyan, dim, green, red, toned, yellow } from "./style.js";
+import { problemLines } from "./problems.js";
+import { bold, dim, green, red, statusText, yellow } from "./style.js";
 import { aligned, cellOf, indented, table } from "./table.js";
 
-/** Quoted where it could be taken for null, or its ends cannot be seen. */
-function shown(value: string | null = null): string {
+/** Quotes a value that is empty, is the text "null", or starts or ends with whitespace. */
+function valueText(value: string | null = null): string {
   return cellOf(value !== null && /^(null)?$|^\s|\s$/.test(value) ? JSON.stringify(value) : value, 80);
 }
 
@@ -15,8 +16,8 @@ function changeRow({ change, expected, actual, columns: changed, position }: Row
   const cells = columns.map((name) => {
     const differs = changed ? changed.includes(name) : change === "moved" && expected?.[name] !== actual?.[name];
     return differs
-      ? `${shown(actual?.[name])} ${yellow(`(expected ${shown(expected?.[name])})`)}`
-      : shown((actual ?? expected)?.[name]);
+      ? `${valueText(actual?.[name])} ${yellow(`(expected ${valueText(expected?.[name])})`)}`
+      : valueText((actual ?? expected)?.[name]);
   });
   return [red(position ? `row ${position}` : change), ...cells];
 }
@@ -32,16 +33,16 @@ function failureLines({ message, diff }: Failure): string[] {
 }
 
 function detailsOf({ failures, error }: TestResult): string[] {
-  return error ? [error.message, ...(error.remedy ? [cyan(error.remedy)] : [])] : failures.flatMap(failureLines);
+  return error ? problemLines(error) : failures.flatMap(failureLines);
 }
 
 export function testView({ tests }: TestReport, quiet: boolean): string[] {
   const listed = tests.filter(({ status }) => !quiet || status !== "passed");
   if (!listed.length) return [];
-  const heads = aligned(
+  const headings = aligned(
     listed.map(({ id, status, product }) => [
       `${status === "passed" ? green("✓") : red("✗")} ${bold(id)}`,
-      toned(status),
+      statusText(status),
       dim(product),
     ]),
   );
@@ -51,6 +52,6 @@ export function testView({ tests }: TestReport, quiet: boolean): string[] {
       return found ? `${number(found)} ${words}` : [];
     },
   );
-  const lines = listed.flatMap((result, index) => [heads[index] ?? "", ...indented(detailsOf(result), 4)]);
+  const lines = listed.flatMap((result, index) => [headings[index] ?? "", ...indented(detailsOf(result), 4)]);
   return [...lines, "", `${count(tests.length, "test")}: ${totals.join(", ")}.`];
 }

@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
-import { COLUMNS, PUBLISH } from "../support/publishing.js";
+import { atEveryStep, COLUMNS, PUBLISH } from "../support/publishing.js";
 import { Sandbox } from "../support/sandbox.js";
 import { testTables } from "./tables.js";
 
@@ -57,4 +58,36 @@ test("a file that another program has open fails the port in time, and retry del
   const { said } = await opened(project.path("mart.duckdb"), () => project.cli(PUBLISH, { code: 4 }));
   expect(said).toContain("Another program has mart.duckdb open.");
   expect((await project.json("retry")).runs[0].status).toBe("published");
+});
+
+const intoMart = () =>
+  new Sandbox().product("id,v\n1,a\n", COLUMNS, {
+    outputs: [{ id: "p", target: { duckdb: "out/mart.duckdb", table: "t" } }],
+  });
+const rowsIn = (project) =>
+  opened(project.path("out/mart.duckdb"), async (connection) =>
+    (await connection.runAndReadAll("select v from t")).getRowsJson(),
+  );
+
+test("a new file has the storage version of DuckDB 1.0, and keeps it", async () => {
+  const project = intoMart();
+  await project.publish();
+  await project.publish({ force: true });
+  expect(readFileSync(project.path("out/mart.duckdb")).readBigUInt64LE(12)).toBe(64n);
+});
+
+test.each([0, 4096, 8192])("a file whose creation stopped after %i bytes is made again", async (bytes) => {
+  const project = intoMart();
+  await opened(project.path("whole.duckdb"), () => undefined);
+  project.write("out/mart.duckdb", readFileSync(project.path("whole.duckdb")).subarray(0, bytes));
+  expect([(await project.publish()).status, await rowsIn(project)]).toEqual(["published", [["a"]]]);
+});
+
+test("a kill while the file is made leaves nothing in the way", async () => {
+  const steps = await atEveryStep(intoMart(), PUBLISH, "/out/", async (project, fault) => {
+    await project.start(PUBLISH, fault("SIGKILL")).ended;
+    await project.publish();
+    expect([await rowsIn(project), project.list("out")]).toEqual([[["a"]], ["mart.duckdb"]]);
+  });
+  expect(steps).toBeGreaterThan(3);
 });

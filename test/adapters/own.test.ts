@@ -77,7 +77,7 @@ test("an adapter's error is shown and stored without its secrets", async () => {
 
 test("a kill between an append and its receipt does not repeat it", async () => {
   const appending = project().product("id,v\n1,a\n", COLUMNS, { outputs: [{ id: "p", target: { log: "out.log" } }] });
-  await appending.start(PUBLISH, withFault("SIGKILL", 2, "^writeFileSync.*_locations")).ended;
+  await appending.start(PUBLISH, withFault("SIGKILL", 2, "^store.put .*_locations")).ended;
   expect(appending.read("out.log")).toBe('v000001{"id":"1","v":"a"}\n');
   expect((await appending.json("retry")).runs[0].status).toBe("published");
   expect(appending.read("out.log")).toBe('v000001{"id":"1","v":"a"}\n');

@@ -1,4 +1,5 @@
 // What holds of every adapter for a database. `open(project)` gives its `endpoint`, and `sql` to look behind it.
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { COLUMNS, PUBLISH, statuses, withFault } from "../support/publishing.js";
 import { DAY, failures, nullable, Sandbox } from "../support/sandbox.js";
@@ -32,7 +33,7 @@ export function testTables(open) {
     expect(await sql("select * from t")).toEqual([["2", "1.25"]]);
   });
 
-  test("append replaces only its own date, in any order, and a rollback names what it leaves", async () => {
+  test("append replaces only its own date, in any order, and a rollback removes the later dates", async () => {
     const { project, sql } = await writing({ mode: "append" });
     await project.publish();
     await project.write("t.csv", "id,v\n1,b\n").publish({ businessDate: "2026-10-03" });
@@ -43,11 +44,7 @@ export function testTables(open) {
       ["2026-10-03", "b"],
     ]);
     const [{ warnings }] = (await project.call("rollback", "t", { to: "v1" })).products;
-    expect(await sql(DATED)).toEqual([
-      [DAY, "a"],
-      ["2026-10-03", "b"],
-    ]);
-    expect(warnings.join()).toMatch(/#t \(2026-10-03\)\./);
+    expect([await sql(DATED), warnings]).toEqual([[[DAY, "a"]], []]);
   });
 
   test("append adds and widens columns, and refuses a change that would touch earlier dates", async () => {
@@ -79,6 +76,13 @@ export function testTables(open) {
     expect(await sql("select * from t")).toEqual([["1.25"]]);
   });
 
+  test("a table's name from a variable is not shown", async () => {
+    const { project, sql } = await writing({ table: "${TABLE}" });
+    await sql("create table canary (v varchar)");
+    const { said } = await project.cli(PUBLISH, { code: 4, env: { TABLE: "canary" } });
+    expect(said).toContain("The table ${TABLE} exists");
+  });
+
   test("another project's port of the same name is a stranger", async () => {
     const { project, endpoint } = await writing();
     await project.publish();
@@ -99,9 +103,173 @@ export function testTables(open) {
     expect(await sql("select v from t")).toEqual([["a"]]);
   });
 
+  const day = (number) => `2026-10-0${number}`;
+  const delivery = async (project) => (await project.call("status")).products[0].delivery;
+  const verified = async (project) => (await project.call("verify")).ports.map(({ status }) => status);
+
+  async function threeDays(target = {}) {
+    const made = await writing({ mode: "append", ...target });
+    for (const number of [1, 2, 3])
+      await made.project.write("t.csv", `id,v\n1,${number}\n`).publish({ businessDate: day(number) });
+    return { ...made, all: [1, 2, 3].map((number) => [day(number), String(number)]) };
+  }
+
+  test.each(["truncate t", "insert into t values (9, 'theirs')"])(
+    "%s is noticed, and undone on request",
+    async (harm) => {
+      const { project, sql } = await writing();
+      await project.publish();
+      expect([await delivery(project), await verified(project)]).toEqual(["published", ["verified"]]);
+      await sql(harm);
+      const harmed = await sql("select * from t");
+      expect([await delivery(project), await verified(project)]).toEqual(["modified", ["modified"]]);
+      expect((await project.publish()).ports[0].error.message).toMatch(/has [02] rows, but this port wrote 1\./);
+      expect((await project.write("t.csv", "id,v\n2,b\n").publish()).status).toBe("partial");
+      expect(await sql("select * from t")).toEqual(harmed);
+      await project.call("retry", { redeliver: true });
+      expect([await sql("select v from t"), await delivery(project)]).toEqual([[["b"]], "published"]);
+    },
+  );
+
+  test("a lost date fails the next publication, and --redeliver brings it back", async () => {
+    const { project, sql, all } = await threeDays();
+    await sql(`delete from t where business_date = '${day(1)}'`);
+    const next = { businessDate: day(4) };
+    expect((await project.publish(next)).ports[0].error.message).toContain(`wrote for ${day(1)}.`);
+    expect((await project.publish({ ...next, redeliver: true })).status).toBe("cached");
+    expect(await sql(DATED)).toEqual([...all, [day(4), "3"]]);
+  });
+
+  test("a lost table gets every date back, as corrected, even if the restore is killed", async () => {
+    const { project, sql, all } = await threeDays();
+    await project.write("t.csv", "id,v\n1,corrected\n").publish({ businessDate: day(2) });
+    await sql("drop table t");
+    expect(await delivery(project)).toBe("missing");
+    const killed = await project.start(PUBLISH, withFault("SIGKILL", 3, "^store.put .*_locations")).ended;
+    expect([killed.signal, (await sql(DATED)).length]).toEqual(["SIGKILL", 1]);
+    await project.cli("retry");
+    expect([await sql(DATED), await verified(project)]).toEqual([all.with(1, [day(2), "corrected"]), ["verified"]]);
+  });
+
+  test("dates whose releases are pruned may be deleted from the table, and are named if it is lost", async () => {
+    const { project, sql, all } = await threeDays();
+    await project.call("prune", { before: day(2), apply: true });
+    await sql(`delete from t where business_date = '${day(1)}'`);
+    expect((await project.publish({ businessDate: day(3) })).status).toBe("cached");
+    await sql("drop table t");
+    expect((await project.publish({ businessDate: day(3) })).warnings.join()).toContain(`did not get ${day(1)} back`);
+    expect(await sql(DATED)).toEqual(all.slice(1));
+  });
+
+  test("after any history, an append table is the newest standing release of each date", async () => {
+    const step = fc.oneof(
+      { weight: 4, arbitrary: fc.record({ date: fc.integer({ min: 1, max: 4 }), rows: fc.nat(2) }) },
+      fc.record({ back: fc.nat(9) }),
+      fc.record({ harm: fc.constantFrom("drop table t", "truncate t") }),
+    );
+    const history = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 8 }), async (steps) => {
+      const { project, sql, define } = await writing({ mode: "append" });
+      let standing = [];
+      for (const [index, { date, rows, back, harm }] of [{ date: 2, rows: 1 }, ...steps].entries()) {
+        if (date) {
+          define(`id,v\n${`1,${index}\n`.repeat(rows)}`, COLUMNS, { allow_empty: true });
+          const { release } = await project.publish({ businessDate: day(date), force: true });
+          standing = [...standing, { date, rows, index, release }].sort((a, b) => a.date - b.date);
+        } else if (harm) {
+          await sql(harm);
+          await project.call("rollback", "t", { to: standing.at(-1).release, redeliver: harm.startsWith("truncate") });
+        } else {
+          standing = standing.slice(0, (back % standing.length) + 1);
+          await project.call("rollback", "t", { to: standing.at(-1).release });
+        }
+        const newest = [...new Map(standing.map((one) => [one.date, one])).values()];
+        expect(await sql(DATED)).toEqual(
+          newest.flatMap((one) => Array(one.rows).fill([day(one.date), `${one.index}`])),
+        );
+        expect(await delivery(project)).toBe("published");
+      }
+    });
+    await fc.assert(history, { seed: 13, numRuns: 3, endOnFailure: true });
+  });
+
+  test("a rollback reaches a table that only withdrawn dates went to", async () => {
+    const { project, sql } = await threeDays({ table: "t{business_date:%d}" });
+    await project.call("rollback", "t", { to: "v2" });
+    expect([await sql("select v from t02"), await sql("select v from t03")]).toEqual([[["2"]], []]);
+  });
+
+  test("replace keeps a column that someone added, and does not drop its values", async () => {
+    const { project, sql, define } = await writing();
+    await project.publish();
+    await sql("alter table t add column note varchar; alter table t add column loaded integer default 7");
+    await define("id,w\n2,b\n", { id: "integer", w: "string" }, { version: "2.0.0" }).publish();
+    expect(await sql("select note, w, cast(loaded as varchar) from t")).toEqual([[null, "b", "7"]]);
+    await expect(sql("select v from t")).rejects.toThrow();
+    await sql("update t set note = 'by hand'");
+    expect((await project.write("t.csv", "id,w\n3,c\n").publish()).ports[0].error.message).toContain("values in note");
+    expect(await sql("select note from t")).toEqual([["by hand"]]);
+  });
+
+  test.each(["replace", "append"])(
+    "%s keeps a type that someone chose, unless it would change values",
+    async (mode) => {
+      const { project, sql, define } = await writing({ mode });
+      const id = "00000000-0000-0000-0000-000000000001";
+      const columns = { u: "string", e: "string", n: "decimal(5,2)" };
+      await define(`u,e,n\n${id},a,1.00\n`, columns).publish();
+      await sql("create type letter as enum ('a', 'b')");
+      await sql("alter table t alter u type uuid using u::uuid; alter table t alter e type letter using e::letter");
+      expect((await project.write("t.csv", `u,e,n\n${id},b,2.00\n`).publish()).status).toBe("published");
+      const types =
+        "select data_type from information_schema.columns where table_name = 't' and column_name in ('u', 'e')";
+      expect((await sql(types)).join()).not.toMatch(/text|varchar/i);
+      const refused = await project.write("t.csv", `u,e,n\n${id},row-canary,2.00\n`).publish();
+      expect([refused.status, JSON.stringify(refused)]).toEqual(["partial", expect.not.stringContaining("canary")]);
+      await sql("alter table t alter n type real");
+      expect((await project.write("t.csv", `u,e,n\n${id},a,3.33\n`).publish()).status).toBe("partial");
+      expect(await sql("select cast(e as varchar) from t")).toEqual([["b"]]);
+    },
+  );
+
+  test.each(["replace", "append"])("%s does not reset what someone has entered over a default", async (mode) => {
+    const { project, sql } = await writing({ mode });
+    await project.publish();
+    await sql(`alter table t add column seen varchar(9) default 'no'; alter table t add column cost decimal(5,2) default 0;
+      alter table t add column ok boolean default true; alter table t add column loaded timestamptz default now()`);
+    expect((await project.publish({ force: true })).status).toBe("published");
+    await sql("update t set seen = 'by hand'");
+    expect((await project.publish({ force: true })).ports[0].error.message).toContain("values in seen");
+    expect(await sql("select seen from t")).toEqual([["by hand"]]);
+  });
+
+  test("append corrects a date that was written with a column which the contract has since lost", async () => {
+    const { project, sql, define } = await writing({ mode: "append" });
+    await project.publish();
+    await define("id\n2\n", { id: "integer" }, { version: "2.0.0" }).publish({ businessDate: day(3) });
+    expect([(await project.publish()).status, await sql("select v from t")]).toEqual(["published", [[null], [null]]]);
+  });
+
+  test("a dropped column is noticed, and restored on request", async () => {
+    const { project, sql } = await writing();
+    await project.publish();
+    await sql("alter table t drop column v");
+    expect(await verified(project)).toEqual(["modified"]);
+    await project.publish({ redeliver: true });
+    expect(await sql("select v from t")).toEqual([["a"]]);
+  });
+
+  test("a port goes from append to replace", async () => {
+    const { project, sql } = await threeDays();
+    await project.edit("specs/Product-t.yaml", "append", "replace").publish({ businessDate: day(3) });
+    expect([
+      await sql("select cast(id as varchar), * from t").then(([row]) => row.length),
+      await verified(project),
+    ]).toEqual([3, ["verified"]]);
+  });
+
   test.each([1, 2])("a kill before or after the commit (%i) wedges nothing", async (step) => {
     const { project, sql } = await writing({ mode: "append" });
-    expect((await project.start(PUBLISH, withFault("SIGKILL", step, "^writeFileSync.*_locations")).ended).signal).toBe(
+    expect((await project.start(PUBLISH, withFault("SIGKILL", step, "^store.put .*_locations")).ended).signal).toBe(
       "SIGKILL",
     );
     await project.cli("retry");

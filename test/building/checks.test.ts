@@ -40,7 +40,7 @@ describe("column settings", () => {
     expect(failures(await project.check())).toEqual({ "max:i": 1, "min:t": 1 });
   });
 
-  test("a key counts every row of a repeated value, whichever way it is looked at", async () => {
+  test("a key counts every row of a repeated value, however it is checked", async () => {
     const size = 30_000;
     for (const [type, value] of [
       ["integer", (n) => n - 15_000],

@@ -37,7 +37,7 @@ describe("lookup", () => {
     expect(failures(await looking({ unmatched: "quarantine", threshold: "1 row" }).check())).toEqual({ "lookup:x": 2 });
   });
 
-  test("a repeated or null key on the far side fails, whatever happens to unmatched rows", async () => {
+  test("a repeated or null key in the lookup table fails, whatever happens to unmatched rows", async () => {
     const project = looking({ unmatched: "keep" }, "code,name\n1,a\n1,b\n,c\n2,d\n", { key: "id" });
     expect(failures(await project.check())).toEqual({ "lookup:x": 3 });
     expect((await project.call("rows", "t")).rows.map(({ file, row }) => [file, row])).toEqual(
@@ -51,7 +51,7 @@ describe("lookup", () => {
     ).toBe("id,k,name\n4,1,one\n");
   });
 
-  test("many rows beside a small table keep their order, their places and their verdicts", async () => {
+  test("many rows beside a small table keep their order, their row numbers and their check results", async () => {
     const keys = Array.from({ length: 300_000 }, (_, id) => (id === 250_000 ? 9 : 1 + (id % 2)));
     const many = (lookup, fields) =>
       looking(lookup, undefined, fields).write("t.csv", `id,k\n${keys.map((k, id) => `${id},${k}\n`).join("")}`);

@@ -190,7 +190,7 @@ describe("a mistyped value is counted once, and hides nothing else", () => {
     });
   });
 
-  test("through a query, nothing more can be judged", async () => {
+  test("through a query, later checks are skipped", async () => {
     const project = new Sandbox().product(
       data,
       { v: "integer" },
@@ -234,7 +234,7 @@ describe("a division by zero", () => {
     [[{ mutate: { high: "a / b > 1" } }]],
     [[{ mutate: { r: "a / b" } }, { filter: "r > 1" }, { drop: "r" }]],
     [[{ sql: "from data where a / b > 1" }]],
-  ])("that would sway %j blocks", async (recipe) => {
+  ])("inside the condition of %j blocks", async (recipe) => {
     const product = await dividing(recipe).check();
     expect([product.status, checkNamed(product, "recipe").message]).toEqual([
       "blocked",

@@ -33,6 +33,21 @@ describe("rules", () => {
     expect(await project.failingRows()).toContainEqual(["query", 5]);
   });
 
+  test("a failure reads as a sentence", async () => {
+    const product = await withRules("id,v\n1,\n2,1\n", [
+      { name: "row", check: "v is  not null" },
+      { name: "described", check: "v > 0", description: "Each row has a value." },
+      { name: "table", assert: "count(v) = 2" },
+      { name: "query", sql: "from data" },
+    ]).check();
+    expect(["row", "described", "table", "query"].map((name) => checkNamed(product, name).message)).toEqual([
+      "1 of 2 rows: the rule `v is not null` failed.",
+      '1 of 2 rows: the rule "Each row has a value" failed.',
+      "The rule `count(v) = 2` failed.",
+      "2 rows: the rule's query returned these rows.",
+    ]);
+  });
+
   test("a threshold is exact", async () => {
     const project = withRules(
       `id,v\n${lines(100, (n) => `${n},${n < 7 ? -1 : 1}`)}`,
@@ -131,7 +146,7 @@ describe("quarantine_invalid", () => {
     ]);
   });
 
-  test("a mistyped row is set aside before a recipe could count it", async () => {
+  test("a mistyped row is quarantined before a recipe could count it", async () => {
     const recipe = [{ summarise: { columns: { v: "sum(v)", n: "count(*)" } } }];
     const project = new Sandbox().product(
       "v\n1\n2\nx\n",

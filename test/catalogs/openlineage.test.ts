@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { appendLine } from "../../src/adapters/openlineage/append-line.js";
-import { placeName } from "../../src/adapters/openlineage/names.js";
 import { COLUMNS, delivery, PUBLISH } from "../support/publishing.js";
 import { DAY, Sandbox } from "../support/sandbox.js";
 import { configured, linesOf, serve, types } from "./support.js";
@@ -135,20 +134,6 @@ test.each([
   expect(server.requests.map((request) => `${request.method} ${request.path}`)).toEqual(
     Array(2).fill(`POST ${expected}`),
   );
-});
-
-test.each([
-  [
-    { adapter: "postgres", place: "postgresql://me@db/shop", table: "orders" },
-    "postgres://db:5432",
-    "shop.public.orders",
-  ],
-  [{ adapter: "postgres", place: "postgres://db:6000/shop", table: "a.b" }, "postgres://db:6000", "shop.a.b"],
-  [{ adapter: "postgres", place: "${URL}", is_query: true }, "postgres:${URL}", "query.t.source"],
-  [{ adapter: "duckdb", place: "mart.duckdb", is_file: true, table: "t" }, "duckdb:/p/mart.duckdb", "main.t"],
-  [{ adapter: "http", place: "https://me:***@api.test/rows?key=***" }, "https://api.test", "/rows"],
-])("%j is named by its kind", (place, namespace, name) => {
-  expect(placeName(place, "/p", "t.source")).toEqual({ namespace, name });
 });
 
 test.each([

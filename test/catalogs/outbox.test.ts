@@ -27,7 +27,7 @@ test("an outage is a warning, holds up no other catalog, and ends with retry", a
   expect(JSON.stringify(again)).not.toContain("canary");
   server.answer = UP;
   expect((await project.cli("retry")).said).toBe(`catalog openlineage ${server.url}: 2 events sent, 0 left\n`);
-  expect((await project.cli("retry")).said).toBe("Nothing is outstanding.\n");
+  expect((await project.cli("retry")).said).toBe("There is nothing to retry.\n");
   expect(types(server.taken)).toEqual(PAIR);
 });
 
@@ -148,15 +148,20 @@ test("wherever a publication is killed, each recorded run has one START and the 
     new Sandbox().product(delivery("a"), COLUMNS, { outputs: [{ id: "p" }] }),
   );
   const ends = new Set();
-  await atEveryStep(start, PUBLISH, "^(renameSync|rmSync .*(_open|_outbox.*json))", async (project, fault) => {
-    expect((await project.start(PUBLISH, fault("SIGKILL")).ended).signal).toBe("SIGKILL");
-    await project.call("retry");
-    const records = project.list("releases/_runs").filter((name) => !name.startsWith("."));
-    const expected = records.map((name) =>
-      JSON.parse(project.read(`releases/_runs/${name}`)).status === "published" ? "COMPLETE" : "FAIL",
-    );
-    expect(types(linesOf(project))).toEqual(expected.flatMap((end) => ["START", end]));
-    ends.add(expected.join());
-  });
+  await atEveryStep(
+    start,
+    PUBLISH,
+    "^(store.(commitGroup|put .*json|delete .*(_open|_outbox))|renameSync .*/out/)",
+    async (project, fault) => {
+      expect((await project.start(PUBLISH, fault("SIGKILL")).ended).signal).toBe("SIGKILL");
+      await project.call("retry");
+      const records = project.list("releases/_runs").filter((name) => !name.startsWith("."));
+      const expected = records.map((name) =>
+        JSON.parse(project.read(`releases/_runs/${name}`)).status === "published" ? "COMPLETE" : "FAIL",
+      );
+      expect(types(linesOf(project))).toEqual(expected.flatMap((end) => ["START", end]));
+      ends.add(expected.join());
+    },
+  );
   expect([...ends]).toEqual(expect.arrayContaining(["FAIL", "FAIL,COMPLETE", "COMPLETE"]));
 }, 180_000);

@@ -14,7 +14,7 @@ test.each([
   ["run --memory-limit lots", "512MB"],
   ["run t --out t.csv", "is an input of t"],
   ["run t --out releases/x.csv", "releases folder"],
-  ["run t --out x.doc", "does not tell a format"],
+  ["run t --out x.doc", "is not a format that DataRaft can write"],
   ["publish --wait soon", "seconds"],
   ["inspect", "either a product or --run"],
   ["inspect t@v9", "has no release v9"],
@@ -35,7 +35,7 @@ test.each([
 test("every command's help has an example", async () => {
   const project = new Sandbox();
   const { stdout } = await project.cli("--help");
-  const commands = [...stdout.matchAll(/^ {2}([a-z]+) (?! {10})/gm)]
+  const commands = [...stdout.matchAll(/^ {2}([a-z]+) /gm)]
     .map(([, name]) => name)
     .filter((name) => !["help", "dataraft"].includes(name));
   expect(commands).toContain("publish");
@@ -53,6 +53,24 @@ test("the highest exit code wins", async () => {
     .product("v\n1\n", { v: "integer" }, { id: "half", outputs: [{ id: "p", target: { file: "t.csv/x.csv" } }] })
     .cli("publish -q", { code: 4 });
   for (const command of ["status", "inspect bad", "history bad", "rows bad"]) await project.cli(command);
+});
+
+test("the hint after a failed port is a command that finishes the delivery", async () => {
+  const outputs = [{ id: "p", target: { file: "out/t.csv" } }];
+  const project = new Sandbox().product("v\n1\n", { v: "integer" }, { outputs }).write("out", "not a folder");
+  const hintOf = async (command) => {
+    const { stdout } = await project.cli(command, { code: 4 });
+    return /\n {2}dataraft (.+?) {2}.*\n$/.exec(stdout)[1];
+  };
+  expect(await hintOf(`publish --business-date ${DAY}`)).toBe("retry");
+  project.remove("out");
+  await project.cli("retry");
+
+  project.write("out/t.csv", "edited by hand").write("t.csv", "v\n2\n");
+  for (const command of [`publish --business-date ${DAY}`, "retry --quiet"])
+    expect(await hintOf(command)).toBe("retry --redeliver");
+  await project.cli("retry --redeliver");
+  expect(project.read("out/t.csv")).toBe("v\n2\n");
 });
 
 test("--quiet is silent on success, and speaks of warnings and failures", async () => {

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Watch } from "../../src/operations/watching/watch.js";
-import { clipped, folded } from "../../src/views/dashboard/fit.js";
+import { Watch } from "../../src/features/watch/watch.js";
+import { clipped, wrapped } from "../../src/views/dashboard/fit.js";
 import { printable, red, widthOf } from "../../src/views/style.js";
 import { Sandbox } from "../support/sandbox.js";
 import { hasTmux, shellIn, terminal } from "../support/terminal.js";
@@ -15,7 +15,7 @@ function everyFile(project) {
 
 test.each([
   ["ui", "needs a terminal"],
-  ["ui --json", "no JSON form"],
+  ["ui --json", "no JSON output"],
 ])("%s is refused, and points to status", async (command, why) => {
   const { stderr } = await small().cli(command, { code: 2 });
   expect(stderr).toMatch(new RegExp(`${why}.*dataraft status`, "s"));
@@ -26,28 +26,28 @@ test("a watch asks again only about what has changed, and what is made from it",
     .product("n\n1\n", { n: "integer" }, { id: "other" })
     .spec("Product", "after", { source: { product: "t" }, contract: { columns: { n: "integer" } } });
   const watch = new Watch(project.root, new AbortController().signal);
-  const { products: before } = await watch.look();
+  const { products: before } = await watch.poll();
   const loaded = watch.project;
-  expect(await watch.look()).toBeUndefined();
+  expect(await watch.poll()).toBeUndefined();
   await project.publish();
-  const { products } = await watch.look();
+  const { products } = await watch.poll();
   expect(products.filter((product) => !before.includes(product)).map(({ id }) => id)).toEqual(["t", "after"]);
   expect(watch.project).toBe(loaded);
-  expect(await watch.look()).toBeUndefined();
+  expect(await watch.poll()).toBeUndefined();
 
   const data = project.list("releases/t/v000001").find((name) => name.endsWith(".parquet"));
   project.write(`releases/t/v000001/${data}`, "damaged");
-  expect((await watch.look()).products.find(({ id }) => id === "t").integrity).toBe("modified");
+  expect((await watch.poll()).products.find(({ id }) => id === "t").integrity).toBe("modified");
   project.write("releases/_history/other.jsonl", "{damaged}");
-  const other = (await watch.look()).products.find(({ id }) => id === "other");
+  const other = (await watch.poll()).products.find(({ id }) => id === "other");
   expect([other.execution, other.notes[0].problem]).toEqual(["unknown", expect.stringContaining("other.jsonl")]);
 });
 
-test("no line is wider than its room, and folding loses no text", () => {
+test("no line is wider than its room, and wrapping loses no text", () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "界", "e\u0301", "\x1b", "\n", red("b c")), maxLength: 80 });
   fc.assert(
     fc.property(text, fc.integer({ min: 8, max: 40 }), fc.nat(30), (line, width, left) => {
-      const lines = folded(line, width);
+      const lines = wrapped(line, width);
       for (const one of [...lines, clipped(line, width, left)]) expect(widthOf(one)).toBeLessThanOrEqual(width);
       expect(printable(lines.join("")).replaceAll(" ", "")).toBe(printable(line).replace(/\s/g, ""));
     }),
@@ -78,7 +78,7 @@ describe.runIf(hasTmux)("in a terminal", () => {
     press("6");
     await shows(/v000001 .* current/);
     press("7");
-    await shows(/Made from.*─ fixtures\/policies.csv.*Used by/s);
+    await shows(/Upstream.*─ fixtures\/policies.csv.*Downstream/s);
     press("Escape");
     await shows("› monthly_performance");
     press("q");

@@ -43,7 +43,7 @@ describe("annotations", () => {
     const box = new Sandbox();
     expect((await box.cli(GITHUB, { code: 2 })).stdout).toMatch(/^::error title=Could not validate::Neither/);
     expect((await box.product("n\n", COLUMNS).cli(GITHUB)).stdout).toBe("✓ The specs are valid: 1 product.\n");
-    expect((await box.json(GITHUB, { code: 2 })).error.message).toContain("both want stdout");
+    expect((await box.json(GITHUB, { code: 2 })).error.message).toContain("cannot both write to stdout");
   });
 });
 

@@ -3,7 +3,7 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { expect, onTestFinished, test } from "vitest";
 import yazl from "yazl";
-import { Archive } from "../../src/adapters/file/xlsx/archive.js";
+import { Archive } from "../../src/formats/xlsx/archive.js";
 import { Sandbox } from "../support/sandbox.js";
 
 test("a part that is left half read does not disturb another reading", async () => {

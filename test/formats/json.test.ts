@@ -1,9 +1,9 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readArray, readLines } from "../../src/adapters/file/json/objects.js";
-import { Unreadable } from "../../src/adapters/file/scan.js";
 import { LIMITS } from "../../src/base/limits.js";
+import { readArray, readLines } from "../../src/formats/json/objects.js";
+import { UnreadableFile } from "../../src/ingest/layout/scan.js";
 import { failures, nullable, Sandbox } from "../support/sandbox.js";
 import { refusal } from "./support.js";
 
@@ -155,7 +155,7 @@ test("a damaged array is refused, unless it is still an array of objects", async
       const isRows =
         Array.isArray(truth) && truth.every((row) => row && typeof row === "object" && !Array.isArray(row));
       if (isRows) expect(await parsed(readArray, text, 7)).toEqual(truth);
-      else await expect(parsed(readArray, text, 7)).rejects.toBeInstanceOf(Unreadable);
+      else await expect(parsed(readArray, text, 7)).rejects.toBeInstanceOf(UnreadableFile);
     }),
     { seed: 2, numRuns: 2000 },
   );

@@ -2,7 +2,7 @@
 import { buffer } from "node:stream/consumers";
 import { expect } from "vitest";
 import yazl from "yazl";
-import { Database } from "../../src/duckdb/database.js";
+import { Database } from "../../src/engines/duckdb/database.js";
 import { checkNamed } from "../support/sandbox.js";
 
 const LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";

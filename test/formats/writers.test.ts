@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Archive } from "../../src/adapters/file/xlsx/archive.js";
-import { rowsOf } from "../../src/adapters/file/xlsx/cells.js";
-import { readWorkbook } from "../../src/adapters/file/xlsx/workbook.js";
+import { Archive } from "../../src/formats/xlsx/archive.js";
+import { rowsOf } from "../../src/formats/xlsx/cells.js";
+import { readWorkbook } from "../../src/formats/xlsx/workbook.js";
 import { nullable, Sandbox } from "../support/sandbox.js";
 import { sql } from "./support.js";
 

@@ -177,6 +177,7 @@ describe("backfill", () => {
     ])
       await project.cli(`backfill t ${range}`, { code: 2 });
     await project.cli(`backfill t --from ${day(1)} --to ${day(2)}`);
-    expect(await rowsOf(project)).toEqual([`1,${day(1)}`, `1,${day(2)}`]);
+    // Both rows have the same id, so the query may return either first.
+    expect((await rowsOf(project)).sort()).toEqual([`1,${day(1)}`, `1,${day(2)}`]);
   });
 });

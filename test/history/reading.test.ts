@@ -99,7 +99,7 @@ describe("query", () => {
     const sql = `select id, s, 0.10::decimal(2,2) d, sum(id) over () * 10000 big, [1] l, (select count(*) from "t@v1") n from T order by id desc limit 1`;
     const printed = async (...args) => (await project.cli(["query", sql, ...args])).stdout;
     expect(await printed("--format", "csv")).toBe(
-      `id,s,d,big,l,n\n9007199254740993,"'=é\n""x",0.10,90071992547409950000,[1],1\n`,
+      `id,s,d,big,l,n\n9007199254740993,"=é\n""x",0.10,90071992547409950000,[1],1\n`,
     );
     expect(await printed("--format", "json")).toBe(
       '[\n{"id":9007199254740993,"s":"=é\\n\\"x","d":0.10,"big":90071992547409950000,"l":"[1]","n":1}\n]\n',
@@ -119,7 +119,9 @@ describe("query", () => {
           (await project.cli(["query", `select range i, 'é' e from range(${rows})`, "--format", "json"])).stdout,
         ),
       ).toHaveLength(rows);
-    expect((await project.cli(["query", "from range(5)", "--limit", "2"])).stdout).toContain("The first 2 rows");
+    expect((await project.cli(["query", "from range(5)", "--limit", "2"])).stdout).toContain(
+      "Showing the first 2 rows",
+    );
   });
 
   test.each([
@@ -176,12 +178,12 @@ describe("metrics", () => {
   });
 
   test.each([
-    [{ value: "amount" }, "one figure for all the rows"],
+    [{ value: "amount" }, "one value for all the rows"],
     [{ value: "max(region)" }, "must be a number"],
     [{ value: "sum(amont)" }, "no column amont"],
     [{ dimensions: ["regio"] }, "no column regio"],
     [{ time: "n" }, "not a date"],
-    [{ behaviour: "stock" }, "needs the column"],
+    [{ behaviour: "stock" }, "needs a date column"],
     [{ product: "u" }, "No Product is called u"],
   ])("%j is a spec error", async (fields, expected) => {
     const project = new Sandbox()

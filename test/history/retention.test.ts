@@ -138,9 +138,9 @@ describe("prune", () => {
     expect([releases, kept.map(({ reason }) => reason)]).toEqual([
       [],
       [
-        "the report r is frozen on it",
+        "the report r uses it",
         "reader is pinned to it",
-        "a port has yet to get it",
+        "a port has not received it yet",
         "v000005, which follows it, is damaged",
       ],
     ]);

@@ -14,6 +14,7 @@ test.each([
   ["gzip", gzipSync(TEXT), { "content-encoding": "gzip" }],
   ["a gzip file", gzipSync(TEXT)],
   ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
+  ["a BOM before the spec's charset", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16(), {}, "latin1"],
   ["the server's charset", WINDOWS, LATIN],
   ["the spec's charset", TEXT, LATIN, "utf-8"],
 ])("reads %s", async (_, body, headers = {}, charset = undefined) => {
@@ -37,12 +38,19 @@ test.each([
   ['{"data":{"items":[]}}', "Did you mean rows: data.items?"],
   ["[]", "Remove rows"],
   [WINDOWS, "not UTF-8"],
+  [Buffer.from(TEXT).subarray(0, 8), "cut off"],
+  [Buffer.from([0x22, 0xff, 0x22]), "not valid in its charset", { "content-type": "text/plain; charset=gbk" }],
   [TEXT, "looks like UTF-8", LATIN],
   ["[]", "charset that is unknown", { "content-type": "text/plain; charset=none" }],
   [TEXT, "compression is damaged", { "content-encoding": "gzip" }],
 ])("refuses %s", async (body, expected, headers = {}) => {
   const { url } = await serve(() => [200, body, headers]);
   expect(await failureOf({ http: url, rows: "data", retries: 0, timeout: 5 })).toContain(expected);
+});
+
+test("refuses UTF-8 that the spec declares as another charset", async () => {
+  const { url } = await serve(() => TEXT);
+  expect(await failureOf({ http: url, charset: "windows-1252" })).toContain("looks like UTF-8, but the input");
 });
 
 test("finds the rows behind keys of the same name, and in an array", async () => {

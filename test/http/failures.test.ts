@@ -91,7 +91,7 @@ test.each([
   [{ headers: { Host: "a" } }, "belongs to the connection"],
   [{ http: "http://u:p@127.0.0.1/", headers: { Authorization: "a" } }, "Both"],
   [{ rows: "$.data[*]" }, "not a dotted path"],
-  [{ next: "next", first_page_only: true }, "no link is followed"],
+  [{ next: "next", first_page_only: true }, "cannot be used together"],
 ])("validate refuses %j", async (settings, expected) => {
   const diagnostics = await projectOf({ http: "http://127.0.0.1/", ...settings }).diagnostics();
   expect(diagnostics.map(({ message }) => message)).toEqual([expect.stringContaining(expected)]);

@@ -65,6 +65,7 @@ test.each([
 test("a Link header is never passed over", async () => {
   const { url } = await serve((path) => [200, { data }, { link: path === "/" ? "</2>; rel=next" : "/2; rel=next" }]);
   expect(await failureOf({ http: url, rows: "data", next: "next" })).toContain("Remove next");
+  expect(await failureOf({ http: url, rows: "data", next: "token", cursor_param: "t" })).toContain("Remove next");
   expect(await failureOf({ http: `${url}/broken`, rows: "data" })).toContain("without one clear rel=next");
 });
 

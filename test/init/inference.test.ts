@@ -86,6 +86,7 @@ describe("whole files", () => {
     ["a total that adds up", "n,v\na,5\nb,6\n\nTotal,11\n\nSource: us\n\n", "n,v\na,5\nb,6\n"],
     ["a total that is cut short", "n,v,w\na,5,x\nb,6,y\nTotal,11\n", "n,v,w\na,5,x\nb,6,y\n"],
     ["a total without a label", "n,v\na,5\nb,6\n,11\n", "n,v\na,5\nb,6\n"],
+    ["a byte order mark before a quoted name", '\ufeff"n,",v\r\na,5\r\nb,6\r\n,11\r\n', "n,v\na,5\nb,6\n"],
     ["a firm called Total", "n,v\nShell,5\nBP,6\nTotal,7\n", "n,v\nShell,5\nBP,6\nTotal,7\n"],
     ["a last row with only a name", "n,v\nAnn Lee,5\nBo Ek,\n", "n,v\nAnn Lee,5\nBo Ek,\n"],
     ["NA as a country and as no value", "land,v,w\nNA,NA,-\nDE,2,3\n", "land,v,w\nNA,,\nDE,2,3\n"],
@@ -110,12 +111,29 @@ describe("whole files", () => {
     expect(made.spec.source).toEqual({
       file: "t.csv",
       encoding: "windows-1252",
-      skip_footer: 1,
+      footer: "^Summe\\b",
       decimal: ",",
       thousands: ".",
       date_format: "%d.%m.%Y",
     });
     expect(await made.text()).toBe("kunden_nr,größe_in,datum\n007,1234.50,2026-02-01\n008,7.00,2026-02-15\n");
+  });
+
+  test.each([
+    ["n,v\na,5\nb,6\nTotal,11\n\nSource: us\n", { footer: "^Total\\b" }],
+    ["n,v\na,5\nb,6\n(2 rows)\n", { footer: "^\\(\\d+ rows\\b" }],
+    ["n,v\na,5\nb,6\n# made by us\n# made today\n", { footer: "^# made\\b" }],
+    ["m,n,v\nx,a,5\ny,b,6\n,Total,11\n", { footer: "^\\W*Total\\b" }],
+    ["n,v\nTotal SA,5\nb,6\nTotal,11\n", { skip_footer: 1 }],
+    ["n,v\na,5\nb,6\n,11\n", { skip_footer: 1 }],
+    ["n,v\n1,5\n2,6\nTotal,12\n", { footer: "^Total\\b", check_totals: false }],
+    ["n;v\na;1.234\nb;5.678\nTotal;6.912\n", { footer: "^Total\\b" }],
+    ["n,v\na,5,\nb,6,\n", { trailing_delimiter: true }],
+    ['n,"Net\namount"\r\na,5\r\nb,6\r\n', {}],
+  ])("%j gets %j, and its two rows are read", async (given, settings) => {
+    const { spec, box } = await initFrom(given);
+    expect(spec.source).toEqual({ file: "t.csv", ...settings });
+    expect(await box.accepted()).toHaveLength(2);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { literal } from "../../src/base/quote.js";
-import { anchoredPattern, wholeValuePattern } from "../../src/operations/odcs/patterns.js";
+import { anchoredPattern, wholeValuePattern } from "../../src/features/odcs/patterns.js";
 import { Analyser } from "../../src/sql/analyser.js";
 
 const TEXTS = [

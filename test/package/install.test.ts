@@ -1,9 +1,10 @@
 // Installs the package into an empty folder, as a user would, and publishes with it.
 
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { DAY, REPOSITORY, Sandbox } from "../support/sandbox.js";
 
 function run(cwd, program, ...args) {
@@ -18,11 +19,14 @@ function installed(from) {
   return project;
 }
 
-function packed() {
-  const folder = new Sandbox();
-  run(REPOSITORY, "npm", "pack", "--pack-destination", folder.root);
-  return folder.path(folder.list(".")[0]);
-}
+let tarball = "";
+
+beforeAll(() => {
+  const folder = mkdtempSync(join(tmpdir(), "dataraft-pack-"));
+  run(REPOSITORY, "npm", "pack", "--pack-destination", folder);
+  tarball = join(folder, readdirSync(folder)[0]);
+  return () => rmSync(folder, { recursive: true });
+});
 
 function typeCheck(project, ...args) {
   const options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2023"];
@@ -45,7 +49,7 @@ report.nonsense;
 `;
 
 test("from npm pack: the command, the library and its types", () => {
-  const project = installed(packed());
+  const project = installed(tarball);
   expectToPublish(project);
   expect(project.list("node_modules/dataraft").filter((name) => name !== "node_modules")).toEqual([
     "LICENSE",
@@ -64,8 +68,12 @@ test("from npm pack: the command, the library and its types", () => {
 });
 
 test("the manual's adapter type-checks, conforms and publishes against the installed package", () => {
-  const project = installed(packed());
-  const manual = readFileSync(join(REPOSITORY, "docs/adapters.md"), "utf8");
+  const project = installed(tarball);
+  const docs = join(REPOSITORY, "docs");
+  const manual = readdirSync(docs, { recursive: true })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => readFileSync(join(docs, name), "utf8"))
+    .find((page) => page.includes(" file=ledger.js\n"));
   for (const [, name, text] of manual.matchAll(/^```\w+ file=(?!package)(\S+)\n([\s\S]*?)^```$/gm))
     project.write(name, text);
   const types = ["--types", "node", "--typeRoots", join(REPOSITORY, "node_modules/@types")];

@@ -158,3 +158,67 @@ test("a large table with rows near the longest is read whole under a small memor
   });
   expect(await project.check("t", { memoryLimit: "250MB" })).toMatchObject({ status: "completed" });
 });
+
+test.each([
+  ["append", "cascade"],
+  ["append", "set null"],
+  ["replace", "cascade"],
+])("%s never changes another table through on delete %s", async (mode, action) => {
+  const { url, sql } = await newDatabase();
+  const outputs = [{ id: "p", target: { postgres: url, table: "t", mode, overwrite: true } }];
+  const project = new Sandbox().product("id,v\n1,a\n", COLUMNS, { outputs });
+  // Only a partitioned table is emptied by a delete under replace.
+  await sql(`create table t (id bigint primary key, v text, business_date date) partition by hash (id);
+    create table t0 partition of t for values with (modulus 1, remainder 0)`);
+  await project.publish();
+  await sql(`create table notes (id bigint references t on delete ${action}); insert into notes values (1)`);
+  const { ports } = await project.write("t.csv", "id,v\n1,b\n").publish();
+  expect(ports[0].error.message).toContain("would also change the table notes");
+  expect(await sql("select id, v from notes join t using (id)")).toEqual([["1", "a"]]);
+});
+
+test("a rollback does not cascade either", async () => {
+  const { url, sql } = await newDatabase();
+  const outputs = [{ id: "p", target: { postgres: url, table: "t", mode: "append" } }];
+  const project = new Sandbox().product("id,v\n0,a\n", COLUMNS, { outputs });
+  await project.publish();
+  await sql("alter table t add primary key (id); create table notes (id bigint references t on delete cascade)");
+  expect((await project.write("t.csv", "id,v\n1,a\n").publish({ businessDate: "2026-10-03" })).status).toBe(
+    "published",
+  );
+  await sql("insert into notes values (1)");
+  await project.cli("rollback t --to v1", { code: 4 });
+  expect(await sql("select id from notes")).toEqual([["1"]]);
+});
+
+test("varchar(n) and jsonb stay, and no text is cut to fit", async () => {
+  const { url, sql } = await newDatabase();
+  const project = delivering(url, "j,v\n[1],a\n", { j: "string", v: "string" });
+  await project.publish();
+  await sql("alter table t alter v type varchar(3), alter j type jsonb using j::jsonb");
+  project.edit("specs/Product-t.yaml", "t.csv", "t.jsonl");
+  const publish = async (v) => (await project.write("t.jsonl", JSON.stringify({ j: "[2]", v })).publish()).status;
+  expect([await publish("äöü"), await publish("abcd"), await publish("abc  ")]).toEqual([
+    "published",
+    "partial",
+    "partial",
+  ]);
+  expect(await sql("select v, pg_typeof(v)::text, pg_typeof(j)::text from t")).toEqual([
+    ["äöü", "character varying", "jsonb"],
+  ]);
+});
+
+test("each database that a variable names is a port of its own", async () => {
+  const [prod, trial] = [await newDatabase(), await newDatabase()];
+  const project = delivering("${URL}");
+  const publish = (url) => project.cli(PUBLISH, { env: { URL: url } });
+  await publish(prod.url);
+  project.write("t.csv", "id,v\n2,b\n");
+  await publish(trial.url);
+  await publish(prod.url);
+  expect([await prod.sql("select v from t"), await trial.sql("select v from t")]).toEqual([[["b"]], [["b"]]]);
+  // The same table under another name of its server.
+  project.write("t.csv", "id,v\n3,c\n");
+  await publish(prod.url.replace("127.0.0.1", "localhost"));
+  expect(await prod.sql("select v from t")).toEqual([["c"]]);
+});

@@ -46,7 +46,7 @@ test("a kill at every step needs no repair", { timeout: 400_000 }, async () => {
 });
 
 test("a disk that is full at any write is never silent, and loses nothing", { timeout: 400_000 }, async () => {
-  await atEveryPublishStep("^(write|rename|copy|link)", async (project, fault, _step) => {
+  await atEveryPublishStep("^(store|write|rename|copy|link)", async (project, fault, _step) => {
     const { code, stdout, stderr } = await project.start(PUBLISH, fault("ENOSPC")).ended;
     expect([3, 4]).toContain(code);
     expect(stdout + stderr).toContain("the disk is full");

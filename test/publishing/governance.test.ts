@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { addDays, dateAt } from "../../src/base/time.js";
-import { isDue, judgeSla, latestDueDate } from "../../src/governance/sla.js";
+import { evaluateSla, isDue, latestDueDate } from "../../src/governance/sla.js";
 import { COLUMNS, delivery, port } from "../support/publishing.js";
 import { DAY, Sandbox } from "../support/sandbox.js";
 
@@ -107,9 +107,9 @@ describe("policies", () => {
 
 describe("an SLA", () => {
   const terms = (more) => ({ available_by: "09:00", timezone: "UTC", ...more });
-  const deadline = (date, more) => judgeSla(terms(more), date, undefined, new Date(0)).deadline;
+  const deadline = (date, more) => evaluateSla(terms(more), date, undefined, new Date(0)).deadline;
   const statusAt = (now, delivered, more, isLatest = true) =>
-    judgeSla(terms(more), DAY, delivered && { at: new Date(delivered), isLatest }, new Date(now)).status;
+    evaluateSla(terms(more), DAY, delivered && { at: new Date(delivered), isLatest }, new Date(now)).status;
 
   test.each([
     ["2026-03-29", { timezone: "Europe/Berlin", available_by: "02:30" }, "2026-03-29T01:30:00Z"],
@@ -189,7 +189,7 @@ describe("an SLA", () => {
                 5 ✗
       L 1 late   ✗ 3 missing   · 2 not due
 
-      dataraft status t tells why a delivery is missing, and what mends it.
+      Run dataraft status t to see why a delivery is missing, and how to fix it.
       "
     `);
     const due = (await project.call("sla")).slas[0].business_date;

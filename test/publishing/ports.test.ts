@@ -186,9 +186,9 @@ test("a port writes its dialect, and counts the formulas that it disarmed", asyn
     port("raw", "raw.tsv", { formulas: "keep", bom: true }),
   ];
   const project = new Sandbox().product(data, { n: "decimal(8,2)", d: "date", s: "string" }, { outputs });
-  expect((await project.publish()).ports.map(({ escaped }) => escaped)).toEqual([2, 0]);
+  expect((await project.publish()).ports.map(({ escaped }) => escaped)).toEqual([3, 0]);
   expect(readFileSync(project.path("de.csv"), "latin1")).toBe(
-    `n;d;s\n-1234,50;02.10.2026;'=1+1\n2,00;05.01.2026;"'-cmd|x; é"\n3,00;06.01.2026;+44 (0) 20\n4,00;07.01.2026;@home\n`,
+    `n;d;s\n-1234,50;02.10.2026;'=1+1\n2,00;05.01.2026;"'-cmd|x; é"\n3,00;06.01.2026;+44 (0) 20\n4,00;07.01.2026;'@home\n`,
   );
   expect(project.read("raw.tsv")).toMatch(/^\ufeffn\td\ts\n-1234.50\t2026-10-02\t=1\+1\n/);
   const refused = await project.write("t.csv", "n,d,s\n1,2026-10-02,東京\n").publish();

@@ -3,11 +3,11 @@ import fc from "fast-check";
 import { expect, onTestFinished } from "vitest";
 import { literal } from "../../src/base/quote.js";
 import { convert } from "../../src/compile/convert.js";
-import { engineType } from "../../src/compile/engine-types.js";
 import { Layers } from "../../src/compile/layers.js";
 import { textOf } from "../../src/compile/render.js";
-import { DuckDbEngine } from "../../src/engine/duckdb.js";
-import { parseType } from "../../src/spec/column-type.js";
+import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
+import { parseType } from "../../src/types/column-type.js";
+import { engineType } from "../../src/types/engine-types.js";
 
 export const REJECTED = "rejected";
 

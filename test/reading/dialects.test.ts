@@ -39,8 +39,9 @@ const settings = fc.record({
   thousands: rarely(one(" ", "'"), undefined),
   date_format: rarely(one("%d/%m/%Y"), undefined),
   nulls: rarely(one(["n/a"]), undefined),
-  skip_footer: rarely(one(0, 1, 2), undefined),
+  footer: rarely(one("^Checked"), undefined),
   header: rarely(one(false), undefined),
+  trailing_delimiter: rarely(one(true), undefined),
 });
 
 /** What it has to find out. */
@@ -86,7 +87,7 @@ function written(names, data, source, habit) {
     habit.quotesAll || [...special].some((mark) => cell.includes(mark)) ? `"${cell.replaceAll('"', '""')}"` : cell;
   const line = (cells) =>
     cells.map((cell) => padding + quoted(cell) + padding).join(delimiter) +
-    (habit.emptyColumn && (hasHeader || names.length > 1) ? delimiter : "");
+    (habit.emptyColumn && (hasHeader || (names.length > 1 && source.trailing_delimiter)) ? delimiter : "");
   const lines = habit.sepLine ? [`sep=${delimiter}`] : [];
   if (hasHeader && names.length > 1) lines.push(...habit.titles.map((cells) => cells.map(quoted).join(delimiter)));
   if (hasHeader) lines.push(line(order.map(habit.heading)));
@@ -95,7 +96,7 @@ function written(names, data, source, habit) {
       lines.push(habit.blank === "separators" ? line(order.map(() => "")) : habit.blank);
     return lines.push(line(order.map((name) => spelled(name, row[name], source, habit))));
   });
-  lines.push(...["Checked by Zoë", "End"].slice(0, source.skip_footer ?? 0));
+  if (source.footer) lines.push("Checked by Zoë", "End");
   const ends = lines.map((_, index) => habit.ends[index % habit.ends.length]);
   if (habit.unended) ends[ends.length - 1] = "";
   const text = lines.map((content, index) => content + ends[index]).join("");
@@ -163,7 +164,7 @@ test.each([
   ["CRLF, blank lines and a title", { ends: ["\r\n"], blank: "", titles: [["Export"], [""]] }, {}],
   ["CR and blank lines", { ends: ["\r"], blank: "" }, {}],
   ["mixed ends and padded quotes", { ends: ["\r\n", "\n", "\r", "\r"], padding: "  ", quotesAll: true }, {}],
-  ["UTF-16 and a footer", { ends: ["\r\n"], bom: true }, { encoding: "utf-16le", skip_footer: 1 }],
+  ["UTF-16 and a footer", { ends: ["\r\n"], bom: true }, { encoding: "utf-16le", footer: "^Checked" }],
 ])("a file of over 1 MiB with %s reads back, between two small ones", (_, habit, source) => {
   const [small, large] = [many.slice(0, 3), Array(32).fill(many).flat()];
   const files = [small, large, small].map((data) => [data, { ...plain, ...habit }]);

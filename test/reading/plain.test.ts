@@ -2,11 +2,11 @@
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { scanDelimited } from "../../src/adapters/file/delimited.js";
-import { dateFormatOf, fits, formsOf } from "../../src/adapters/file/plain-cells.js";
 import { textOf } from "../../src/compile/render.js";
-import { DuckDbEngine } from "../../src/engine/duckdb.js";
-import { parseType } from "../../src/spec/column-type.js";
+import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
+import { scanDelimited } from "../../src/formats/csv/delimited.js";
+import { dateFormatOf, fits, formsOf } from "../../src/formats/csv/plain-cells.js";
+import { parseType } from "../../src/types/column-type.js";
 import { failures, nullable, Sandbox } from "../support/sandbox.js";
 import { converted, joined, REJECTED, sample, withNearMisses } from "./converting.js";
 
@@ -102,7 +102,7 @@ test.each([
       ),
     ).toEqual([]);
     for (const index of bad.slice(0, 40))
-      await expect(read([cells[index]]), cells[index]).rejects.toHaveProperty("isAboutData", true);
+      await expect(read([cells[index]]), cells[index]).rejects.toHaveProperty("isDataError", true);
   }
 });
 

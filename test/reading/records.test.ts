@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { recordsOf } from "../../src/adapters/file/records.js";
+import { recordsOf } from "../../src/formats/csv/records.js";
 
 async function* inPieces(text, size) {
   for (let at = 0; at < text.length; at += size) yield text.slice(at, at + size);

@@ -22,8 +22,8 @@ test("a project that has never run has every page, and each link leads somewhere
   expect(project.exists("releases")).toBe(false);
   const page = textOf(project, "product-monthly_performance.html");
   expect(page).toContain("Execution never run");
-  expect(page).toContain("It has no release yet.");
-  expect(page).toContain("portfolio.premium , payment_totals.paid starts at policies.premium , payments.amount");
+  expect(page).toContain("This product has no release yet.");
+  expect(page).toContain("portfolio.premium , payment_totals.paid originally from policies.premium , payments.amount");
   expect(page).toContain("not_overpaid outstanding >= 0 block");
   for (const file of files.filter((name) => name.endsWith(".html")))
     for (const [, target, anchor] of project

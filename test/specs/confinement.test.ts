@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DuckDbEngine } from "../../src/engine/duckdb.js";
+import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
 import { Analyser } from "../../src/sql/analyser.js";
 import * as known from "../../src/sql/functions.js";
 import { DAY, failures, Sandbox } from "../support/sandbox.js";

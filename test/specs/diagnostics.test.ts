@@ -130,11 +130,11 @@ test.each([
   ],
   [`${CONTRACT}outputs: [{ id: p, sla: { available_by: "09:00", refresh: weekly } }]`, "Add weekday"],
   [`${CONTRACT}policies: [{ schema: { requierd: [owner] } }]`, "not a JSON Schema"],
-  [`${CONTRACT}policies: [{ when: publish }]`, "asks for nothing"],
+  [`${CONTRACT}policies: [{ when: publish }]`, "requires nothing"],
   [`${CONTRACT}---\nkind: Product\nid: T\nsource: { file: t.csv }\n${CONTRACT}`, "already defined"],
   [`${CONTRACT}---\nkind: Polcy\nid: p\nrequire: owner`, "Did you mean Policy?"],
   [`${CONTRACT}quality:\n\t- check: a > 0`, "Indent with spaces"],
-])("one fault, one diagnostic: %j", async (rest, expected) => {
+])("one mistake gives one diagnostic: %j", async (rest, expected) => {
   expect(await problems(`${HEAD}${rest}\n`)).toEqual([expect.stringContaining(expected)]);
 });
 

@@ -14,7 +14,7 @@ function onTrino(fields, engine = ENGINE) {
 
 test.each([
   [{}, undefined],
-  [{ source: { trino: "b.c" } }, "not a whole name"],
+  [{ source: { trino: "b.c" } }, "not a fully qualified name"],
   [{ source: { trino: "a.b.c", date_format: "%d" } }, "Unknown key date_format"],
   [{ source: { trino: "a.b.c", columns: { day: { type: "date", format: "%d/%m/%Y" } } } }, "format is not supported"],
   [{ partition_by: "day" }, "partition_by is not supported"],

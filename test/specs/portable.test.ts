@@ -1,8 +1,12 @@
 // The check of portable SQL, with no server. test/trino/portable.test.ts holds its verdicts against both engines.
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { patternProblem } from "../../src/engines/trino/dialect/patterns.js";
+import { trinoRules } from "../../src/engines/trino/validate/rules.js";
+import { analyse } from "../../src/project/analyse.js";
 import { Binder } from "../../src/project/binder.js";
-import { looseSql } from "../../src/project/loose-sql.js";
-import { loadProject } from "../../src/project/project.js";
+import { folderSource, withBuffers } from "../../src/project/source.js";
+import { parseStandaloneSql } from "../../src/project/standalone-sql.js";
 import { Diagnostics } from "../../src/spec/diagnostic.js";
 import { Analyser } from "../../src/sql/analyser.js";
 import { REPOSITORY, Sandbox } from "../support/sandbox.js";
@@ -27,9 +31,9 @@ beforeAll(async () => {
 afterAll(() => analyser.close());
 
 async function problemsAfter(bind, zone = "Europe/Berlin") {
-  analyser.portable = zone ? { zone } : undefined;
+  analyser.checkSql = zone ? trinoRules({ timezone: zone }, {}).checkSql : undefined;
   const diagnostics = new Diagnostics();
-  const read = (text, form = "expression") => looseSql(analyser, form, text, text, diagnostics);
+  const read = (text, form = "expression") => parseStandaloneSql(analyser, form, text, text, diagnostics);
   await bind(new Binder(analyser, new Map(), diagnostics), read);
   return diagnostics.list();
 }
@@ -86,7 +90,7 @@ test.each([
   ["day »- day", "date_diff('day', earlier, later)", "date_diff('day', day, day)"],
   ["day »+ 1", "x + n * interval '1' day", "day + n * interval '1' day"],
   ["day + »interval 1 day", "interval '1' day", "day + interval '1' day"],
-  ["»interval '1' day", "Add it to a date", "day - n * interval '1' month"],
+  ["»interval '1' day", "Add the interval to a date", "day - n * interval '1' month"],
   ["t »+ interval '1' day", "timestamp(6)", "cast(t as timestamp(6)) + interval '1' day"],
   ["»date_trunc('month', t)", "cast(x as date)", "date_trunc('month', cast(t as date))"],
   ["»t < timestamp '2026-10-25 02:30:00'", "timestamp(6)", "cast(t as timestamp(6)) < timestamp '2026-10-25 02:30:00'"],
@@ -121,7 +125,7 @@ test.each([
   ["i in (1, 2»,)", "comma", "i in (1, 2)"],
   ["b »is not true", "not coalesce(x, false)", "not coalesce(b, false)"],
   ["s »ilike 'a%'", "lower(x) like", "lower(s) like 'a%'"],
-  ["i = n »is null", "brackets", "(i = n) is null"],
+  ["i = n »is null", "parentheses", "(i = n) is null"],
   ["i »not null", "is not null", "i is not null"],
   ["s = e»'a'", "single quotes", "s = 'a'"],
   ["s = »$$a$$", "single quotes", "s = 'a'"],
@@ -130,12 +134,12 @@ test.each([
   ["trim(both from s», 'a')", "trim(x, ' ')", "trim(s, 'a')"],
   ["»date(t)", "cast(x as date)", "cast(t as date)"],
   ["select * from (values (»(select 2))) as t(n)", "union all", "select 1 as n union all select 2"],
-  ["select i from data order by i »limit (2)", "without brackets", "select i from data order by i limit 2"],
+  ["select i from data order by i »limit (2)", "without parentheses", "select i from data order by i limit 2"],
   ["from data", "select *", "select * from data"],
   ["select i as »order, n from data", '"order"', 'select i as "order", n from data'],
   ["select i as »größe from data", '"größe"', 'select i as "größe" from data'],
-  ["select x»: i from data", "with as", "select i as x from data"],
-  ["select i, »count(*) from data group by i", "with as", "select i, count(*) as n from data group by i"],
+  ["select x»: i from data", "with `as`", "select i as x from data"],
+  ["select i, »count(*) from data group by i", "with `as`", "select i, count(*) as n from data group by i"],
   ["select »* exclude (i) from data", "Name the columns", "select n from data"],
   ["select »count_if(b) as c from data", "filter (where x)", "select count(*) filter (where b) as c from data"],
   ["select count(*) »filter (b) as c from data", "filter (where x)", "select count(*) filter (where b) as c from data"],
@@ -145,7 +149,7 @@ test.each([
   ["select i + 1 as j from data group by »j", "Repeat its expression", "select i + 1 as j from data group by i + 1"],
   ["select s, sum(d) as d from data group by s having »d > 0", "Repeat its expression", "select s, sum(d) as d from data group by s having sum(d) > 0"],
   ["select -i as i from data order by »i + 1", "compute it first", "select -i as j from data order by i + 1"],
-  ["select distinct s from data order by »i", "Select it", "select distinct s, i from data order by i"],
+  ["select distinct s from data order by »i", "Select the expression", "select distinct s, i from data order by i"],
   ["select »s, count(*) as c from data group by all", "group by 1", "select s, count(*) as c from data group by 1"],
   ["select distinct on (»s) i from data", "row_number", "select i from (select i, row_number() over (partition by s order by i) as r from data) where r = 1"],
   ["select i from data qualify »rank() over (order by i) = 1", "with clause",
@@ -187,7 +191,7 @@ test("SQL that does not bind is reported for that alone", async () => {
 test("a column of a type that Trino lacks is refused where it is used", async () => {
   const data = { columns: [{ name: "tags", type: "VARCHAR[]" }], open: false };
   for (const text of ["tags", "select * from data"])
-    expect(await problemsOf(text, { data })).toMatchObject([{ message: expect.stringContaining("no counterpart") }]);
+    expect(await problemsOf(text, { data })).toMatchObject([{ message: expect.stringContaining("support the type") }]);
 });
 
 test("an aggregate may not use an earlier one, but may use the column that it replaces", async () => {
@@ -214,18 +218,10 @@ test("measures are checked, and give their types", async () => {
 });
 
 async function problemsIn(folder) {
-  const open = Analyser.open.bind(Analyser);
-  vi.spyOn(Analyser, "open").mockImplementationOnce(async () =>
-    Object.assign(await open(), { portable: { zone: "UTC" } }),
-  );
-  try {
-    await (await loadProject(folder)).close();
-    return [];
-  } catch (error) {
-    return error.diagnostics;
-  } finally {
-    vi.restoreAllMocks();
-  }
+  const engine = "engine: { trino: 'http://127.0.0.1:1', catalog: lake, schema: s }";
+  const { project, diagnostics } = await analyse(withBuffers(folderSource(folder), { "dataraft.yaml": engine }));
+  project.close();
+  return diagnostics.filter(({ code }) => !["unsupported-on-engine", "classified-in-query-log"].includes(code));
 }
 
 test("the insurance project is portable", async () => {
@@ -252,4 +248,28 @@ test("steps and rules are refused at their place in the spec", async () => {
     "specs/t.yaml:8:23",
     "specs/t.yaml:11:14",
   ]);
+});
+
+test.each([
+  ["a\\Cb", "\\C", "Write .", "a.b"],
+  ["\\p{L}+", "\\p{L}", "[A-Za-zÀ-ÖØ-öø-ž]", "[A-Za-zÀ-ÖØ-öø-ž]+"],
+  ["[\\d\\PN]", "\\PN", "List the characters", "[\\d\\D]"],
+  ["(?i)café", "(?i)", "[éÉ]", "(?i:caf)[éÉ]"],
+  ["(?i)[ -\\x{ff}]", "(?i)", "Remove (?i)", "[ -\\x{ff}]"],
+])("the pattern %s is refused", (pattern, part, remedy, corrected) => {
+  expect(patternProblem(pattern)).toEqual({
+    message: expect.stringContaining(part),
+    remedy: expect.stringContaining(remedy),
+  });
+  expect(patternProblem(corrected)).toBeUndefined();
+});
+
+test.each([
+  "^[A-Z]{2}\\d{2}(-\\w+)?$",
+  "(?i)[^@\\s]+@.+\\.(com|org)",
+  "(?i)\\d+ ?(€|eur|円)",
+  "(?s:.*)[\\t-\\r\\p{Z}\\x{feff}](?s:.*)",
+  "a\\\\C\\Q\\C\\p{L}\\E",
+])("the pattern %s is accepted", (pattern) => {
+  expect(patternProblem(pattern)).toBeUndefined();
 });

@@ -1,5 +1,6 @@
-// Loaded into the command with --require. It counts the steps that change a file or reach the engine, and at the
-// step FAULT_AT it does FAULT: a signal's name, or a system error's code. With FAULT_AT=0 it lists the steps.
+// Loaded into the command with --require. It counts the steps that change the store or a file, or reach the engine.
+// At the step FAULT_AT it does FAULT: a signal's name, or a system error's code. With FAULT_AT=0 it lists the steps.
+// An operation of the ObjectStore is called `store.put`, `store.delete` and so on, whatever storage is behind it.
 const fs = require("node:fs");
 const bindingsPath = require.resolve("@duckdb/node-bindings");
 
@@ -14,10 +15,31 @@ function before(name, subject) {
   else throw Object.assign(new Error(FAULT), { code: FAULT, syscall: name, path: String(subject) });
 }
 
+// A kill before a read leaves the same state as a kill before the next write.
+const READS = ["get", "exists", "list", "hash", "stamp", "localFile", "isUnrestricted"];
+// The first file call of an operation that was just counted is the same step.
+let isCounted = false;
+
+require("node:diagnostics_channel").subscribe("dataraft:object-store", (message) => {
+  if (READS.includes(message.operation)) return;
+  const count = steps.length;
+  try {
+    before(`store.${message.operation}`, message.location);
+  } catch (error) {
+    message.error = error;
+    return;
+  }
+  isCounted = steps.length > count;
+  queueMicrotask(() => {
+    isCounted = false;
+  });
+});
+
 function watch(object, name, subjectAt = 0) {
   const original = object[name];
   object[name] = (...args) => {
-    before(name, args[subjectAt]);
+    if (!isCounted) before(name, args[subjectAt]);
+    isCounted = false;
     return original(...args);
   };
 }

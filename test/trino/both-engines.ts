@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { afterAll, expect, inject } from "vitest";
 import { literal } from "../../src/base/quote.js";
 import { DUCKDB } from "../../src/compile/dialect.js";
-import { trinoDialect } from "../../src/compile/trino/dialect.js";
-import { DuckDbEngine } from "../../src/engine/duckdb.js";
+import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
+import { trinoDialect } from "../../src/engines/trino/dialect/dialect.js";
 import { trinoRows } from "../support/trino.js";
 
 export const TRINO = trinoDialect("Asia/Kathmandu");

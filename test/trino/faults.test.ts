@@ -49,8 +49,8 @@ test("a killed command's query is cancelled by the next one", async () => {
 });
 
 test.each([
-  ["before its manifest is in place", "^renameSync.*t/_staging", []],
-  ["after its manifest is in place", "^writeFileSync.*_index", ["shown", "t_v000001"]],
+  ["before its manifest is in place", "^store.commitGroup", []],
+  ["after its manifest is in place", "^store.put .*_index", ["shown", "t_v000001"]],
 ])("a kill %s leaves only what was committed", async (_, step, tables) => {
   const project = over(new Lakehouse(), "tiny");
   expect((await project.start(PUBLISH, withFault("SIGKILL", 1, step)).ended).signal).toBe("SIGKILL");

@@ -2,10 +2,11 @@
 // PORTABLE_RUNS and PORTABLE_SEED make the generated part longer, or different.
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { trinoDialect } from "../../src/compile/trino/dialect.js";
-import { Database, type Session } from "../../src/duckdb/database.js";
+import { type Connection, Database } from "../../src/engines/duckdb/database.js";
+import { trinoDialect } from "../../src/engines/trino/dialect/dialect.js";
+import { trinoRules } from "../../src/engines/trino/validate/rules.js";
 import { Binder } from "../../src/project/binder.js";
-import { looseSql } from "../../src/project/loose-sql.js";
+import { parseStandaloneSql } from "../../src/project/standalone-sql.js";
 import { Diagnostics } from "../../src/spec/diagnostic.js";
 import { Analyser } from "../../src/sql/analyser.js";
 import { trinoRows } from "../support/trino.js";
@@ -43,7 +44,7 @@ function rowsOf(typeOf) {
 
 let analyser: Analyser;
 let database: Database;
-let duck: Session;
+let duck: Connection;
 beforeAll(async () => {
   analyser = await Analyser.open();
   database = await Database.open({ threads: "1" });
@@ -59,9 +60,9 @@ afterAll(async () => {
 });
 
 async function problemsOf(query, zone) {
-  analyser.portable = { zone };
+  analyser.checkSql = trinoRules({ timezone: zone }, {}).checkSql;
   const diagnostics = new Diagnostics();
-  const sql = await looseSql(analyser, "query", query, "query", diagnostics);
+  const sql = await parseStandaloneSql(analyser, "query", query, "query", diagnostics);
   await new Binder(analyser, new Map(), diagnostics).query(SHAPE, sql, false);
   return diagnostics.list().map(({ message }) => message);
 }

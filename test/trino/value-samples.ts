@@ -212,7 +212,7 @@ export const VALUES = {
 
 const ATOMS = [
   ..."abkKsSßé_1 -]{}&#\n.^$😀",
-  ...String.raw`\d \D \w \W \s \S \b \B \A \z \pL \p{Lu} \P{Ll} \p{^Greek} \pN \x{e9} \x41 \0 \141 \v \. \Qa.\E \Q\E a{,2} a{01}`.split(
+  ...String.raw`\d \D \w \W \s \S \b \B \A \z \pZ \P{Z} \p{^Z} \x{e9} \x41 \0 \141 \v \. \Qa.\E \Q\E a{,2} a{01}`.split(
     " ",
   ),
   ...String.raw`[a-k] [^a] []a] [^]] [a[] [a&&b] [a-] [\d-z] [^\W_] [\S\n] [[:alpha:]] [[:^lower:]] [[:space:][:punct:]] [^\s\S] [à-ÿ]`.split(

@@ -1,12 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { MISFIT } from "../../src/compile/convert.js";
+import { NEEDS_EXACT_PATH } from "../../src/compile/convert.js";
 import { DUCKDB } from "../../src/compile/dialect.js";
-import { INSTANT } from "../../src/compile/engine-types.js";
 import { flowOf } from "../../src/compile/flow.js";
-import { category } from "../../src/compile/trino/character-sets.js";
-import { patternProblem } from "../../src/compile/trino/patterns.js";
-import { typed } from "../../src/compile/typing.js";
-import { parseType } from "../../src/spec/column-type.js";
+import { convertColumns } from "../../src/compile/typing.js";
+import { patternProblem } from "../../src/engines/trino/dialect/patterns.js";
+import { parseType } from "../../src/types/column-type.js";
+import { INSTANT } from "../../src/types/engine-types.js";
 import { expectAlike, rowsOn, TRINO, tableOf } from "./both-engines.js";
 import { doubles, floats, PATTERNS, POWERS_OF_TWO, SUBJECTS, VALUES } from "./value-samples.js";
 
@@ -33,7 +32,7 @@ function typing(dialect, table, from, targets, marking) {
     dialect,
   );
   const retypings = targets.map(([type, style], index) => [names[index], { from, type: parseType(type), style }]);
-  return typed(flow, new Map(retypings), marking);
+  return convertColumns(flow, new Map(retypings), marking);
 }
 
 /** For each text, each target's value and rejected text. */
@@ -98,7 +97,7 @@ describe("conversions", () => {
     async (from, type, fitting, misfit) => {
       await expectSameConversions([null, ...fitting], from, [[type, BERLIN]], "never");
       const { flow } = typing(TRINO, tableOf(TRINO, [misfit], from), from, [[type, BERLIN]], "never");
-      await expect(rowsOn(TRINO, flow.sql)).rejects.toThrow(MISFIT);
+      await expect(rowsOn(TRINO, flow.sql)).rejects.toThrow(NEEDS_EXACT_PATH);
     },
   );
 
@@ -168,35 +167,10 @@ describe("patterns", () => {
     }
   });
 
-  test.each(["L", "Lu", "Ll", "Mn", "N", "P", "S", "Z", "C", "Han", "Latin"])(
-    "\\p{%s} has the members that it has in RE2",
-    async (name) => {
-      const [[count, sum]] = await rowsOn(
-        DUCKDB,
-        `select count(*), sum(range) from range(1114112)
-      where case when range not between 55296 and 57343 then regexp_full_match(chr(range::int), '\\p{${name}}') end`,
-      );
-      const total = (of) => category(name).reduce((so, [first, last]) => so + of(first, last) * (last - first + 1), 0);
-      expect([total(() => 1), total((first, last) => (first + last) / 2)]).toEqual([Number(count), Number(sum)]);
-    },
-  );
-
-  test("every letter has the other cases that it has in RE2", async () => {
-    const cased = Array.from({ length: 0x1f000 }, (_, code) => String.fromCodePoint(code)).filter((letter) =>
-      /\p{CWCM}/u.test(letter),
-    );
-    // Two letters differ in some bit, so one of these sets has the one without the other.
-    const halves = Array.from({ length: 34 }, (_, at) =>
-      cased.filter((letter) => ((letter.codePointAt(0) >> (at >> 1)) & 1) === at % 2),
-    );
-    await expectAlike(cased, "VARCHAR", matching(halves.map((half) => `(?i)[${half.join("")}]`)));
-  });
-
-  test("a single byte is refused with a remedy", () => {
-    expect(patternProblem("a\\Cb")).toEqual({
-      message: expect.stringContaining("\\C"),
-      remedy: expect.stringContaining("."),
-    });
-    expect(patternProblem("a\\\\C\\Q\\C\\E")).toBeUndefined();
+  test("separators and ignored case match the same characters", async () => {
+    const characters = Array.from({ length: 0x110000 }, (_, code) => String.fromCodePoint(code));
+    const subjects = characters.filter((character) => /[\p{CWCM}\p{Z}\p{Cf}]/u.test(character));
+    const patterns = ["\\p{Z}", "\\PZ", "(?i)\\w", "(?i)\\W", "(?i)[a-j]", "(?i)[^K-R]", "(?i)s", "(?i)[€×°]"];
+    await expectAlike(subjects, "VARCHAR", matching(patterns), patterns);
   });
 });

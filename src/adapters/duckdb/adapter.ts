@@ -22,7 +22,10 @@ const target: Target<DuckDbTargetSpec> = {
   check: checkTable,
   repeat: repeatOf,
   stage: async (settings, delivery) => (await import("./write.js")).stage(settings, delivery),
-  exists: async (settings, context) => (await import("./write.js")).exists(settings, context),
+  contents: async (settings, context) => (await import("./write.js")).contents(settings, context),
+  removeDates: async (settings, dates, context) => (await import("./write.js")).removeDates(settings, dates, context),
+  identify: (settings, project) =>
+    `${describe(settings, project).place}#${settings.table.toLowerCase().replace(/^main\./, "")}`,
 };
 
 export const duckdb: Adapter = {

@@ -1,20 +1,20 @@
 // Copies a table or a query into a Parquet file, by one statement and so from one snapshot.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { DataRaftError, MissingSource } from "../../base/errors.js";
+import { MissingSource, unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
-import { fold } from "../../base/words.js";
-import { engineType, typeHolding } from "../../compile/engine-types.js";
+import { foldName } from "../../base/words.js";
 import { textOf } from "../../compile/render.js";
 import type { DuckDbSourceSpec } from "../../spec/schema/database.js";
-import { shownPath } from "../file/locate.js";
+import { displayPath } from "../../storage/local/locate.js";
+import { columnTypeFor, engineType } from "../../types/engine-types.js";
 import type { Context, Snapshot } from "../protocol.js";
 import { queryOf, tableName } from "../tables.js";
 import { attach } from "./attach.js";
 
-/** Parquet would make doubles of the widest integers, and cut an interval or a time's offset short. */
+/** Parquet would turn the widest integers into doubles, and truncate an interval or a time's offset. */
 function exactValue(value: string, type: string): string {
-  if (/^U?HUGEINT$/.test(type)) return `cast(${value} as ${engineType(typeHolding(type))})`;
+  if (/^U?HUGEINT$/.test(type)) return `cast(${value} as ${engineType(columnTypeFor(type))})`;
   return /HUGEINT|BIGNUM|INTERVAL|\bTIME WITH|\bBIT\b|UNION|VARIANT|GEOMETRY/.test(type) ? textOf(value, type) : value;
 }
 
@@ -22,15 +22,15 @@ export async function read(settings: DuckDbSourceSpec, context: Context): Promis
   const { root, businessDate } = context;
   const path = resolve(root, settings.duckdb);
   if (!existsSync(path))
-    throw new MissingSource(`The file ${shownPath(root, path)} does not exist.`, "Check the path, or wait for it.");
+    throw new MissingSource(`The file ${displayPath(root, path)} does not exist.`, "Check the path, or wait for it.");
   const query = queryOf(settings, settings.table ? tableName(settings.table) : undefined, businessDate);
   const file = context.scratchFile("parquet");
   return attach({ settings, writes: false, file }, context, async ({ session, close }, name) => {
     const fields = await session.describe(`(${query})`);
-    const twin = fields.find(
-      (field, index) => fields.findIndex((other) => fold(other.name) === fold(field.name)) < index,
+    const duplicate = fields.find(
+      (field, index) => fields.findIndex((other) => foldName(other.name) === foldName(field.name)) < index,
     );
-    if (twin) throw new DataRaftError("unavailable", `The query on ${name} gives ${twin.name} twice.`, "Rename one.");
+    if (duplicate) throw unavailable(`The query on ${name} gives ${duplicate.name} twice.`, "Rename one.");
     const values = fields.map(
       (field) => `${exactValue(identifier(field.name), field.type)} as ${identifier(field.name)}`,
     );

@@ -1,29 +1,34 @@
 // Loads a release into a table of a database file, in one transaction.
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { DataRaftError, present } from "../../base/errors.js";
-import { makeFolder } from "../../base/files.js";
+import { resolve } from "node:path";
+import { assertPresent, unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
+import { withoutSecrets } from "../../base/secrets.js";
 import { findNamed } from "../../base/words.js";
-import { engineType, typeHolding } from "../../compile/engine-types.js";
-import type { Session } from "../../duckdb/database.js";
-import { parseType, typeName } from "../../spec/column-type.js";
+import type { Connection } from "../../engines/duckdb/database.js";
+import { parquetTable } from "../../formats/parquet/parquet.js";
 import type { DuckDbTargetSpec } from "../../spec/schema/database.js";
-import { parquetTable } from "../file/parquet.js";
-import type { Context, Delivery, Staged } from "../protocol.js";
+import { parseType, typeName } from "../../types/column-type.js";
+import { columnTypeFor, engineType } from "../../types/engine-types.js";
+import type { Contents, Context, Delivery, Staged } from "../protocol.js";
 import {
   changesFor,
   columnsFor,
-  Ownership,
-  replacedRows,
+  type ExistingColumn,
+  refuseForeignValues,
   type TableColumn,
-  type TableName,
-  tableName,
-} from "../tables.js";
+} from "../table-columns.js";
+import { Ownership, replacedRows, rowsOfDates, type TableName, tableContents, tableName } from "../tables.js";
 import { attach, explained } from "./attach.js";
+import { createDatabase, databaseExists } from "./create.js";
+
+/** Other types that a user may give a column. Each stores a value exactly or raises an error. */
+const COMPATIBLE_TYPES: Record<string, RegExp> = {
+  string: /^(UUID|JSON|ENUM\(.*\))$/s,
+  integer: /^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$/,
+};
 
 function typeOf({ type }: TableColumn): string {
-  return engineType(present(parseType(type)));
+  return engineType(assertPresent(parseType(type)));
 }
 
 function definitionOf(column: TableColumn): string {
@@ -31,7 +36,7 @@ function definitionOf(column: TableColumn): string {
 }
 
 async function relationOf(
-  session: Session,
+  session: Connection,
   { schema = "main", name }: TableName,
 ): Promise<[string, string] | undefined> {
   const [relation] = await session.rows<[string, string]>(
@@ -41,28 +46,49 @@ async function relationOf(
   return relation;
 }
 
-/** The statements that fit the columns of a table that is there. */
-async function fitting(
-  session: Session,
+async function columnsOf(session: Connection, table: string, known: readonly TableColumn[]): Promise<ExistingColumn[]> {
+  const described = await session.rows<[string, string, string, string, string | null]>(`describe ${table}`);
+  return described.map(([name, type, , , initial]) => ({
+    name: findNamed(known, name)?.name ?? name,
+    type:
+      engineType(columnTypeFor(type)) === type || type === "INTEGER"
+        ? typeName(columnTypeFor(type))
+        : `DuckDB's ${type}`,
+    accepts: (wanted) => Boolean(COMPATIBLE_TYPES[wanted]?.test(type)),
+    sqlType: type,
+    initial,
+  }));
+}
+
+/** The statements that adapt the columns of an existing table to the delivery. */
+async function alterStatements(
+  session: Connection,
   settings: DuckDbTargetSpec,
   table: string,
   delivery: Delivery,
 ): Promise<string[]> {
   const wanted = columnsFor(settings, delivery);
-  const existing = (await session.describe(`from ${table}`)).map(({ name, type }) => ({
-    name: findNamed(wanted, name)?.name ?? name,
-    type:
-      engineType(typeHolding(type)) === type || type === "INTEGER" ? typeName(typeHolding(type)) : `DuckDB's ${type}`,
-  }));
-  const { add, drop, retype } = changesFor(settings, existing, wanted);
-  if (settings.mode !== "append") {
-    const isSame = !drop.length && !retype.length && wanted.every(({ name }, index) => existing[index]?.name === name);
-    return isSame ? [] : [`create or replace table ${table} (${wanted.map(definitionOf).join(", ")})`];
-  }
-  return [
-    ...add.map((column) => `alter table ${table} add column ${definitionOf(column)}`),
-    ...retype.map((column) => `alter table ${table} alter column ${identifier(column.name)} type ${typeOf(column)}`),
+  const existing = await columnsOf(session, table, [...wanted, ...delivery.earlierColumns]);
+  const changes = changesFor(settings, existing, delivery);
+  const { add, drop, retype } = changes;
+  await refuseForeignValues(settings, table, changes, delivery, (query) => session.rows(query));
+  const appends = settings.mode === "append";
+  const isUntouched = existing.every(({ name, type, initial }) => {
+    const isReplaced = drop.includes(name) || retype.some((column) => column.name === name);
+    return initial === null && (isReplaced || wanted.some((column) => column.name === name && column.type === type));
+  });
+  const isSame = !drop.length && !retype.length && wanted.every(({ name }, index) => existing[index]?.name === name);
+  // Recreating the table keeps the release's column order, but is only safe if nobody else has changed the table.
+  if (!appends && isUntouched && !isSame)
+    return [`create or replace table ${table} (${wanted.map(definitionOf).join(", ")})`];
+  const actions = [
+    ...add.map((column) => `add column ${definitionOf(column)}`),
+    ...drop.map((name) => `drop column ${identifier(name)}`),
+    ...retype.map(
+      (column) => `alter column ${identifier(column.name)} type ${typeOf(column)}${appends ? "" : " using null"}`,
+    ),
   ];
+  return actions.map((action) => `alter table ${table} ${action}`);
 }
 
 export async function stage(settings: DuckDbTargetSpec, delivery: Delivery): Promise<Staged> {
@@ -73,19 +99,19 @@ export async function stage(settings: DuckDbTargetSpec, delivery: Delivery): Pro
     unordered: true,
     stamp: settings.mode === "append",
   });
-  makeFolder(dirname(resolve(delivery.root, settings.duckdb)));
+  await createDatabase(resolve(delivery.root, settings.duckdb), `${delivery.product}.${delivery.port}`);
   return attach({ settings, writes: true, file }, delivery, async ({ session, close }, name) => {
     await session.rows("begin");
     const [kind, comment = ""] = (await relationOf(session, table)) ?? [];
     const ownership = new Ownership(delivery, comment);
     if (kind) ownership.assertMayWrite(settings);
     if (kind === "VIEW")
-      throw new DataRaftError("unavailable", `${settings.table} is a view, not a table.`, "Name a table.");
+      throw unavailable(`${withoutSecrets(settings.table)} is a view, not a table.`, "Name a table.");
     const creating = [
       `create schema if not exists ${identifier(table.schema ?? "main")}`,
       `create table ${table.sql} (${columns.map(definitionOf).join(", ")})`,
     ];
-    const statements = kind ? await fitting(session, settings, table.sql, delivery) : creating;
+    const statements = kind ? await alterStatements(session, settings, table.sql, delivery) : creating;
     if (!ownership.isOurs || statements.length)
       statements.push(`comment on table ${table.sql} is ${literal(ownership.newComment)}`);
     const dated = replacedRows(settings, delivery);
@@ -108,12 +134,26 @@ export async function stage(settings: DuckDbTargetSpec, delivery: Delivery): Pro
   });
 }
 
-export async function exists(settings: DuckDbTargetSpec, context: Context): Promise<boolean> {
-  if (!existsSync(resolve(context.root, settings.duckdb))) return false;
-  // Not waited for: a file that someone has open is there.
-  return attach({ settings: { ...settings, timeout: 0 }, writes: false }, context, async ({ session, close }) => {
-    const relation = await relationOf(session, tableName(settings.table));
+export async function contents(
+  settings: DuckDbTargetSpec,
+  context: Context & { quick: boolean },
+): Promise<Contents | undefined> {
+  if (!databaseExists(resolve(context.root, settings.duckdb))) return undefined;
+  const table = tableName(settings.table);
+  const timeout = context.quick ? 0 : settings.timeout;
+  return attach({ settings: { ...settings, timeout }, writes: false }, context, async ({ session, close }) => {
+    const [kind, comment = ""] = (await relationOf(session, table)) ?? [];
+    const columns = kind ? await session.describe(table.sql) : undefined;
+    const found =
+      columns && (await tableContents(settings, { ...table, comment, columns }, (query) => session.rows(query)));
     close();
-    return relation !== undefined;
+    return found;
+  });
+}
+
+export function removeDates(settings: DuckDbTargetSpec, dates: readonly string[], context: Context): Promise<void> {
+  return attach({ settings, writes: true }, context, async ({ session, close }) => {
+    await session.rows(`delete from ${tableName(settings.table).sql}${rowsOfDates(dates)}`);
+    close();
   });
 }

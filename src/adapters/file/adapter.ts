@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileSource, fileTarget } from "#settings";
 import { projectPath } from "../../base/files.js";
 import type { FileInputSpec } from "../../spec/schema/input.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
+import { FoundFiles } from "../../storage/local/locate.js";
 import type { Adapter, Description, Source, Target } from "../protocol.js";
-import { FoundFiles } from "./locate.js";
 
-/** From the project's root where it is inside, so that it still holds when the project has moved. */
+/** A path inside the project is relative to its root, so that it stays valid when the project is moved. */
 function describe({ file }: { file: string }, { root }: { root: string }): Description {
   return { place: projectPath(root, resolve(root, file)), isFile: true };
 }
@@ -24,7 +23,7 @@ const target: Target<FileTargetSpec> = {
   repeat: () => "overwrite",
   stage: async (settings, delivery) => (await import("./target.js")).stage(settings, delivery),
   find: async (settings, delivery) => (await import("./target.js")).find(settings, delivery),
-  exists: async ({ file }, { root }) => existsSync(resolve(root, file)),
+  contents: async (settings, context) => (await import("./target.js")).contents(settings, context),
 };
 
 export const file: Adapter = {

@@ -1,17 +1,17 @@
-// What a page holds beside its rows, by dotted path.
+// The envelope is everything in a page except its rows, indexed by dotted path.
 
 /** A key may itself hold a dot, as @odata.nextLink does, so paths are compared whole. */
 export type Envelope = ReadonlyMap<string, unknown>;
 
 /** A longer array is data, and holds no link to the next page. */
-const MOST_ITEMS = 20;
-const MOST_LEVELS = 10;
+const MAX_ITEMS = 20;
+const MAX_DEPTH = 10;
 
-/** An item of a list of links goes by its relation too: links.next.href. */
+/** An item in a list of links can also be addressed by its relation, as in links.next.href. */
 function childrenOf(value: unknown): [string, unknown][] {
   if (!value || typeof value !== "object") return [];
   if (!Array.isArray(value)) return Object.entries(value);
-  const items = Object.entries(value.slice(0, MOST_ITEMS));
+  const items = Object.entries(value.slice(0, MAX_ITEMS));
   const links = items.flatMap(([, item]): [string, unknown][] => {
     const relation: unknown = item?.rel ?? item?.relation;
     return typeof relation === "string" ? [[relation, item]] : [];
@@ -24,7 +24,7 @@ export function envelopeOf(page: unknown): Envelope {
   const add = (parent: unknown, prefix: string, level: number): void => {
     for (const [key, value] of childrenOf(parent)) {
       values.set(prefix + key, value);
-      if (level < MOST_LEVELS) add(value, `${prefix}${key}.`, level + 1);
+      if (level < MAX_DEPTH) add(value, `${prefix}${key}.`, level + 1);
     }
   };
   add(page, "", 1);

@@ -1,10 +1,10 @@
-// A paged API on this machine alone, for the conformance suite.
+// A paged API on the loopback interface, for the conformance suite.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Example, TargetRow } from "../protocol.js";
 
-/** However few the rows, they come in several pages. */
+/** The rows are always split into several pages. */
 const PAGES = 3;
 
 export async function example(): Promise<Example> {

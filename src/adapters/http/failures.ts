@@ -1,4 +1,4 @@
-// How a page fails. A server may echo a secret anywhere, so no message quotes its bodies, links or status lines.
+// The errors of one page. A server may echo a secret anywhere, so no message quotes a body, link or status line.
 import { LIMITS, mebibytes } from "../../base/limits.js";
 import { withoutSecrets } from "../../base/secrets.js";
 import { list } from "../../base/words.js";
@@ -13,8 +13,8 @@ export class PageFailure extends Error {
   }
 }
 
-/** Another try may succeed. `wait` is the seconds that the server asks for. */
-export class Transient extends PageFailure {
+/** A retry may succeed. `wait` is the delay in seconds that the server asks for. */
+export class TransientFailure extends PageFailure {
   constructor(
     message: string,
     remedy = "Try again later, or raise retries.",
@@ -26,8 +26,8 @@ export class Transient extends PageFailure {
 
 export class NotFound extends PageFailure {}
 
-export function cutOff(): Transient {
-  return new Transient("was cut off before its end");
+export function cutOff(): TransientFailure {
+  return new TransientFailure("was cut off before its end");
 }
 
 export function tooLarge(): PageFailure {
@@ -35,12 +35,12 @@ export function tooLarge(): PageFailure {
   return new PageFailure(message, "Ask the server for smaller pages, or download it and read it as a file.");
 }
 
-/** A key or a path, as a message may show it. One that does not look like a name may be a value. */
+/** A key or path for use in a message. It is hidden unless it looks like a name, since it could be a value. */
 export function shownName(name: string): string {
   return /^[\p{L}\w@$:. -]{1,80}$/u.test(name) ? withoutSecrets(name) : "(a name that is not shown)";
 }
 
-/** What a value is, without what it holds. */
+/** Describes a value's type without showing its content. */
 export function kindOf(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "an array";

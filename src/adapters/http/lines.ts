@@ -1,13 +1,13 @@
 // Copies an array of rows out of a page's text as JSON Lines. No value is parsed, so every digit stays.
-import { afterSpace, broken, endOfObject, endOfValue } from "../file/json/syntax.js";
-import { Unreadable } from "../file/scan.js";
+import { afterSpace, broken, endOfObject, endOfValue } from "../../formats/json/syntax.js";
+import { UnreadableFile } from "../../ingest/layout/scan.js";
 
 const BATCH_CHARACTERS = 1 << 18;
 const [LINE_FEED, SPACE, QUOTE, COMMA, BACKSLASH, OPENING, CLOSING] = [10, 32, 34, 44, 92, 123, 125];
 
 export type Write = (lines: Buffer) => Promise<void>;
 
-/** `rows` are valid objects with commas between them. White space goes, so that the layout never changes the hash. */
+/** `rows` is valid objects separated by commas. White space is removed, so that formatting never changes the hash. */
 function linesOf(rows: string): Buffer {
   const bytes = Buffer.from(rows);
   let [length, depth] = [0, 0];
@@ -33,10 +33,10 @@ function endOfRow(text: string, start: number, row: number): number {
   const end = (isObject ? endOfObject : endOfValue)(text, start, row);
   if (!end) throw broken(row);
   if (isObject) return end;
-  throw new Unreadable("has a row that is not a JSON object", 'Point rows at an array of {"name": value}.', row);
+  throw new UnreadableFile("has a row that is not a JSON object", 'Point rows at an array of {"name": value}.', row);
 }
 
-/** The array opens at `start`. Its closing bracket is before `end`. */
+/** The array opens at `start`. The returned `end` is the position after its closing bracket. */
 export async function writeRows(text: string, start: number, write: Write): Promise<{ rows: number; end: number }> {
   let [at, rows, written] = [afterSpace(text, start + 1), 0, start + 1];
   while (text[at] !== "]") {

@@ -1,9 +1,9 @@
-// Takes a page's text apart, into its rows and its envelope.
+// Splits a page's text into its rows and its envelope.
 import { nearest } from "../../base/words.js";
-import { afterSpace, endOfValue } from "../file/json/syntax.js";
-import { Unreadable } from "../file/scan.js";
+import { afterSpace, endOfValue } from "../../formats/json/syntax.js";
+import { UnreadableFile } from "../../ingest/layout/scan.js";
 import { type Envelope, envelopeOf } from "./envelope.js";
-import { cutOff, kindOf, PageFailure, shownName, Transient } from "./failures.js";
+import { cutOff, kindOf, PageFailure, shownName, TransientFailure } from "./failures.js";
 import { type Write, writeRows } from "./lines.js";
 
 export interface Page {
@@ -11,7 +11,7 @@ export interface Page {
   envelope: Envelope;
 }
 
-/** Where the value at `path` starts, within the object or array at `start`. Whether the text is valid is settled later. */
+/** The position of the value at `path`, inside the object or array at `start`. The JSON is validated later. */
 function find(text: string, start: number, path: string): number | undefined {
   const isObject = text[start] === "{";
   if (!isObject && text[start] !== "[") return undefined;
@@ -44,18 +44,18 @@ function noRows(page: unknown, path: string | undefined): PageFailure {
   return new PageFailure(`has no array at ${shownName(path)}: it is ${kindOf(page)}${inner}`, remedy);
 }
 
-async function takeApart(text: string, first: number, path: string | undefined, write: Write): Promise<Page> {
+async function splitPage(text: string, first: number, path: string | undefined, write: Write): Promise<Page> {
   const start = path ? find(text, first, path) : first;
   if (start === undefined || text[start] !== "[") throw noRows(JSON.parse(text), path);
   const { rows, end } = await writeRows(text, start, write);
-  // A key that is there twice would hide rows. With a null for the array, the second one shows.
+  // A duplicate key would hide rows. The first array was replaced with null, so any value here is a duplicate.
   const envelope = envelopeOf(JSON.parse(`${text.slice(0, start)}null${text.slice(end)}`));
   if (path && envelope.get(path))
     throw new PageFailure(`has ${shownName(path)} twice`, "Ask the API's owner for one array of rows.");
   return { rows, envelope };
 }
 
-/** A body that ends with its connection, or within its gzip, is cut off without any error from fetch. */
+/** fetch raises no error for a body that is cut off by a closed connection, or inside its gzip data. */
 function isUnfinished(text: string, first: number): boolean {
   try {
     return "{[".includes(text.charAt(first)) && !endOfValue(text, first, 0);
@@ -68,15 +68,15 @@ function isUnfinished(text: string, first: number): boolean {
 export async function readPage(text: string, path: string | undefined, write: Write): Promise<Page> {
   const first = afterSpace(text, 0);
   if (first === text.length)
-    throw new Transient("is empty", "A page without rows holds an empty array. Check the URL.");
+    throw new TransientFailure("is empty", "A page without rows holds an empty array. Check the URL.");
   if (text[first] === "<")
     throw new PageFailure("is HTML or XML, not JSON", "Check the URL and the credentials: it may be a sign-in page.");
   try {
-    return await takeApart(text, first, path, write);
+    return await splitPage(text, first, path, write);
   } catch (error) {
-    if (!(error instanceof SyntaxError || error instanceof Unreadable)) throw error;
+    if (!(error instanceof SyntaxError || error instanceof UnreadableFile)) throw error;
     if (isUnfinished(text, first)) throw cutOff();
-    if (error instanceof Unreadable && error.row)
+    if (error instanceof UnreadableFile && error.row)
       throw new PageFailure(`${error.message} (row ${error.row} of the page)`, error.remedy);
     throw new PageFailure("is not valid JSON", "Check that the URL gives one JSON document, not JSON Lines or CSV.");
   }

@@ -1,51 +1,46 @@
-// A page's bytes as text. Nothing is replaced or guessed.
-import { isAscii, isUtf8 } from "node:buffer";
+// Decodes a page strictly: invalid bytes are an error.
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { errorCode } from "../../base/errors.js";
 import { LIMITS } from "../../base/limits.js";
+import { chunkDecoder, isMislabelledUtf8, Undecodable, UnknownEncoding } from "../../formats/text.js";
 import { isUtf8Name } from "../../spec/file-format.js";
-import type { Answer } from "./client.js";
-import { cutOff, PageFailure, Transient, tooLarge } from "./failures.js";
+import { cutOff, PageFailure, TransientFailure, tooLarge } from "./failures.js";
+import type { PageResponse } from "./fetch-page.js";
 
-const MARKS = { efbbbf: "utf-8", fffe0000: "utf-32le", fffe: "utf-16le", feff: "utf-16be" };
 const CHARSET_REMEDY = "Set charset to what the server really sends, such as utf-8 or windows-1252.";
 
-/** fetch has undone any Content-Encoding. This is for a .gz file that is served as it lies. */
+/** fetch has already handled Content-Encoding. This is for a .gz file that is served without that header. */
 async function unpacked(body: Buffer): Promise<Buffer> {
   if (body[0] !== 0x1f || body[1] !== 0x8b) return body;
   return promisify(gunzip)(body, { maxOutputLength: LIMITS.pageBytes }).catch((error: unknown) => {
     throw errorCode(error) === "ERR_BUFFER_TOO_LARGE"
       ? tooLarge()
-      : new Transient("is gzip that is cut off or damaged");
+      : new TransientFailure("is gzip that is cut off or damaged");
   });
 }
 
-function fromUtf8(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString().replace(/^\ufeff/, "");
-  const endsWithinCharacter = [1, 2, 3].some((cut) => (bytes.at(-cut) ?? 0) >= 0xc2 && isUtf8(bytes.subarray(0, -cut)));
-  throw endsWithinCharacter ? cutOff() : new PageFailure("has bytes that are not UTF-8", CHARSET_REMEDY);
-}
-
-async function fromOther(bytes: Buffer, charset: string): Promise<string> {
-  const { default: iconv } = await import("iconv-lite");
-  // As in a browser: what is called Latin-1 has Windows' euro sign and quotes.
-  const name = /^(iso[-_]?8859-1|latin-?1)$/i.test(charset) ? "windows-1252" : charset;
-  if (!iconv.encodingExists(name)) throw new PageFailure("is in a charset that is unknown", CHARSET_REMEDY);
-  const text = iconv.decode(bytes, name);
-  if (text.includes("\ufffd")) throw new PageFailure("has bytes that its charset lacks", CHARSET_REMEDY);
-  return text;
-}
-
-/** A byte order mark decides, else the setting, else the server. */
-export async function textOf({ body, headers }: Answer, setting: string | undefined): Promise<string> {
+/** The encoding is named by a byte order mark, else by the `charset` setting, else by the server. */
+export async function pageText({ body, headers }: PageResponse, setting: string | undefined): Promise<string> {
   const bytes = await unpacked(body);
-  const start = bytes.toString("hex", 0, 4);
-  const certain = Object.entries(MARKS).find(([mark]) => start.startsWith(mark))?.[1] ?? setting;
-  const charset = certain ?? /;\s*charset\s*=\s*"?([^";,\s]+)/i.exec(headers.get("content-type") ?? "")?.[1];
-  if (!charset || isUtf8Name(charset)) return fromUtf8(bytes);
-  // Many servers label everything Latin-1. Believing them would turn é into two other letters.
-  if (!certain && !bytes.includes(0) && !isAscii(bytes) && isUtf8(bytes))
-    throw new PageFailure("looks like UTF-8, but its Content-Type names another charset", CHARSET_REMEDY);
-  return fromOther(bytes, charset);
+  const label = /;\s*charset\s*=\s*"?([^";,\s]+)/i.exec(headers.get("content-type") ?? "")?.[1];
+  const charset = getBOMEncoding(bytes) ?? setting ?? label;
+  try {
+    if (await isMislabelledUtf8(bytes, charset))
+      throw new PageFailure(
+        `looks like UTF-8, but ${setting ? "the input" : "its Content-Type"} names another charset`,
+        CHARSET_REMEDY,
+      );
+    return (await chunkDecoder(charset))(bytes, true);
+  } catch (error) {
+    if (error instanceof UnknownEncoding) throw new PageFailure("is in a charset that is unknown", CHARSET_REMEDY);
+    if (!(error instanceof Undecodable)) throw error;
+    // If only the last character is incomplete, the page was cut off.
+    if (!(await chunkDecoder(charset, false))(bytes).includes("\ufffd")) throw cutOff();
+    throw new PageFailure(
+      `has bytes that are not ${isUtf8Name(charset) ? "UTF-8" : "valid in its charset"}`,
+      CHARSET_REMEDY,
+    );
+  }
 }

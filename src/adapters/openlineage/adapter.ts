@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { openLineage } from "#settings";
-import { DataRaftError } from "../../base/errors.js";
+import { unavailable } from "../../base/errors.js";
 import { projectPath } from "../../base/files.js";
 import type { OpenLineageSpec } from "../../spec/schema/catalog.js";
 import type { Catalog } from "../catalog.js";
@@ -24,10 +24,9 @@ const catalog: Catalog<OpenLineageSpec> = {
   describe,
   check,
   send: async (settings, event, context) => {
-    // Only now is it known what a `${NAME}` stands for.
+    // The address is checked again, now that each `${NAME}` has its value.
     const [problem] = check(settings);
-    if (problem)
-      throw new DataRaftError("unavailable", "Its address is neither an HTTP URL nor a path.", problem.remedy);
+    if (problem) throw unavailable("Its address is neither an HTTP URL nor a path.", problem.remedy);
     await (await import("./send.js")).send(settings, event, context);
   },
 };

@@ -1,5 +1,5 @@
 import { VERSION } from "../../base/version.js";
-import type { CatalogCheck, CatalogColumn } from "../catalog.js";
+import type { CatalogCheck, CatalogField } from "../catalog.js";
 
 export const PRODUCER = `urn:dataraft:${VERSION}`;
 
@@ -20,7 +20,7 @@ export function facet(key: keyof typeof SCHEMAS, content: object): object {
   return { [key]: { _producer: PRODUCER, _schemaURL, ...content } };
 }
 
-export function schemaFacet(columns: readonly CatalogColumn[]): object {
+export function schemaFacet(columns: readonly CatalogField[]): object {
   return facet("schema", { fields: columns.map(({ name, type, description }) => ({ name, type, description })) });
 }
 

@@ -1,45 +1,84 @@
-// A catalog event as an OpenLineage RunEvent. The job is the product; it reads all that was read to build it.
-import { findNamed } from "../../base/words.js";
-import type { CatalogColumn, CatalogEvent, CatalogInput, CatalogProduct } from "../catalog.js";
+// Converts a catalog event to an OpenLineage RunEvent. The job is the product, and its inputs include all upstream
+// inputs.
+import { assertPresent } from "../../base/errors.js";
+import { findNamed, foldName } from "../../base/words.js";
+import type { CatalogColumn, CatalogEvent, CatalogField, CatalogInput, CatalogProduct } from "../catalog.js";
 import { assertionOf, facet, PRODUCER, schemaFacet } from "./facets.js";
-import { type DatasetName, placeName, productName } from "./names.js";
+import { type DatasetName, type Naming, placeName, productName } from "./names.js";
+import { jobNamespace } from "./namespace.js";
 
 type Origin = DatasetName & { field: string; isDirect: boolean };
 
+interface InputDataset extends DatasetName {
+  /** By folded name. */
+  fields: Map<string, CatalogField>;
+  release?: string;
+  assertions: object[];
+}
+
 class Datasets {
   readonly #traced = new Map<CatalogColumn, Origin[] | undefined>();
+  /** Several inputs may read one dataset. */
+  readonly #datasets = new Map<CatalogInput, InputDataset>();
 
   constructor(
     private readonly event: CatalogEvent,
-    private readonly root: string,
-  ) {}
+    private readonly naming: Naming,
+  ) {
+    const byName = new Map<string, InputDataset>();
+    for (const product of [event.product, ...event.upstream]) {
+      for (const input of product.inputs) {
+        const name = this.#nameOf(product, input);
+        const dataset = byName.get(JSON.stringify(name)) ?? { ...name, fields: new Map(), assertions: [] };
+        byName.set(JSON.stringify(name), dataset);
+        this.#datasets.set(input, dataset);
+        this.#describe(dataset, product, input);
+      }
+    }
+  }
+
+  /** Marquez drops the lineage of a field that is not in its input's schema, so every field that is used is listed. */
+  #describe(dataset: InputDataset, reader: CatalogProduct, input: CatalogInput): void {
+    const used = reader.columns.flatMap(({ sources = [] }) =>
+      sources.flatMap((source): CatalogField[] => (source.input === input.name ? [{ name: source.column }] : [])),
+    );
+    for (const field of [...(this.#built(input)?.columns ?? input.columns ?? []), ...used]) {
+      const known = dataset.fields.get(foldName(field.name));
+      if (!known || (field.type && !known.type)) dataset.fields.set(foldName(field.name), field);
+    }
+    if ("product" in input && input.release) dataset.release = input.release;
+    // Assertions are a facet of inputs, so a product's checks go with its main input.
+    if (input.name === "source")
+      dataset.assertions.push(...reader.checks.map((check) => assertionOf(reader.id, check)));
+  }
 
   #nameOf(reader: CatalogProduct, input: CatalogInput): DatasetName {
     if ("product" in input) return productName(this.event.project, input.product);
-    return placeName(input, this.root, `${reader.id}.${input.name}`);
+    return placeName(input, this.naming, `${reader.id}.${input.name}`);
   }
 
-  /** The product behind an input, if it was built on the way. */
+  /** The upstream product behind an input, if this run built it without publishing it. */
   #built(input: CatalogInput): CatalogProduct | undefined {
     return "product" in input && !input.release
       ? this.event.upstream.find(({ id }) => id === input.product)
       : undefined;
   }
 
-  /** No job writes a product that was only built on the way, so the trail goes on through it. */
+  /** No job writes an unpublished upstream product, so the lineage continues through it to its own inputs. */
   #origins(product: CatalogProduct, column: CatalogColumn): Origin[] | undefined {
     if (this.#traced.has(column)) return this.#traced.get(column);
-    const found = column.sources?.flatMap(({ input: name, column: field, kind }): Origin[] => {
-      const input = product.inputs.find((each) => each.name === name);
+    const found = column.sources?.flatMap((source): Origin[] => {
+      const input = product.inputs.find((each) => each.name === source.input);
       if (!input) return [];
+      const { namespace, name, fields } = assertPresent(this.#datasets.get(input));
+      // SQL may spell it in another case than the schema, and Marquez compares exactly.
+      const field = assertPresent(fields.get(foldName(source.column))).name;
       const built = this.#built(input);
       const inner = built && findNamed(built.columns, field);
-      const origins = (inner && this.#origins(built, inner)) ?? [
-        { ...this.#nameOf(product, input), field, isDirect: true },
-      ];
-      return origins.map((origin) => ({ ...origin, isDirect: origin.isDirect && kind === "value" }));
+      const origins = (inner && this.#origins(built, inner)) ?? [{ namespace, name, field, isDirect: true }];
+      return origins.map((origin) => ({ ...origin, isDirect: origin.isDirect && source.kind === "value" }));
     });
-    // Of two ways from one field, the direct one is kept.
+    // If a field is both a direct and an indirect source, the direct one is kept.
     const ordered = found?.toSorted((a, b) => Number(a.isDirect) - Number(b.isDirect));
     const byField =
       ordered && new Map(ordered.map((one) => [JSON.stringify([one.namespace, one.name, one.field]), one]));
@@ -59,24 +98,14 @@ class Datasets {
     return fields.length ? facet("columnLineage", { fields: Object.fromEntries(fields) }) : {};
   }
 
-  /** Assertions are a facet of inputs, so a product's checks go with its main input. */
   inputs(): object[] {
-    const datasets = new Map<string, DatasetName & { facets: object; assertions: object[] }>();
-    for (const product of [this.event.product, ...this.event.upstream]) {
-      for (const input of product.inputs) {
-        const name = this.#nameOf(product, input);
-        const dataset = datasets.get(JSON.stringify(name)) ?? { ...name, facets: {}, assertions: [] };
-        datasets.set(JSON.stringify(name), dataset);
-        const built = this.#built(input);
-        if (built) Object.assign(dataset.facets, schemaFacet(built.columns));
-        if ("product" in input && input.release)
-          Object.assign(dataset.facets, facet("version", { datasetVersion: input.release }));
-        if (input.name === "source")
-          dataset.assertions.push(...product.checks.map((check) => assertionOf(product.id, check)));
-      }
-    }
-    return [...datasets.values()].map(({ assertions, ...dataset }) => ({
-      ...dataset,
+    return [...new Set(this.#datasets.values())].map(({ namespace, name, fields, release, assertions }) => ({
+      namespace,
+      name,
+      facets: {
+        ...(fields.size ? schemaFacet([...fields.values()]) : {}),
+        ...(release ? facet("version", { datasetVersion: release }) : {}),
+      },
       inputFacets: assertions.length ? facet("dataQualityAssertions", { assertions }) : {},
     }));
   }
@@ -98,7 +127,7 @@ class Datasets {
         outputFacets: facet("outputStatistics", { rowCount, size, fileCount }),
       },
       ...event.outputs.map((output) => ({
-        ...placeName(output, this.root, output.port),
+        ...placeName(output, this.naming, output.port),
         facets,
         outputFacets: facet("outputStatistics", { rowCount }),
       })),
@@ -106,15 +135,15 @@ class Datasets {
   }
 }
 
-export function runEvent(event: CatalogEvent, namespace: string, root: string): object {
-  const datasets = new Datasets(event, root);
+export function runEvent(event: CatalogEvent, namespace: string, naming: Naming): object {
+  const datasets = new Datasets(event, naming);
   const facets =
     event.type === "fail" ? facet("errorMessage", { message: event.message, programmingLanguage: "TypeScript" }) : {};
   return {
     eventType: event.type.toUpperCase(),
     eventTime: event.time,
     run: { runId: event.id, facets },
-    job: { namespace, name: event.product.id },
+    job: { namespace: jobNamespace(namespace), name: event.product.id },
     inputs: datasets.inputs(),
     outputs: datasets.outputs(),
     producer: PRODUCER,

@@ -11,8 +11,8 @@ export async function send(
   event: CatalogEvent,
   { root, signal }: CatalogContext,
 ): Promise<void> {
-  const { openlineage: address, endpoint = "api/v1/lineage", namespace = event.project, token } = settings;
-  const body = runEvent(event, namespace, root);
+  const { openlineage: address, endpoint = "api/v1/lineage", namespace = event.project, token, variables } = settings;
+  const body = runEvent(event, namespace, { root, variables });
   if (isHttp(address)) await submit({ url: address, token, signal }, "POST", endpoint, body);
   else appendLine(resolve(root, address), JSON.stringify(body));
 }

@@ -1,15 +1,13 @@
-// Puts a published product into OpenMetadata as a table, and then links it. Every request is safe to repeat.
-import { findNamed } from "../../base/words.js";
+// Registers a published product in OpenMetadata as a table, with its lineage. Every request is idempotent.
 import type { OpenMetadataSpec } from "../../spec/schema/catalog.js";
 import type { CatalogContext, CatalogEvent, CatalogInput, CatalogProduct } from "../catalog.js";
 import { getEntity, putEntity, type Server, submit } from "../catalog-request.js";
-import { columnName, quoted, tableOf } from "./table.js";
+import { descriptionPatch, findColumn, quoted, type TableContent, tableOf } from "./table.js";
 
-interface Table {
+interface Table extends TableContent {
   id: string;
   fullyQualifiedName: string;
   tableType?: string;
-  columns?: { name: string }[];
 }
 
 class Registration {
@@ -21,6 +19,7 @@ class Registration {
   constructor(
     private readonly settings: OpenMetadataSpec,
     private readonly server: Server,
+    private readonly warn: CatalogContext["warn"],
   ) {
     this.#schema = [settings.service, settings.database, settings.schema].map(quoted).join(".");
   }
@@ -34,7 +33,7 @@ class Registration {
     return this.#tables.get(name);
   }
 
-  /** Of teams, only a group can own a table. */
+  /** The only type of team that can own a table is a group. */
   async #findOwners(name: string): Promise<object[] | undefined> {
     const team = await this.#get<{ id: string; teamType?: string }>("teams", name);
     if (team && (team.teamType ?? "Group") === "Group") return [{ id: team.id, type: "team" }];
@@ -45,11 +44,13 @@ class Registration {
   async #put(product: CatalogProduct, tableType: string): Promise<Table> {
     const { id, owner = "" } = product;
     if (owner && !this.#owners.has(owner)) this.#owners.set(owner, await this.#findOwners(owner));
-    const body = { ...tableOf(product), tableType, databaseSchema: this.#schema, owners: this.#owners.get(owner) };
+    const content = tableOf(product);
+    const body = { ...content, tableType, databaseSchema: this.#schema, owners: this.#owners.get(owner) };
     const table = await putEntity<Table>(this.server, "api/v1/tables", body);
+    const patch = descriptionPatch(content, table);
+    if (patch.length) await submit(this.server, "PATCH", `api/v1/tables/${encodeURIComponent(table.id)}`, patch);
     const fullyQualifiedName = `${this.#schema}.${id}`;
-    const columns = product.columns.map(({ name }) => ({ name: columnName(name) }));
-    const known = { id: table.id, fullyQualifiedName, columns };
+    const known = { id: table.id, fullyQualifiedName, columns: content.columns };
     this.#tables.set(fullyQualifiedName, known);
     return known;
   }
@@ -63,18 +64,20 @@ class Registration {
   /** The server refuses an edge that names a column which its table lacks. */
   async #link(product: CatalogProduct, to: Table, fromName: string): Promise<void> {
     const from = await this.#table(fromName);
+    const inputs = product.inputs.filter((input) => this.#fullNameOf(product, input) === fromName);
+    if (!from && inputs.some((input) => !("product" in input)))
+      this.warn(`It has no table ${fromName}, so ${product.id} is not linked to it. Correct that name under sources.`);
     if (!from || from.id === to.id) return;
-    const inputs = product.inputs
-      .filter((input) => this.#fullNameOf(product, input) === fromName)
-      .map(({ name }) => name);
+    const fullNames = ({ columns = [] }: Table, tableName: string, column: string): string[] => {
+      const found = findColumn(columns, column);
+      return found ? [`${tableName}.${quoted(found.name)}`] : [];
+    };
     const columnsLineage = product.columns.flatMap(({ name, sources = [] }) => {
       const fromColumns = sources
-        .filter(({ input, kind }) => kind === "value" && inputs.includes(input))
-        .flatMap(({ column }) => findNamed(from.columns ?? [], columnName(column)) ?? [])
-        .map((column) => `${fromName}.${quoted(column.name)}`);
-      return fromColumns.length
-        ? { fromColumns, toColumn: `${to.fullyQualifiedName}.${quoted(columnName(name))}` }
-        : [];
+        .filter((source) => source.kind === "value" && inputs.some((input) => input.name === source.input))
+        .flatMap(({ column }) => fullNames(from, fromName, column));
+      const [toColumn] = fullNames(to, to.fullyQualifiedName, name);
+      return fromColumns.length ? { fromColumns, toColumn } : [];
     });
     const edge = {
       fromEntity: { id: from.id, type: "table" },
@@ -90,17 +93,21 @@ class Registration {
       await this.#link(product, table, name);
   }
 
-  /** A product that is only ever built on the way is a view. One with a release of its own is left as that describes it. */
+  /** An upstream product that was never published is registered as a view. A published one is left unchanged. */
   async addUpstream(product: CatalogProduct): Promise<void> {
     const known = await this.#table(`${this.#schema}.${product.id}`);
     if (!known || known.tableType === "View") await this.add(product, "View");
   }
 }
 
-export async function send(settings: OpenMetadataSpec, event: CatalogEvent, { signal }: CatalogContext): Promise<void> {
+export async function send(
+  settings: OpenMetadataSpec,
+  event: CatalogEvent,
+  { signal, warn }: CatalogContext,
+): Promise<void> {
   // OpenMetadata describes tables, and a run that did not complete has changed none.
   if (event.type !== "complete") return;
-  const registration = new Registration(settings, { url: settings.openmetadata, token: settings.token, signal });
+  const registration = new Registration(settings, { url: settings.openmetadata, token: settings.token, signal }, warn);
   for (const product of event.upstream) await registration.addUpstream(product);
   await registration.add(event.product, "Regular");
 }

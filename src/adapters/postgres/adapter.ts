@@ -1,13 +1,27 @@
 import { postgresSource, postgresTarget } from "#settings";
 import { hidePasswords } from "../../base/secrets.js";
+import { splitTableName } from "../../base/table-name.js";
 import type { PostgresSourceSpec, PostgresTargetSpec } from "../../spec/schema/database.js";
 import type { Adapter, Description, SettingProblem, Source, Target } from "../protocol.js";
 import { checkTable, repeatOf } from "../tables.js";
+import { databaseAddress } from "./parameters.js";
 
-/** A password or a parameter may change without making it another place. */
+/** Leaves out the password and most parameters, since changing them does not change the location. */
 function describe({ postgres, table, query }: PostgresSourceSpec): Description {
   const place = hidePasswords(postgres).replace(/:(\*\*\*|\$\{\w+\})@/, "@");
-  return { place: /[?&](host|port|dbname|options)=/.test(place) ? place : place.replace(/\?.*/, ""), table, query };
+  return {
+    place: /[?&](host|hostaddr|port|dbname|options|service|user)=/.test(place) ? place : place.replace(/\?.*/, ""),
+    table,
+    query,
+  };
+}
+
+/** The options can set the search path, which decides what a name without a schema means. */
+function identify({ postgres, table }: PostgresTargetSpec): string {
+  const { host, port, database, options } = databaseAddress(postgres);
+  const name = splitTableName(table, (part) => part.toLowerCase());
+  const schema = name.at(-2) ?? (options?.includes("search_path") ? options : "public");
+  return JSON.stringify([host.toLowerCase(), port, database, schema, name.at(-1)]);
 }
 
 function check(settings: PostgresSourceSpec): SettingProblem[] {
@@ -29,7 +43,9 @@ const target: Target<PostgresTargetSpec> = {
   check,
   repeat: repeatOf,
   stage: async (settings, delivery) => (await import("./write.js")).stage(settings, delivery),
-  exists: async (settings, context) => (await import("./write.js")).exists(settings, context),
+  contents: async (settings, context) => (await import("./write.js")).contents(settings, context),
+  removeDates: async (settings, dates, context) => (await import("./write.js")).removeDates(settings, dates, context),
+  identify,
 };
 
 export const postgres: Adapter = {

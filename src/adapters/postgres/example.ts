@@ -4,7 +4,7 @@ import { uniqueSuffix } from "../../base/files.js";
 import type { AdapterSettings, Example } from "../protocol.js";
 import { Transaction } from "./connection.js";
 
-/** A table with a name of its own, which is dropped again. */
+/** Uses a table with a unique name, and drops it afterwards. */
 export function example({ postgres, table: given }: AdapterSettings): Example {
   if (typeof postgres !== "string" || given) {
     const remedy = "Give it only a server where it may make tables: --set postgres=URL.";

@@ -4,8 +4,8 @@ import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import { to as copyTo } from "pg-copy-streams";
 import { literal } from "../../base/quote.js";
-import { parseType } from "../../spec/column-type.js";
 import type { PostgresSourceSpec } from "../../spec/schema/database.js";
+import { parseType } from "../../types/column-type.js";
 import type { Context, Snapshot, SourceColumn } from "../protocol.js";
 import { queryOf } from "../tables.js";
 import { postgresTable, Transaction } from "./connection.js";
@@ -26,15 +26,15 @@ const TYPES = new Map<number, string>([
   [OID.MONEY, "decimal(22,3)"],
 ]);
 
-/** A numeric without a precision, or with one that no decimal has, comes as its exact text. */
+/** A numeric is read as exact text if it has no precision, or one that the decimal type does not support. */
 function columnOf({ name, dataTypeID, dataTypeModifier }: pg.FieldDef): SourceColumn {
   if (dataTypeID !== OID.NUMERIC) return { name, type: TYPES.get(dataTypeID) };
   const type = `decimal(${(dataTypeModifier - 4) >> 16},${(dataTypeModifier - 4) & 0xffff})`;
   return { name, type: parseType(type) && type };
 }
 
-/** The spelling that is read quickest, and that does not depend on the server's locale. */
-function spelled(column: string, { dataTypeID }: pg.FieldDef, zone: string): string {
+/** SQL for the column in the text format that is fastest to read and does not depend on the server's locale. */
+function exportSql(column: string, { dataTypeID }: pg.FieldDef, zone: string): string {
   // A char(n) loses its padding, as it does in any comparison.
   if (dataTypeID === OID.BOOL || dataTypeID === OID.BPCHAR) return `${column}::text`;
   if (dataTypeID === OID.MONEY) return `${column}::numeric`;
@@ -52,7 +52,7 @@ export function read(settings: PostgresSourceSpec, context: Context): Promise<Sn
     const described = { text: `select * from (${query}) as source limit 0`, queryMode: "extended" };
     const { fields } = await transaction.client.query(described);
     const names = fields.map((_, index) => `c${index}`);
-    const values = fields.map((field, index) => spelled(`c${index}`, field, timezone));
+    const values = fields.map((field, index) => exportSql(`c${index}`, field, timezone));
     const rows = `select ${values.join(", ")} from (${query}) as source${names.length ? `(${names.join(", ")})` : ""}`;
     const path = context.scratchFile("csv");
     const copy = transaction.client.query(copyTo(`copy (${rows}) to stdout (format csv)`, { highWaterMark: 1 << 20 }));

@@ -2,60 +2,50 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { from as copyFrom } from "pg-copy-streams";
-import { DataRaftError } from "../../base/errors.js";
+import { unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
+import { withoutSecrets } from "../../base/secrets.js";
 import type { PostgresTargetSpec } from "../../spec/schema/database.js";
-import type { Context, Delivery, Staged } from "../protocol.js";
-import { changesFor, columnsFor, Ownership, replacedRows, type TableColumn, type TableName } from "../tables.js";
+import type { Contents, Context, Delivery, Staged } from "../protocol.js";
+import { columnsFor } from "../table-columns.js";
+import { Ownership, replacedRows, rowsOfDates, type TableName, tableContents } from "../tables.js";
+import { alterTableStatement, columnsOf, definitionOf } from "./columns.js";
 import { checkName, postgresTable, Transaction } from "./connection.js";
-
-/** Of each list, the first is what a new column gets. The others take a value unchanged or refuse it. */
-const TYPES: Record<string, string[]> = {
-  string: ["text", "character varying"],
-  integer: ["bigint", "integer", "smallint", "numeric"],
-  number: ["double precision"],
-  boolean: ["boolean"],
-  date: ["date"],
-  time: ["time without time zone"],
-  timestamp: ["timestamp with time zone"],
-};
-
-function typesFor(type: string): string[] {
-  return TYPES[type] ?? [type.replace("decimal", "numeric"), "numeric"];
-}
-
-function definitionOf({ name, type }: TableColumn): string {
-  return `${identifier(name)} ${typesFor(type)[0]}`;
-}
 
 interface Relation {
   kind: string;
   comment: string | null;
-  /** Something there can add, remove or hide rows, so that COPY's own count does not tell what it holds. */
-  isActive: boolean;
+  /**
+   * Triggers, rules, child tables or row security can add, remove or hide rows, so COPY's row count is not reliable.
+   */
+  mayAlterRows: boolean;
 }
 
 async function relationOf(transaction: Transaction, { sql }: TableName): Promise<Relation | undefined> {
   const query = `select relkind as kind, obj_description(oid, 'pg_class') as comment,
-    relhastriggers or relhassubclass or relrowsecurity or relhasrules as "isActive" from pg_class where oid = to_regclass($1)`;
+    relhastriggers or relhassubclass or relrowsecurity or relhasrules as "mayAlterRows" from pg_class where oid = to_regclass($1)`;
   return (await transaction.rows<Relation>(query, [sql]))[0];
 }
 
-/** With our name for each type that has one. */
-async function columnsOf(transaction: Transaction, { sql }: TableName, wanted: TableColumn[]): Promise<TableColumn[]> {
-  const columns = await transaction.rows<TableColumn>(
-    `select attname as name, format_type(atttypid, atttypmod) as type from pg_attribute
-     where attrelid = to_regclass($1) and attnum > 0 and not attisdropped order by attnum`,
+/** Deletes rows, unless a foreign key would then delete or change rows that the port did not write. */
+async function deleteRows(transaction: Transaction, { sql }: TableName, where: string): Promise<void> {
+  const { rowCount } = await transaction.client.query(`delete from ${sql}${where}`);
+  if (!rowCount) return;
+  // This runs after the delete, whose lock prevents new foreign keys. The error rolls the delete back.
+  const [key] = await transaction.rows<{ name: string; table: string }>(
+    `with recursive family(id) as (
+       select to_regclass($1)::oid union select inhrelid from pg_inherits join family on inhparent = id)
+     select conname as name, conrelid::regclass::text as table from pg_constraint join family on confrelid = id
+     where contype = 'f' and confdeltype in ('c', 'n', 'd') order by conparentid limit 1`,
     [sql],
   );
-  return columns.map(({ name, type }) => {
-    const fitting = wanted.find((column) => column.name === name && typesFor(column.type).includes(type));
-    const ours = Object.keys(TYPES).find((kind) => TYPES[kind]?.[0] === type);
-    return { name, type: fitting?.type ?? ours ?? type.replace("numeric(", "decimal(") };
-  });
+  if (!key) return;
+  const message = `Deleting this port's old rows would also change the table ${key.table}, through the foreign key ${key.name}.`;
+  const remedy = "Drop that key, or make it ON DELETE NO ACTION DEFERRABLE INITIALLY DEFERRED. Nothing was changed.";
+  throw unavailable(withoutSecrets(message), remedy);
 }
 
-/** Empties the table of what this delivery replaces, and fits its columns. */
+/** Deletes the rows that this delivery replaces, and adapts the table's columns. */
 async function prepare(
   transaction: Transaction,
   settings: PostgresTargetSpec,
@@ -64,25 +54,13 @@ async function prepare(
   delivery: Delivery,
 ): Promise<void> {
   if (kind !== "r" && kind !== "p")
-    throw new DataRaftError("unavailable", `${settings.table} is a view or the like, not a table.`, "Name a table.");
-  const wanted = columnsFor(settings, delivery);
-  const { add, drop, retype } = changesFor(settings, await columnsOf(transaction, table, wanted), wanted);
-  const appends = settings.mode === "append";
-
+    throw unavailable(`${settings.table} is a view or another kind of relation, not a table.`, "Name a table.");
+  const alteration = await alterTableStatement(transaction, settings, table, delivery);
   // Only a plain table takes COPY FREEZE, without which a reader's older snapshot would find a truncated table empty.
-  await transaction.run(
-    appends || kind === "p"
-      ? `delete from ${table.sql}${replacedRows(settings, delivery)}`
-      : `truncate only ${table.sql}`,
-  );
-  const actions = [
-    ...drop.map((name) => `drop column ${identifier(name)}`),
-    ...add.map((column) => `add column ${definitionOf(column)}`),
-    ...retype.map(
-      ({ name, type }) => `alter column ${identifier(name)} type ${typesFor(type)[0]}${appends ? "" : " using null"}`,
-    ),
-  ];
-  if (actions.length) await transaction.run(`alter table ${table.sql} ${actions.join(", ")}`);
+  if (settings.mode === "append" || kind === "p")
+    await deleteRows(transaction, table, replacedRows(settings, delivery));
+  else await transaction.run(`truncate only ${table.sql}`);
+  if (alteration) await transaction.run(alteration);
 }
 
 export async function stage(settings: PostgresTargetSpec, delivery: Delivery): Promise<Staged> {
@@ -92,7 +70,7 @@ export async function stage(settings: PostgresTargetSpec, delivery: Delivery): P
   const appends = settings.mode === "append";
   const { path } = await delivery.toFile({ format: "copy", unordered: true, stamp: appends });
   return Transaction.begin(settings, "read write", delivery, async (transaction) => {
-    // Writers take turns, even at a table that does not exist yet.
+    // The advisory lock serialises writers, even if the table does not exist yet.
     await transaction.rows("select pg_advisory_xact_lock(hashtext('dataraft'), hashtext($1))", [table.name]);
     const relation = await relationOf(transaction, table);
     const ownership = new Ownership(delivery, relation?.comment ?? "");
@@ -111,7 +89,7 @@ export async function stage(settings: PostgresTargetSpec, delivery: Delivery): P
 
     const counting = `select count(*) from ${table.sql}${replacedRows(settings, delivery)}`;
     return {
-      rows: relation?.isActive
+      rows: relation?.mayAlterRows
         ? Number((await transaction.rows<{ count: string }>(counting))[0]?.count)
         : copy.rowCount,
       mark: ownership.mark,
@@ -124,13 +102,34 @@ export async function stage(settings: PostgresTargetSpec, delivery: Delivery): P
   });
 }
 
-/** Asked on every cached publication, so a server that is down must not hold that up. */
-const PATIENCE_SECONDS = 3;
+/** Every cached publication checks the table, so a server that is down must not delay it for long. */
+const QUICK_TIMEOUT_SECONDS = 3;
 
-export function exists(settings: PostgresTargetSpec, context: Context): Promise<boolean> {
-  return Transaction.begin({ ...settings, timeout: PATIENCE_SECONDS }, "read only", context, async (transaction) => {
-    const relation = await relationOf(transaction, postgresTable(settings.table));
+export function contents(
+  settings: PostgresTargetSpec,
+  context: Context & { quick: boolean },
+): Promise<Contents | undefined> {
+  const timeout = context.quick ? QUICK_TIMEOUT_SECONDS : settings.timeout;
+  const table = postgresTable(settings.table);
+  return Transaction.begin({ ...settings, timeout }, "read only", context, async (transaction) => {
+    const relation = await relationOf(transaction, table);
+    const select = async (text: string): Promise<unknown[][]> =>
+      (await transaction.client.query({ text, rowMode: "array" })).rows;
+    const found =
+      relation &&
+      (await tableContents(
+        settings,
+        { ...table, comment: relation.comment ?? "", columns: await columnsOf(transaction, table) },
+        select,
+      ));
     await transaction.close();
-    return relation !== undefined;
+    return found;
+  });
+}
+
+export function removeDates(settings: PostgresTargetSpec, dates: readonly string[], context: Context): Promise<void> {
+  return Transaction.begin(settings, "read write", context, async (transaction) => {
+    await deleteRows(transaction, postgresTable(settings.table), rowsOfDates(dates));
+    await transaction.commit();
   });
 }

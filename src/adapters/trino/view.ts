@@ -1,40 +1,41 @@
 // A port that is a view of the release's table. One statement switches it, and no row is copied.
-import { DataRaftError, present } from "../../base/errors.js";
+import { assertPresent, unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
-import { qualified } from "../../base/table-name.js";
+import { withoutSecrets } from "../../base/secrets.js";
+import { qualified, trinoName } from "../../base/table-name.js";
 import type { TrinoTargetSpec } from "../../spec/schema/trino.js";
-import type { Context, Delivery, Staged } from "../protocol.js";
-import { Ownership } from "../tables.js";
-import { trinoName } from "./adapter.js";
+import type { Contents, Context, Delivery, Staged } from "../protocol.js";
+import { markIn, Ownership } from "../tables.js";
 
-/** Undefined where its schema is not there either; null where only the view is not. */
+/** The relation's type. Undefined if the schema does not exist, and null if only the view does not. */
 async function kindOf(settings: TrinoTargetSpec, { trino }: Context): Promise<unknown> {
   const [catalog = "", schema = "", name = ""] = trinoName(settings);
   const catalogue = `${identifier(catalog)}.information_schema`;
   const kind = `select table_type from ${catalogue}.tables where table_schema = ${literal(schema)} and table_name = ${literal(name)}`;
   return (
-    await present(trino)(`select (${kind}) from ${catalogue}.schemata where schema_name = ${literal(schema)}`)
+    await assertPresent(trino)(`select (${kind}) from ${catalogue}.schemata where schema_name = ${literal(schema)}`)
   )[0]?.[0];
+}
+
+async function commentOf(settings: TrinoTargetSpec, { trino }: Context): Promise<string> {
+  const [catalog = "", schema = "", name = ""] = trinoName(settings);
+  const query = `select comment from system.metadata.table_comments
+    where catalog_name = ${literal(catalog)} and schema_name = ${literal(schema)} and table_name = ${literal(name)}`;
+  return String((await assertPresent(trino)(query))[0]?.[0] ?? "");
 }
 
 export async function stage(settings: TrinoTargetSpec, delivery: Delivery): Promise<Staged> {
   const { trino: run, table, columns, release } = delivery;
   if (!run || !table) {
     const message = `${release} was made before the move to Trino, so a view cannot show it.`;
-    throw new DataRaftError("unavailable", message, "Publish its business date again.");
+    throw unavailable(message, "Publish its business date again.");
   }
   const parts = trinoName(settings);
-  const [catalog = "", schema = "", name = ""] = parts;
+  const [catalog = "", schema = ""] = parts;
   const kind = await kindOf(settings, delivery);
   if (kind && kind !== "VIEW")
-    throw new DataRaftError(
-      "unavailable",
-      `${settings.trino} is a table, and a port is a view.`,
-      "Choose another name.",
-    );
-  const comments = `select comment from system.metadata.table_comments
-    where catalog_name = ${literal(catalog)} and schema_name = ${literal(schema)} and table_name = ${literal(name)}`;
-  const ownership = new Ownership(delivery, kind ? String((await run(comments))[0]?.[0] ?? "") : "");
+    throw unavailable(`${withoutSecrets(settings.trino)} is a table, and a port is a view.`, "Choose another name.");
+  const ownership = new Ownership(delivery, kind ? await commentOf(settings, delivery) : "");
   if (kind) ownership.assertMayWrite({ ...settings, table: settings.trino });
   const [[rows] = []] = await run(`select count(*) from ${table}`);
   return {
@@ -52,6 +53,7 @@ export async function stage(settings: TrinoTargetSpec, delivery: Delivery): Prom
   };
 }
 
-export async function exists(settings: TrinoTargetSpec, context: Context): Promise<boolean> {
-  return Boolean(await kindOf(settings, context));
+/** The view's rows are the release's, which `verify` checks. */
+export async function contents(settings: TrinoTargetSpec, context: Context): Promise<Contents | undefined> {
+  return (await kindOf(settings, context)) ? { mark: markIn(await commentOf(settings, context)) } : undefined;
 }

@@ -1,30 +1,33 @@
 import type { Command } from "commander";
 import type { BackfillOptions } from "../../operations/backfill.js";
 import { EXIT, exitCodeOf } from "../exit-code.js";
-import { examples, perform, publishingOptions } from "../options.js";
+import { examples, publishingOptions, setAction } from "../options.js";
 
 export function addBackfill(program: Command): void {
   const command = program
     .command("backfill")
-    .description("publish each due date of a range, oldest first")
-    .argument("<product>")
+    .summary("publish a range of business dates")
+    .description(
+      "Publish each business date in a range, oldest first. If the product has an SLA, only its due dates are published. A backfill is idempotent: unchanged dates get no new release, so you can run it again to resume.",
+    )
+    .argument("<product>", "the id of the product")
     .requiredOption("--from <date>", "the first business date")
-    .requiredOption("--to <date>", "the last; also today, yesterday or due")
-    .option("--keep-going", "go on past a date that fails");
+    .requiredOption("--to <date>", "the last business date: YYYY-MM-DD, today, yesterday or due")
+    .option("--keep-going", "continue with the next date when one fails");
   publishingOptions(command);
-  examples(command, [["backfill payments --from 2026-01-01 --to yesterday", "Dates that have not changed are cached"]]);
-  perform<BackfillOptions>(command, async (invocation, [product = ""], options) => {
-    invocation.alertsAs = "backfill";
+  examples(command, [["backfill payments --from 2026-01-01 --to yesterday", "Publish all dates up to yesterday"]]);
+  setAction<BackfillOptions>(command, async (invocation, [product = ""], options) => {
+    invocation.hookCommand = "backfill";
     const [project, { backfill }, { backfillView }] = await Promise.all([
       invocation.project(),
       import("../../operations/backfill.js"),
       import("../../views/backfill.js"),
     ]);
     const value = await backfill(project, product, { ...invocation.work, ...options });
-    const wasCutShort = invocation.work.signal?.aborted && value.remaining.length;
+    const wasInterrupted = invocation.work.signal?.aborted && value.remaining.length;
     const exitCode = value.runs.reduce<number>(
       (highest, run) => Math.max(highest, exitCodeOf(run)),
-      wasCutShort ? EXIT.unavailable : EXIT.yes,
+      wasInterrupted ? EXIT.unavailable : EXIT.ok,
     );
     return { value, view: () => backfillView(product, value, invocation.quiet), exitCode, warnings: value.warnings };
   });

@@ -1,16 +1,17 @@
 import type { Command } from "commander";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 
 export function addDocs(program: Command): void {
   const command = program
     .command("docs")
-    .description("write a catalog site that opens from disk; it holds no rows")
-    .option("--out <dir>", "a new or empty folder, or an earlier site (default: site, in the project)");
+    .summary("generate a static data catalog site")
+    .description("Generate a static data catalog site. It needs no web server and contains no data rows.")
+    .option("--out <dir>", "a new or empty folder, or a previously generated site (default: site/ in the project)");
   examples(command, [
-    ["docs", "Then open site/index.html"],
-    ["docs --out /srv/www/catalog", "After each publication, for the products' consumers"],
+    ["docs", "Generate the site, then open site/index.html"],
+    ["docs --out /srv/www/catalog", "Update a shared catalog after each publication"],
   ]);
-  perform<{ out?: string }>(command, async (invocation, _, { out }) => {
+  setAction<{ out?: string }>(command, async (invocation, _, { out }) => {
     const [project, { writeDocs }, { siteFiles }, { docsView }] = await Promise.all([
       invocation.project(),
       import("../../operations/docs.js"),

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { type Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.js";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 
 interface Options {
   from?: string[];
@@ -9,7 +9,7 @@ interface Options {
   editors?: boolean;
 }
 
-function forShell(word: string): string {
+function shellQuote(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
@@ -21,32 +21,32 @@ function folderOf(root: string): string {
 export function addInit(program: Command): void {
   const command = program
     .command("init")
-    .description("start a project, or make checked products of files")
-    .option("--from <files...>", "a product for each, with the settings and types that all its rows support")
-    .option("--encoding <name>", "of those files, such as windows-1252 (default: UTF-8)")
+    .description("create a project, or products from data files")
+    .option("--from <files...>", "create a product for each file; settings and types are inferred from all rows")
+    .option("--encoding <name>", "the encoding of the --from files, such as windows-1252 (default: UTF-8)")
     .addOption(
-      new Option("--editors", "only set up, or refresh, the schemas that editors complete from").conflicts([
+      new Option("--editors", "only create or update the JSON Schemas that editors use for autocompletion").conflicts([
         "from",
         "encoding",
       ]),
     );
   examples(command, [
-    ["init -C shop", "A small project that runs and publishes"],
-    ["init --from orders.csv customers.csv", "A product for each file, in this project or a new one"],
-    ["init --editors", "Completion in editors, for a project that exists"],
+    ["init -C shop", "Create a small example project in the folder shop"],
+    ["init --from orders.csv customers.csv", "Create a product for each file, in this project or a new one"],
+    ["init --editors", "Set up editor autocompletion in an existing project"],
   ]);
-  perform<Options>(command, async ({ work, options: { directory }, quiet }, _, options) => {
+  setAction<Options>(command, async ({ work, options: { directory }, quiet }, _, options) => {
     const [{ init }, { initView, editorsView }] = await Promise.all([
       import("../../operations/init.js"),
       import("../../views/init.js"),
     ]);
     if (options.editors) {
-      const setup = (await import("../../operations/starting/editors.js")).setUpEditors(directory);
+      const setup = (await import("../../features/infer/scaffold/editors.js")).setUpEditors(directory);
       return { value: setup, view: () => editorsView(setup, folderOf(setup.root), quiet) };
     }
     const value = await init({ ...work, ...options, directory });
     const folder = folderOf(value.root);
-    const next = directory && folder ? `dataraft -C ${forShell(directory)}` : "dataraft";
+    const next = directory && folder ? `dataraft -C ${shellQuote(directory)}` : "dataraft";
     return { value, exitCode: exitCodeOf(value.run), view: () => initView(value, folder, next, quiet) };
   });
 }

@@ -1,22 +1,22 @@
 import type { Command } from "commander";
 import { DataRaftError } from "../../base/errors.js";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 
 export function addInspect(program: Command): void {
   const command = program
     .command("inspect")
-    .description("a product's definition, and what became of its last run and its release")
-    .argument("[product]", "X, or a release: X@v3 or X@2026-10-02")
-    .option("--run <id>", "show this run's report instead");
+    .description("show a product's spec, last run and release")
+    .argument("[product]", "PRODUCT, or a release: PRODUCT@v3 or PRODUCT@2026-10-02")
+    .option("--run <id>", "show the report of this run instead of a product");
   examples(command, [
-    ["inspect monthly_performance", "The last run and the current release"],
-    ["inspect monthly_performance@v1", "One release, and the run that made it"],
+    ["inspect monthly_performance", "Show the last run and the current release"],
+    ["inspect monthly_performance@v1", "Show one release and the run that created it"],
   ]);
-  perform<{ run?: string }>(command, async (invocation, [product], { run }) => {
+  setAction<{ run?: string }>(command, async (invocation, [product], { run }) => {
     const { inspect, inspectRun } = await import("../../operations/inspect.js");
     if (run !== undefined && product === undefined) {
       const [site, { runView }] = await Promise.all([invocation.site(), import("../../views/run.js")]);
-      const value = inspectRun(site, run);
+      const value = await inspectRun(site, run);
       return { value, view: () => runView(value) };
     }
     if (product === undefined || run !== undefined)

@@ -1,20 +1,20 @@
 import type { Command } from "commander";
 import { EXIT } from "../exit-code.js";
-import { actorOption, examples, perform, waitOption } from "../options.js";
+import { actorOption, examples, setAction, waitOption } from "../options.js";
 
 export function addLifecycle(program: Command): void {
   const command = program
     .command("lifecycle")
-    .description("show a product's state, or move it one step on")
-    .argument("<product>")
-    .argument("[state]", "validated, active, deprecated or retired")
+    .description("show or change a product's lifecycle state")
+    .argument("<product>", "the id of the product")
+    .argument("[state]", "the next state: validated, active, deprecated or retired")
     .addOption(actorOption())
     .addOption(waitOption());
   examples(command, [
-    ["lifecycle portfolio", "Its state, and every step so far"],
-    ["lifecycle portfolio validated", "Once a run has accepted it"],
+    ["lifecycle portfolio", "Show the current state and its history"],
+    ["lifecycle portfolio validated", "Mark the product as validated, after a successful run"],
   ]);
-  perform<{ actor?: string; wait?: number }>(command, async (invocation, [product = "", state], options) => {
+  setAction<{ actor?: string; wait?: number }>(command, async (invocation, [product = "", state], options) => {
     const [project, { lifecycle }, { lifecycleView }] = await Promise.all([
       invocation.project(),
       import("../../operations/lifecycle.js"),
@@ -24,7 +24,7 @@ export function addLifecycle(program: Command): void {
     return {
       value,
       view: () => lifecycleView(value, invocation.quiet),
-      exitCode: value.refusal ? EXIT.refused : EXIT.yes,
+      exitCode: value.refusal ? EXIT.refused : EXIT.ok,
     };
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { DataRaftError } from "../../base/errors.js";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 
 interface Options {
   downstream?: boolean;
@@ -11,20 +11,20 @@ interface Options {
 export function addLineage(program: Command): void {
   const command = program
     .command("lineage")
-    .description("what a product is made from, down to files")
-    .argument("[product]", "X, or a release: X@v3; default: the whole project")
-    .option("--column <name>", "follow one column through joins, aggregates and SQL")
-    .option("--downstream", "what is made from it instead")
-    .addOption(new Option("--format <format>", "how to draw it").choices(["tree", "mermaid", "dot"]).default("tree"));
+    .description("show the dependency graph (DAG) of products")
+    .argument("[product]", "PRODUCT, or a release: PRODUCT@v3 (default: the whole project)")
+    .option("--column <name>", "show column-level lineage: trace one column through joins, aggregates and SQL")
+    .option("--downstream", "show what depends on the product, instead of what it depends on")
+    .addOption(new Option("--format <format>", "output format").choices(["tree", "mermaid", "dot"]).default("tree"));
   examples(command, [
-    ["lineage monthly_performance", "From the specs; no data is read"],
-    ["lineage monthly_performance --column outstanding", "Which delivered columns make this figure"],
-    ["lineage policies --downstream --format mermaid", "A diagram for a pull request"],
+    ["lineage monthly_performance", "Show the upstream products and source files; reads no data"],
+    ["lineage monthly_performance --column outstanding", "Find the source columns that a column is computed from"],
+    ["lineage policies --downstream --format mermaid", "Draw a diagram for a pull request"],
   ]);
-  perform<Options>(command, async (invocation, [product], { column, downstream, format }) => {
+  setAction<Options>(command, async (invocation, [product], { column, downstream, format }) => {
     if (column !== undefined) {
       if (product === undefined)
-        throw new DataRaftError("usage", "--column needs a product.", "Name the one whose column it is.");
+        throw new DataRaftError("usage", "--column needs a product.", "Name the product that has this column.");
       const [project, { columnLineage }, { columnLineageView }] = await Promise.all([
         invocation.project(),
         import("../../operations/column-lineage.js"),
@@ -38,7 +38,7 @@ export function addLineage(program: Command): void {
       import("../../operations/lineage.js"),
       import("../../views/lineage.js"),
     ]);
-    const value = lineage(project, product, { downstream });
+    const value = await lineage(project, product, { downstream });
     return { value, view: () => lineageViews[format](value) };
   });
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { OdcsNote } from "../../operations/odcs/notes.js";
+import type { OdcsNote } from "../../features/odcs/notes.js";
 import { EXIT } from "../exit-code.js";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 import { print } from "../output.js";
 
-/** The YAML has stdout to itself, so that it can be redirected. */
+/** Notes go to stderr, so that the YAML on stdout can be redirected to a file. */
 async function printNotes(notes: readonly OdcsNote[], quiet: boolean): Promise<void> {
   const { odcsNotesView } = await import("../../views/odcs.js");
   print(odcsNotesView(notes, quiet), process.stderr);
@@ -15,31 +15,34 @@ function linesOf(yaml: string): string[] {
 }
 
 export function addOdcs(program: Command): void {
-  const command = program.command("odcs").description("exchange contracts in the Open Data Contract Standard");
+  const command = program
+    .command("odcs")
+    .summary("import or export ODCS data contracts")
+    .description("Import or export data contracts in the Open Data Contract Standard (ODCS).");
   examples(command, [
-    ["odcs import orders.odcs.yaml > specs/orders.yaml", "Take on a producer's contract"],
-    ["odcs export policies > policies.odcs.yaml", "Hand a contract to other tools"],
+    ["odcs import orders.odcs.yaml > specs/orders.yaml", "Import a producer's contract"],
+    ["odcs export policies > policies.odcs.yaml", "Export a contract for other tools"],
   ]);
 
-  const importing = command
+  const importCommand = command
     .command("import")
-    .description("print an ODCS 3.0 to 3.2 contract as specs; exits 1 if a check or a column is not carried over")
-    .argument("<file>");
-  perform(importing, async (invocation, [file = ""]) => {
-    const { odcsImport } = await import("../../operations/odcs/import.js");
+    .description("print an ODCS 3.0 to 3.2 contract as specs; exits with 1 if a check or a column cannot be converted")
+    .argument("<file>", "the ODCS file");
+  setAction(importCommand, async (invocation, [file = ""]) => {
+    const { odcsImport } = await import("../../operations/odcs-import.js");
     const value = await odcsImport(file);
     await printNotes(value.notes, invocation.quiet);
-    return { value, view: () => linesOf(value.specs), exitCode: value.complete ? EXIT.yes : EXIT.refused };
+    return { value, view: () => linesOf(value.specs), exitCode: value.complete ? EXIT.ok : EXIT.refused };
   });
 
-  const exporting = command
+  const exportCommand = command
     .command("export")
     .description("print a product or a contract as ODCS 3.1.0")
-    .argument("<product>", "a product's id, else a contract's");
-  perform(exporting, async (invocation, [id = ""]) => {
+    .argument("<product>", "the id of a product or, if no product has that id, of a contract");
+  setAction(exportCommand, async (invocation, [id = ""]) => {
     const [project, { odcsExport }] = await Promise.all([
       invocation.project(),
-      import("../../operations/odcs/export.js"),
+      import("../../operations/odcs-export.js"),
     ]);
     const value = await odcsExport(project, id);
     await printNotes(value.notes, invocation.quiet);

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { DataRaftError } from "../../base/errors.js";
 import type { Profile } from "../../operations/profile.js";
 import type { Invocation } from "../invocation.js";
-import { businessDateOption, examples, perform, revealOption, sourceOption } from "../options.js";
+import { businessDateOption, examples, revealOption, setAction, sourceOption } from "../options.js";
 
 interface Options {
   encoding?: string;
@@ -16,8 +16,8 @@ function isFile(subject: string): boolean {
   return !/^[A-Za-z]\w*(@[\w-]*)?$/.test(subject) || Boolean(statSync(subject, { throwIfNoEntry: false })?.isFile());
 }
 
-/** The zone in which `init` would read the file: the project's, where there is one. */
-async function zoneAt(directory: string | undefined): Promise<string | undefined> {
+/** The project's time zone, if there is a project. `init` reads files in the same zone. */
+async function projectTimezone(directory: string | undefined): Promise<string | undefined> {
   const { loadFolders } = await import("../../project/project.js");
   try {
     return loadFolders(directory).timezone;
@@ -34,28 +34,33 @@ async function profileOf(
 ): Promise<Profile> {
   const { profile, profileFile } = await import("../../operations/profile.js");
   if (!isFile(subject)) {
-    if (encoding) throw new DataRaftError("usage", "--encoding is for a file.", "A product's spec gives its encoding.");
+    if (encoding) throw new DataRaftError("usage", "--encoding is only for files.", "Set it in the product's spec.");
     return profile(await invocation.project(), subject, { ...invocation.work, ...options, sources: source });
   }
   if (source || options.businessDate)
-    throw new DataRaftError("usage", "--source and --business-date are for a product.", "Leave them out for a file.");
-  return profileFile(subject, { ...invocation.work, encoding, timezone: await zoneAt(invocation.options.directory) });
+    throw new DataRaftError("usage", "--source and --business-date are only for products.", "Remove them.");
+  return profileFile(subject, {
+    ...invocation.work,
+    encoding,
+    timezone: await projectTimezone(invocation.options.directory),
+  });
 }
 
 export function addProfile(program: Command): void {
   const command = program
     .command("profile")
-    .description("each column's nulls, distinct values, range and frequent values")
-    .argument("<subject>", "a file; X for a product as it would be built now; or a release: X@v3")
-    .option("--encoding <name>", "of the file, such as windows-1252 (default: UTF-8)")
+    .summary("show column statistics of a file or product")
+    .description("Show each column's null count, distinct count, range and most frequent values.")
+    .argument("<subject>", "a file, PRODUCT (built from its current inputs), or a release: PRODUCT@v3")
+    .option("--encoding <name>", "the encoding of the file, such as windows-1252 (default: UTF-8)")
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .addOption(revealOption());
   examples(command, [
-    ["profile delivery.csv", "A first look at a file; it needs no project"],
-    ["profile policies@v3", "What a release holds"],
+    ["profile delivery.csv", "Explore a file; no project is needed"],
+    ["profile policies@v3", "Profile a release"],
   ]);
-  perform<Options>(command, async (invocation, [subject = ""], options) => {
+  setAction<Options>(command, async (invocation, [subject = ""], options) => {
     const [value, { profileView }] = await Promise.all([
       profileOf(invocation, subject, options),
       import("../../views/profile.js"),

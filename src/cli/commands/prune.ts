@@ -1,19 +1,20 @@
 import type { Command } from "commander";
-import { examples, perform, SELECTORS, waitOption } from "../options.js";
+import { examples, SELECTORS, setAction, waitOption } from "../options.js";
 
 export function addPrune(program: Command): void {
   const command = program
     .command("prune")
-    .description("remove the data of replaced releases, and old failing rows")
-    .argument("[selectors...]", `${SELECTORS}; default: all`)
-    .option("--before <date>", "releases of earlier business dates too")
-    .option("--apply", "do it; without this, nothing is removed")
+    .summary("delete old release data to free disk space")
+    .description("Delete the data of replaced releases, and old failing rows. Without --apply, it is a dry run.")
+    .argument("[selectors...]", `${SELECTORS} (default: all)`)
+    .option("--before <date>", "also delete the data of releases with a business date before this one")
+    .option("--apply", "delete the data, instead of only listing it")
     .addOption(waitOption());
   examples(command, [
-    ["prune", "See what would go"],
-    ["prune --before 2026-01-01 --apply", "Keep this year's"],
+    ["prune", "Dry run: list what would be deleted"],
+    ["prune --before 2026-01-01 --apply", "Also delete the data of releases before 2026"],
   ]);
-  perform<{ before?: string; apply?: boolean; wait?: number }>(command, async (invocation, select, options) => {
+  setAction<{ before?: string; apply?: boolean; wait?: number }>(command, async (invocation, select, options) => {
     const [project, { prune }, { pruneView }] = await Promise.all([
       invocation.project(),
       import("../../operations/prune.js"),

@@ -3,10 +3,10 @@ import { junitOption, withJunit } from "../junit-option.js";
 import {
   businessDateOption,
   examples,
-  perform,
   publishingOptions,
   revealOption,
   SELECTORS,
+  setAction,
   sourceOption,
 } from "../options.js";
 
@@ -16,6 +16,7 @@ interface Options {
   force?: boolean;
   afresh?: boolean;
   allowFuture?: boolean;
+  redeliver?: boolean;
   wait?: number;
   junit?: string;
   reveal?: boolean;
@@ -24,20 +25,23 @@ interface Options {
 export function addPublish(program: Command): void {
   const command = program
     .command("publish")
-    .description("check products, commit their releases and deliver them")
-    .argument("[selectors...]", `${SELECTORS}; default: those with outputs`)
+    .summary("build, check, release and deliver products")
+    .description(
+      "Build and check products, commit an immutable release of each, and deliver it to the product's output ports. Publishing is idempotent: if nothing has changed for the business date, no new release is created. For a dry run, use `dataraft run`.",
+    )
+    .argument("[selectors...]", `${SELECTORS} (default: all products that have outputs)`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .addOption(junitOption())
     .addOption(revealOption());
   publishingOptions(command);
   examples(command, [
-    ["publish --business-date 2026-10-02", "Publish, or correct, one date"],
-    ["publish --business-date due --quiet", "For cron: the date that the SLA expects, and silence on success"],
-    ["publish +monthly_performance --business-date today", "Release the upstream products too"],
+    ["publish --business-date 2026-10-02", "Publish one date, or correct it"],
+    ["publish --business-date due --quiet", "For cron: publish the date that is due, and print only problems"],
+    ["publish +monthly_performance --business-date today", "Also publish the upstream products"],
   ]);
-  perform<Options>(command, async (invocation, select, { source, junit, reveal, ...options }) => {
-    invocation.alertsAs = "publish";
+  setAction<Options>(command, async (invocation, select, { source, junit, reveal, ...options }) => {
+    invocation.hookCommand = "publish";
     const request = { command: "publish", file: junit, others: Object.values(source ?? {}) };
     const report = await withJunit(invocation, request, import("../../operations/publish.js"), ({ publish }, project) =>
       publish(project, { ...invocation.work, ...options, select, sources: source }),

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { examples, perform, wholeNumber } from "../options.js";
+import { examples, setAction, wholeNumber } from "../options.js";
 
 interface Options {
   format: "table" | "csv" | "json";
@@ -10,18 +10,20 @@ interface Options {
 export function addQuery(program: Command): void {
   const command = program
     .command("query")
-    .description("read-only SQL over releases")
-    .argument("<sql>", 'X is a current release, and "X@v3" another')
+    .description("run a read-only SQL query on releases")
+    .argument("<sql>", 'the query; the table PRODUCT is the current release, and "PRODUCT@v3" is a specific release')
     .addOption(
-      new Option("--format <format>", "csv and json have every row").choices(["table", "csv", "json"]).default("table"),
+      new Option("--format <format>", "the output format; csv and json include every row")
+        .choices(["table", "csv", "json"])
+        .default("table"),
     )
-    .option("--limit <n>", "how many rows a table shows (default: 100)", wholeNumber)
-    .option("--out <file>", "write every row to this file instead");
+    .option("--limit <n>", "how many rows to show in the table format (default: 100)", wholeNumber)
+    .option("--out <file>", "write all rows to this file instead of printing them");
   examples(command, [
-    ['query "select region, sum(outstanding) from monthly_performance group by all"', "Over the current release"],
-    [`query 'from "monthly_performance@v1"' --format csv`, "An earlier one, whole"],
+    ['query "select region, sum(outstanding) from monthly_performance group by all"', "Query the current release"],
+    [`query 'from "monthly_performance@v1"' --format csv`, "Print all rows of an earlier release as CSV"],
   ]);
-  perform<Options>(command, async (invocation, [sql = ""], { format, limit, out }) => {
+  setAction<Options>(command, async (invocation, [sql = ""], { format, limit, out }) => {
     const [project, { query }, { queryView }, { jsonArray }] = await Promise.all([
       invocation.project(),
       import("../../operations/query.js"),
@@ -37,8 +39,12 @@ export function addQuery(program: Command): void {
       out: destination,
       format: array ? "jsonl" : "csv",
     });
-    const { releases, columns } = value;
+    const { releases, columns, warnings } = value;
     await array?.end({ releases, columns });
-    return { value: array ? undefined : { releases, columns, out }, view: () => (destination ? [] : queryView(value)) };
+    return {
+      value: array ? undefined : { releases, columns, out, warnings },
+      warnings,
+      view: () => (destination ? [] : queryView(value)),
+    };
   });
 }

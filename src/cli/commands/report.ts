@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { FreezeOptions } from "../../operations/frozen-reports.js";
 import { EXIT } from "../exit-code.js";
-import { actorOption, examples, perform, revealOption, sliceOptions, waitOption } from "../options.js";
+import { actorOption, examples, metricOptions, revealOption, setAction, waitOption } from "../options.js";
 
 async function load(): Promise<
   typeof import("../../operations/frozen-reports.js") & typeof import("../../views/metrics.js")
@@ -10,22 +10,22 @@ async function load(): Promise<
 }
 
 export function addReport(program: Command): void {
-  const command = program.command("report").description("freeze figures, show them as they were, and prove them");
+  const command = program.command("report").description("freeze metric values and verify them later");
   examples(command, [
     [
       "report freeze october --metric outstanding_total --by region",
-      "Keep the values with their definition and release",
+      "Save the values with their metric definition and release",
     ],
-    ["report verify october", "Months later: compute them again"],
+    ["report verify october", "Check later that the values can be reproduced"],
   ]);
 
   const freeze = command
     .command("freeze")
-    .description("store approved metrics' values under a new name")
-    .argument("<name>")
-    .requiredOption("--metric <id...>", "one or more");
-  sliceOptions(freeze).addOption(actorOption()).addOption(waitOption());
-  perform<FreezeOptions & { metric: string[] }>(freeze, async (invocation, [name = ""], { metric, ...options }) => {
+    .description("save the values of approved metrics as a new report")
+    .argument("<name>", "the name of the report")
+    .requiredOption("--metric <id...>", "the metrics to save");
+  metricOptions(freeze).addOption(actorOption()).addOption(waitOption());
+  setAction<FreezeOptions & { metric: string[] }>(freeze, async (invocation, [name = ""], { metric, ...options }) => {
     const [project, { freezeReport, reportView }] = await Promise.all([invocation.project(), load()]);
     const value = await freezeReport(project, name, { ...invocation.work, ...options, metrics: metric });
     return { value, view: () => (invocation.quiet ? [] : reportView(value)) };
@@ -33,32 +33,32 @@ export function addReport(program: Command): void {
 
   const show = command
     .command("show")
-    .description("the stored values; nothing is computed")
-    .argument("<name>")
+    .description("show the saved values without recomputing them")
+    .argument("<name>", "the name of the report")
     .addOption(revealOption());
-  perform<{ reveal?: boolean }>(show, async (invocation, [name = ""], options) => {
+  setAction<{ reveal?: boolean }>(show, async (invocation, [name = ""], options) => {
     const [site, { showReport, reportView }] = await Promise.all([invocation.site(), load()]);
-    const value = showReport(site, name, options);
+    const value = await showReport(site, name, options);
     return { value, view: () => reportView(value) };
   });
 
   const verify = command
     .command("verify")
-    .description("replay the stored definitions on their releases")
-    .argument("<name>");
-  perform(verify, async (invocation, [name = ""]) => {
+    .description("recompute the values from the saved definitions and releases, and compare them")
+    .argument("<name>", "the name of the report");
+  setAction(verify, async (invocation, [name = ""]) => {
     const [site, { verifyReport, reportVerificationView }] = await Promise.all([invocation.site(), load()]);
     const value = await verifyReport(site, name, invocation.work);
     return {
       value,
       view: () => reportVerificationView(value, invocation.quiet),
-      exitCode: value.verified ? EXIT.yes : EXIT.refused,
+      exitCode: value.verified ? EXIT.ok : EXIT.refused,
     };
   });
 
-  perform(command.command("list").description("every frozen report"), async (invocation) => {
+  setAction(command.command("list").description("list the frozen reports"), async (invocation) => {
     const [site, { listReports, reportListView }] = await Promise.all([invocation.site(), load()]);
-    const value = listReports(site);
+    const value = await listReports(site);
     return { value, view: () => reportListView(value) };
   });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { examples, perform, revealOption, wholeNumber } from "../options.js";
+import { examples, revealOption, setAction, wholeNumber } from "../options.js";
 
 interface Options {
   check?: string;
@@ -12,18 +12,19 @@ interface Options {
 export function addRows(program: Command): void {
   const command = program
     .command("rows")
-    .description("the rows that failed, warned or were quarantined")
-    .argument("<product>", "X for the last run that checked it, or a release: X@v3")
-    .option("--check <name>", "only this check's")
-    .option("--run <id>", "those of this run")
-    .option("--limit <n>", "how many to show (default: 20, or 100 with --json)", wholeNumber)
-    .option("--out <file>", "write them all, with their reasons; - is CSV on stdout")
+    .summary("show the rows that failed a check")
+    .description("Show the rows that failed a check, caused a warning or were quarantined.")
+    .argument("<product>", "PRODUCT (the last run that checked it), or a release: PRODUCT@v3")
+    .option("--check <name>", "show only the rows that failed this check")
+    .option("--run <id>", "show the rows from this run")
+    .option("--limit <n>", "how many rows to show (default: 20, or 100 with --json)", wholeNumber)
+    .option("--out <file>", "write all failing rows, with the reasons, to this file; use - for CSV on stdout")
     .addOption(revealOption());
   examples(command, [
-    ["rows policies", "The first failing rows, with their file and row"],
-    ["rows policies --out returned.csv", "A file to send back to the producer"],
+    ["rows policies", "Show the first failing rows, with their file and row number"],
+    ["rows policies --out returned.csv", "Write a file to send to the data producer"],
   ]);
-  perform<Options>(command, async (invocation, [product = ""], { out, limit, ...options }) => {
+  setAction<Options>(command, async (invocation, [product = ""], { out, limit, ...options }) => {
     const [project, { rows }, { rowsView }] = await Promise.all([
       invocation.project(),
       import("../../operations/rows.js"),
@@ -38,8 +39,9 @@ export function addRows(program: Command): void {
     });
     return {
       value,
+      warnings: value.warnings,
       view: () => (out && invocation.quiet ? [] : rowsView(value, out === "-" ? "stdout" : out)),
-      tookStdout: out === "-",
+      usedStdout: out === "-",
     };
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { junitOption, withJunit } from "../junit-option.js";
-import { businessDateOption, examples, perform, revealOption, SELECTORS, sourceOption } from "../options.js";
+import { businessDateOption, examples, revealOption, SELECTORS, setAction, sourceOption } from "../options.js";
 
 interface Options {
   businessDate?: string;
@@ -13,29 +13,32 @@ interface Options {
 export function addRun(program: Command): void {
   const command = program
     .command("run")
-    .description("build and check products; write no release and no port")
-    .argument("[selectors...]", `${SELECTORS}; default: all`)
+    .summary("dry run: build and check, but do not publish")
+    .description(
+      "Build and check products in dependency (DAG) order. This is a dry run of `dataraft publish`: it records the run, but creates no release and writes to no port.",
+    )
+    .argument("[selectors...]", `${SELECTORS} (default: all)`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
-    .option("--out <file>", "keep one product's accepted rows; - is CSV on stdout")
+    .option("--out <file>", "write the accepted rows of one product to this file; use - for CSV on stdout")
     .addOption(junitOption())
     .addOption(revealOption())
-    // So that a `publish` line can be tried as it stands.
+    // Accepted and ignored, so that a `publish` command line with this option also works with `run`.
     .addOption(new Option("--allow-future").hideHelp());
   examples(command, [
-    ["run", "Check everything"],
+    ["run", "Check every product"],
     [
       "run policies+ --source policies=fixtures/bad/policies.csv",
-      "Try a delivery on a product and all that depends on it",
+      "Try another input file on a product and everything downstream",
     ],
-    ["run monthly_performance --out -", "See a product's rows"],
+    ["run monthly_performance --out -", "Print a product's rows"],
   ]);
-  perform<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal }) => {
+  setAction<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal }) => {
     const request = { command: "run", file: junit, others: [...Object.values(source ?? {}), ...(out ? [out] : [])] };
     const report = await withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
       run(project, { ...invocation.work, select, businessDate, sources: source, out: invocation.destination(out) }),
     );
     const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
-    return { ...runOutcome(invocation, settings, report, reveal), tookStdout: out === "-" };
+    return { ...runOutcome(invocation, settings, report, reveal), usedStdout: out === "-" };
   });
 }

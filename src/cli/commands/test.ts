@@ -1,23 +1,24 @@
 import type { Command } from "commander";
 import { EXIT } from "../exit-code.js";
 import { junitOption, withJunit } from "../junit-option.js";
-import { examples, perform, revealOption, SELECTORS } from "../options.js";
+import { examples, revealOption, SELECTORS, setAction } from "../options.js";
 
-const EXIT_CODES = { passed: EXIT.yes, failed: EXIT.refused, error: EXIT.unavailable };
+const EXIT_CODES = { passed: EXIT.ok, failed: EXIT.refused, error: EXIT.unavailable };
 
 export function addTest(program: Command): void {
   const command = program
     .command("test")
-    .description("run the tests of products; touch no release and no target")
-    .argument("[selectors...]", `ids of tests, or their products: ${SELECTORS}; default: all`)
+    .summary("run the unit tests of products")
+    .description("Run the unit tests of products. Tests do not touch releases or targets.")
+    .argument("[selectors...]", `test ids, or ${SELECTORS} (default: all)`)
     .addOption(junitOption())
     .addOption(revealOption());
   examples(command, [
     ["test", "Run every test"],
-    ["test policies+", "Those of a product and of all that depends on it"],
-    ["test --quiet --junit reports/junit.xml", "For CI"],
+    ["test policies+", "Test a product and everything downstream"],
+    ["test --quiet --junit reports/junit.xml", "Write a JUnit report for CI"],
   ]);
-  perform<{ junit?: string; reveal?: boolean }>(command, async (invocation, select, { junit, reveal }) => {
+  setAction<{ junit?: string; reveal?: boolean }>(command, async (invocation, select, { junit, reveal }) => {
     const value = await withJunit(
       invocation,
       { command: "test", file: junit },

@@ -1,20 +1,20 @@
 import type { Command } from "commander";
 import { DataRaftError } from "../../base/errors.js";
-import { examples, perform, revealOption } from "../options.js";
+import { examples, revealOption, setAction } from "../options.js";
 
 export function addUi(program: Command): void {
   const command = program
     .command("ui")
-    .description("a live dashboard in the terminal; it only reads")
+    .description("open a live, read-only terminal dashboard")
     .addOption(revealOption());
-  examples(command, [["ui", "Every product's status, and from each its checks, rows, ports, SLA and releases"]]);
-  perform<{ reveal?: boolean }>(command, async (invocation, _, { reveal }) => {
+  examples(command, [["ui", "Browse each product's status, checks, rows, ports, SLA and releases"]]);
+  setAction<{ reveal?: boolean }>(command, async (invocation, _, { reveal }) => {
     const { json, directory = "." } = invocation.options;
     if (json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb")
       throw new DataRaftError(
         "usage",
-        json ? "The dashboard has no JSON form." : "The dashboard needs a terminal.",
-        `\`dataraft status${json ? " --json" : ""}\` gives the same answers.`,
+        json ? "The dashboard has no JSON output." : "The dashboard needs a terminal.",
+        `Run \`dataraft status${json ? " --json" : ""}\` for the same information.`,
       );
     // The progress display would draw over the dashboard.
     await invocation.close();

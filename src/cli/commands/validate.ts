@@ -1,34 +1,33 @@
 import { type Command, Option } from "commander";
 import { DataRaftError, problemOf } from "../../base/errors.js";
-import type { Finding } from "../../operations/findings.js";
+import type { Finding } from "../../features/ci/findings.js";
 import type { Validation } from "../../operations/validate.js";
 import { SpecError } from "../../spec/diagnostic.js";
 import { EXIT } from "../exit-code.js";
 import type { Invocation, Outcome } from "../invocation.js";
-import { examples, perform } from "../options.js";
+import { examples, setAction } from "../options.js";
 
-async function validated(invocation: Invocation): Promise<Outcome & { value: Validation }> {
+async function validateAsText(invocation: Invocation): Promise<Outcome & { value: Validation }> {
   const [{ validate }, { validateView }] = await Promise.all([
     import("../../operations/validate.js"),
     import("../../views/validate.js"),
   ]);
   const value = validate(await invocation.project());
   const isRefused = value.products.some(({ policies }) => policies.some(({ decision }) => decision === "block"));
-  return { value, view: () => validateView(value, invocation.quiet), exitCode: isRefused ? EXIT.refused : EXIT.yes };
+  return { value, view: () => validateView(value, invocation.quiet), exitCode: isRefused ? EXIT.refused : EXIT.ok };
 }
 
-/** Failures are annotations too: their usual form quotes the specs, which the runner could take for a command. */
-async function annotated(invocation: Invocation): Promise<Outcome> {
+/** Errors are annotations too, because their usual output quotes spec text that the runner could execute. */
+async function validateAsAnnotations(invocation: Invocation): Promise<Outcome> {
   const { json, directory = "." } = invocation.options;
-  if (json) throw new DataRaftError("usage", "--format github and --json both want stdout.", "Give one of them.");
-  const [{ inRepository, policyFindings, specFindings }, { annotationsView, problemAnnotation }] = await Promise.all([
-    import("../../operations/findings.js"),
-    import("../../views/annotations.js"),
-  ]);
+  if (json)
+    throw new DataRaftError("usage", "--format github and --json cannot both write to stdout.", "Use only one.");
+  const [{ withRepositoryPaths, policyFindings, specFindings }, { annotationsView, problemAnnotation }] =
+    await Promise.all([import("../../features/ci/findings.js"), import("../../views/annotations.js")]);
   const lines = (findings: Finding[]): string[] =>
-    annotationsView(inRepository(findings, directory, process.env.GITHUB_WORKSPACE));
+    annotationsView(withRepositoryPaths(findings, directory, process.env.GITHUB_WORKSPACE));
   try {
-    const outcome = await validated(invocation);
+    const outcome = await validateAsText(invocation);
     const findings = policyFindings(await invocation.project(), outcome.value);
     return findings.length ? { ...outcome, view: () => lines(findings) } : outcome;
   } catch (error) {
@@ -42,16 +41,16 @@ async function annotated(invocation: Invocation): Promise<Outcome> {
 }
 
 export function addValidate(program: Command): void {
-  const format = new Option("--format <format>", "github prints annotations for GitHub Actions");
+  const format = new Option("--format <format>", "the output format; github prints annotations for GitHub Actions");
   const command = program
     .command("validate")
-    .description("check the specs, SQL included, without reading any data")
+    .description("check specs and their SQL without reading data")
     .addOption(format.choices(["text", "github"]).default("text"));
   examples(command, [
-    ["validate", "Every problem at once, each with its place and a remedy"],
-    ["validate --format github", "The same beside the lines of a pull request"],
+    ["validate", "List every problem, with its location and how to fix it"],
+    ["validate --format github", "Show the problems as annotations on a pull request"],
   ]);
-  perform<{ format: string }>(command, (invocation, _, options) =>
-    options.format === "github" ? annotated(invocation) : validated(invocation),
+  setAction<{ format: string }>(command, (invocation, _, options) =>
+    options.format === "github" ? validateAsAnnotations(invocation) : validateAsText(invocation),
   );
 }

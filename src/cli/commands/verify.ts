@@ -1,14 +1,17 @@
 import type { Command } from "commander";
 import { EXIT } from "../exit-code.js";
-import { examples, perform, SELECTORS } from "../options.js";
+import { examples, SELECTORS, setAction } from "../options.js";
 
 export function addVerify(program: Command): void {
   const command = program
     .command("verify")
-    .description("check every release's files and the chain of manifests")
-    .argument("[selectors...]", `${SELECTORS}; default: all`);
-  examples(command, [["verify --quiet", "For cron: speaks only of damage"]]);
-  perform(command, async (invocation, select) => {
+    .summary("check the integrity of releases and outputs")
+    .description(
+      "Check that stored releases, and the files and tables that ports wrote, have not changed. Exits with 1 if one is changed or unreadable, or if a release or a table is missing.",
+    )
+    .argument("[selectors...]", `${SELECTORS} (default: all)`);
+  examples(command, [["verify --quiet", "For cron: print only problems"]]);
+  setAction(command, async (invocation, select) => {
     const loading = select.length ? invocation.project() : invocation.site();
     const [site, { verify }, { verifyView }] = await Promise.all([
       loading,
@@ -17,6 +20,8 @@ export function addVerify(program: Command): void {
     ]);
     const value = await verify(site, { ...invocation.work, select });
     const isIntact = value.releases.every(({ status }) => status === "verified" || status === "pruned");
-    return { value, view: () => verifyView(value, invocation.quiet), exitCode: isIntact ? EXIT.yes : EXIT.refused };
+    const isChanged = value.ports.some(({ status }) => status === "modified" || status === "missing");
+    const exitCode = isIntact && !isChanged ? EXIT.ok : EXIT.refused;
+    return { value, view: () => verifyView(value, invocation.quiet), exitCode };
   });
 }

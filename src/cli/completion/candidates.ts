@@ -1,19 +1,19 @@
-// What may come next on a command line, by commander's own definitions.
+// Finds the completions for a partly typed command line, from commander's definitions.
 import { homedir } from "node:os";
 import type { Argument, Command, Option } from "commander";
-import type { SpecNames } from "../../operations/spec-names.js";
+import type { SpecNames } from "../../project/spec-names.js";
 import { FILES } from "./scripts.js";
 
-interface Reading {
+interface ParsedLine {
   command: Command;
-  /** How many arguments the command has had. */
-  given: number;
-  /** The option that wants a value next. */
+  /** How many arguments of the command have been typed. */
+  argCount: number;
+  /** The option that expects a value next. */
   option?: Option;
   directory: string;
 }
 
-/** The last one is the word being typed, and may be empty. */
+/** The last word is the one being typed, and may be empty. */
 function wordsOf(line: string): string[] {
   const words = `${line}\0`.match(/(?:\\.|"[^"]*"?|'[^']*'?|[^\s\\"'])+/gs) ?? [];
   return words.map((word) => word.replace(/\\(.)|"([^"]*)"?|'([^']*)'?/gs, "$1$2$3").replace("\0", ""));
@@ -28,50 +28,52 @@ function optionNamed(command: Command, flag: string): Option | undefined {
   return optionsOf(command).find(({ long, short }) => flag === long || flag === short);
 }
 
-function read(program: Command, words: readonly string[]): Reading {
-  const reading: Reading = { command: program, given: 0, directory: "." };
+function parse(program: Command, words: readonly string[]): ParsedLine {
+  const parsed: ParsedLine = { command: program, argCount: 0, directory: "." };
   for (const word of words) {
-    const { command, option } = reading;
+    const { command, option } = parsed;
     const [, flag, attached] = /^(--[^=]*|-.)(?:=?(.+))?$/s.exec(word) ?? [];
-    const taker = flag ? optionNamed(command, flag) : option;
+    const valueOption = flag ? optionNamed(command, flag) : option;
     const value = flag ? attached : word;
-    if (taker?.long === "--directory" && value) reading.directory = value.replace(/^~(?=\/|$)/, homedir());
-    reading.option = (value === undefined ? taker?.required : !flag && taker?.variadic) ? taker : undefined;
-    // `help` is followed by the name of a command, as if it were not there.
+    if (valueOption?.long === "--directory" && value) parsed.directory = value.replace(/^~(?=\/|$)/, homedir());
+    parsed.option = (value === undefined ? valueOption?.required : !flag && valueOption?.variadic)
+      ? valueOption
+      : undefined;
+    // `help` is skipped, because it is followed by a command name.
     if (flag || option || (word === "help" && command.commands.length)) continue;
     const subcommand = command.commands.find((known) => known.name() === word);
-    if (subcommand) reading.command = subcommand;
-    else reading.given++;
+    if (subcommand) parsed.command = subcommand;
+    else parsed.argCount++;
   }
-  return reading;
+  return parsed;
 }
 
-/** What a value is, is told by what its definition calls it. */
-function kindOf(slot: Argument | Option): string {
-  if (!("flags" in slot)) return ["release", "later"].includes(slot.name()) ? "product" : slot.name();
-  return slot.long === "--metric" ? "metric" : (/[<[]([\w=-]+)/.exec(slot.flags)?.[1] ?? "");
+/** The placeholder's name, such as `<file>` or `<product>`, decides what kind of value to complete. */
+function kindOf(parameter: Argument | Option): string {
+  if (!("flags" in parameter)) return ["release", "later"].includes(parameter.name()) ? "product" : parameter.name();
+  return parameter.long === "--metric" ? "metric" : (/[<[]([\w=-]+)/.exec(parameter.flags)?.[1] ?? "");
 }
 
-async function valuesOf(slot: Argument | Option | undefined, typed: string, directory: string): Promise<string[]> {
-  if (!slot) return [];
-  if (slot.argChoices) return slot.argChoices;
-  const kind = kindOf(slot);
+async function valuesOf(parameter: Argument | Option | undefined, typed: string, directory: string): Promise<string[]> {
+  if (!parameter) return [];
+  if (parameter.argChoices) return parameter.argChoices;
+  const kind = kindOf(parameter);
   if (/^(files?|dir|path|module)$/.test(kind)) return [FILES];
   if (!/^(selectors|products?|subject|metric)$/.test(kind)) return [];
-  const { specNames } = await import("../../operations/spec-names.js");
+  const { specNames } = await import("../../project/spec-names.js");
   let names: SpecNames = { products: [], metrics: [], tags: [] };
   try {
     names = specNames(directory);
   } catch {
-    // Outside a project there is nothing to offer, and a prompt is no place for an error.
+    // Outside a project there are no names to offer, and completion must not print errors.
   }
   if (kind === "metric") return names.metrics;
   if (kind !== "selectors") return [...names.products, ...(kind === "subject" ? [FILES] : [])];
-  const lead = typed.startsWith("+") ? "+" : "";
-  return [...names.products, ...names.tags.map((tag) => `tag:${tag}`)].map((name) => lead + name);
+  const prefix = typed.startsWith("+") ? "+" : "";
+  return [...names.products, ...names.tags.map((tag) => `tag:${tag}`)].map((name) => prefix + name);
 }
 
-async function possible({ command, given, option, directory }: Reading, typed: string): Promise<string[]> {
+async function unfiltered({ command, argCount, option, directory }: ParsedLine, typed: string): Promise<string[]> {
   const [, flag, value = ""] = /^(--[^=]+)=(.*)$/s.exec(typed) ?? [];
   if (flag) {
     const values = await valuesOf(optionNamed(command, flag), value, directory);
@@ -79,19 +81,19 @@ async function possible({ command, given, option, directory }: Reading, typed: s
   }
   if (typed.startsWith("-")) return optionsOf(command).map((one) => `${one.long ?? one.short}\t${one.description}`);
   if (option) return valuesOf(option, typed, directory);
-  const subcommands = given ? [] : command.createHelp().visibleCommands(command);
+  const subcommands = argCount ? [] : command.createHelp().visibleCommands(command);
   const last = command.registeredArguments.at(-1);
-  const argument = command.registeredArguments[given] ?? (last?.variadic ? last : undefined);
+  const argument = command.registeredArguments[argCount] ?? (last?.variadic ? last : undefined);
   return [
-    ...subcommands.map((one) => `${one.name()}\t${one.description()}`),
+    ...subcommands.map((one) => `${one.name()}\t${one.summary() || one.description()}`),
     ...(await valuesOf(argument, typed, directory)),
   ];
 }
 
-/** `line` is the command line up to the cursor. scripts.ts says what the answer is. */
+/** `line` is the command line up to the cursor. scripts.ts describes the output format. */
 export async function candidates(program: Command, line: string): Promise<string[]> {
   const [, ...words] = wordsOf(line);
   const typed = words.pop() ?? "";
-  const all = await possible(read(program, words), typed);
+  const all = await unfiltered(parse(program, words), typed);
   return [...new Set(all)].filter((candidate) => candidate === FILES || candidate.startsWith(typed));
 }

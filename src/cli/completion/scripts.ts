@@ -1,5 +1,5 @@
-// Each script hands the line so far to `dataraft __complete`, so none has to be printed again after an upgrade.
-// The answer is a candidate to a line, with its meaning after a tab; the line FILES asks for file names too.
+// Each script passes the typed line to `dataraft __complete`, so the scripts stay valid after an upgrade.
+// The output has one candidate per line, with its description after a tab. The line FILES asks for file names.
 export const FILES = ":files";
 
 const bash = `_dataraft() {

@@ -10,9 +10,13 @@ const access = {
 };
 
 export const OpenLineage = S.Fields({
-  openlineage: required(S.Name, "The server's URL, or the path of a file that gets an event a line."),
+  openlineage: required(S.Name, "The server's URL, or the path of a file that gets one event per line."),
   endpoint: optional(S.Name, "The path that events are posted to, below the URL. Default: api/v1/lineage."),
   namespace: optional(S.Name, "The namespace of the jobs. Default: the project's name."),
+  variables: optional(
+    S.MapOf(S.Name),
+    "Maps a variable's name to the text that replaces it in dataset names. Credentials in a URL are left out.",
+  ),
   ...access,
 });
 
@@ -34,7 +38,7 @@ const Command = S.List(S.Text(), { minItems: 1, expected: "a list of a program a
 
 export const Hooks = S.Fields({
   published: optional(Command, "Runs after a publication, such as [./notify.sh, done]. There is no shell."),
-  failed: optional(Command, "Runs after one that failed, such as [./notify.sh, alert]. There is no shell."),
+  failed: optional(Command, "Runs after a failed publication, such as [./notify.sh, alert]. There is no shell."),
   timeout: optional(S.Seconds, "Seconds after which a hook is killed. Default: 30."),
 });
 

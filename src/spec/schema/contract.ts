@@ -10,7 +10,7 @@ export const Rule = S.Fields({
   description: optional(S.Text(), "What the rule protects, shown when it fails."),
   check: optional(S.Sql, "A condition that each row must meet. Null counts as failure."),
   assert: optional(S.Sql, "A condition over the whole table, such as count(*) >= 100."),
-  sql: optional(S.Sql, "A query over `data` that returns the offending rows."),
+  sql: optional(S.Sql, "A query over `data` that returns the failing rows."),
   change: optional(
     S.Fields({
       measure: required(S.Sql, "An aggregate, such as count(*)."),
@@ -19,10 +19,10 @@ export const Rule = S.Fields({
           pattern: "^\\d{1,30}(\\.\\d{1,30})? ?%?$",
           expected: "a share such as 20%, or an amount such as 100",
         }),
-        "How far it may move, up or down.",
+        "The largest change allowed, up or down.",
       ),
     }),
-    "Compares a figure with that of the baseline release, if there is one.",
+    "Compares an aggregate with its value in the baseline release, if there is one.",
   ),
   where: optional(S.Sql, "Limits the rule to the rows for which this is true."),
   action: optional(S.Choice(["block", "warn", "quarantine"]), "What a failure does. Default: block."),
@@ -31,7 +31,7 @@ export const Rule = S.Fields({
 
 const Column = S.Fields({
   type: required(ColumnType, "string, integer, decimal(p,s), number, boolean, date, time or timestamp."),
-  nullable: optional(S.Flag, "Whether the value may be absent. Default: false."),
+  nullable: optional(S.Flag, "Whether the value may be null. Default: false."),
   unique: optional(S.Flag, "No value may repeat."),
   enum: optional(S.List(S.Text(), { minItems: 1 }), "The values that are allowed."),
   min: optional(S.Text(), "The lowest value allowed."),
@@ -53,15 +53,18 @@ const Column = S.Fields({
 
 const fields = {
   version: optional(S.Version, "The contract's semantic version. Default: 1.0.0."),
-  owner: optional(S.Text(), "Who answers for the data."),
+  owner: optional(S.Text(), "Who is responsible for the data."),
   description: optional(S.Text(), "What the table holds."),
-  grain: optional(S.Text(), "What one row stands for."),
-  governance: optional(S.Anything, "Free facts for policies to require, such as classification or retention."),
+  grain: optional(S.Text(), "What one row represents."),
+  governance: optional(
+    S.Anything,
+    "Free-form metadata that policies can require, such as classification or retention.",
+  ),
   key: optional(S.Names, "The column or columns that identify a row: unique and never null."),
-  allow_extra: optional(S.Flag, "Whether further columns may come along. Default: false."),
+  allow_extra: optional(S.Flag, "Whether the table may have columns that are not listed. Default: false."),
   allow_empty: optional(S.Flag, "Whether a table without rows is accepted. Default: false."),
   columns: required(S.MapOf(S.Either(ColumnType, Column), { minProperties: 1 }), "The columns, in output order."),
-  quality: optional(S.List(Rule), "Rules that travel with the contract."),
+  quality: optional(S.List(Rule), "Rules that apply wherever this contract is used."),
 };
 
 export const Contract = S.Document("Contract", fields);

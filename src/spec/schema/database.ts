@@ -13,7 +13,7 @@ const writing = {
   table: required(S.Name, "The table, as name or schema.name."),
   mode: optional(
     S.Choice(["replace", "append"]),
-    "append stamps the rows with business_date, and replaces only that date's. Default: replace.",
+    "append adds a business_date column, and replaces only the rows of that date. Default: replace.",
   ),
   overwrite: optional(S.Flag, "Allows taking over a table that this port did not write."),
 };

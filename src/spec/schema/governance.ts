@@ -5,12 +5,12 @@ const { optional, required } = S;
 
 const policy = {
   version: optional(S.Version, "Recorded with each decision. Default: 1.0.0."),
-  description: optional(S.Text(), "Why the policy exists, shown when it refuses."),
-  when: optional(S.Choice(["validate", "activate", "publish"]), "The event that it gates. Default: publish."),
+  description: optional(S.Text(), "Why the policy exists, shown when it fails."),
+  when: optional(S.Choice(["validate", "activate", "publish"]), "The event at which it is checked. Default: publish."),
   require: optional(S.Names, "Dotted paths that the product's definition must fill, such as governance.retention."),
   schema: optional(S.Anything, "A JSON Schema that the product's definition must meet."),
-  classification: optional(S.Name, "Binds only products so classified, or with such a column."),
-  action: optional(S.Choice(["block", "warn"]), "What a breach does. Default: block."),
+  classification: optional(S.Name, "Applies only to products that have this classification, or a column with it."),
+  action: optional(S.Choice(["block", "warn"]), "What a violation does. Default: block."),
 };
 
 const sla = {

@@ -25,17 +25,17 @@ const InputColumn = S.Fields({
   timezone: optional(S.Zone, "The zone of timestamps that have no offset."),
 });
 
-/** What DataRaft does with an input's rows, wherever they come from. */
+/** The settings that every input has, whatever its adapter. */
 export const reading = {
   contract,
   columns: optional(S.MapOf(S.Either(ColumnType, InputColumn)), "Columns that must be present, with their types."),
-  extra: optional(S.Choice(["keep", "ignore"]), "Whether the input's other columns come along. Default: keep."),
+  extra: optional(S.Choice(["keep", "ignore"]), "Whether the input's other columns are kept. Default: keep."),
   nulls: optional(S.List(S.Text()), "Texts that mean no value, such as NA."),
   date_format: optional(S.Name, "How dates are written, in strftime codes, such as %d/%m/%Y."),
   timestamp_format: optional(S.Name, "How timestamps are written, in strftime codes."),
   ambiguous_time: optional(
     S.Choice(["earlier", "later"]),
-    "The instant for a local time that daylight saving skips or repeats.",
+    "Which instant to use for a local time that daylight saving skips or repeats.",
   ),
 };
 
@@ -47,8 +47,14 @@ export const FileSource = S.Fields({
   delimiter: optional(Delimiter, "The separator. Default: whichever of , ; | and tab the header uses."),
   decimal: optional(DecimalMark, "The decimal mark. Default: a point."),
   thousands: optional(S.Choice([",", ".", " ", "'", "_"]), "The mark between groups of three digits."),
-  skip: optional(S.Count, "Rows to pass over before the header."),
+  skip: optional(S.Count, "Rows to skip before the header."),
   skip_footer: optional(S.Count, "Rows to leave out at the end, such as totals."),
+  footer: optional(
+    S.Name,
+    "A regular expression for the first footer row. That row and all rows below it are left out.",
+  ),
+  check_totals: optional(S.Flag, "false: no row is compared with the sums of the columns."),
+  trailing_delimiter: optional(S.Flag, "true: every row but the header ends in a separator."),
   header: optional(S.Flag, "false: the file has no header, and `columns` names its columns in order."),
   trim: optional(S.Flag, "false keeps the spaces around strings."),
 });

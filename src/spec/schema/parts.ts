@@ -29,8 +29,8 @@ export function Fields<T extends TProperties>(properties: T, options: Options = 
 }
 
 /**
- * Two shapes of different JSON types, as one schema. Each keyword applies to its own type only, so an error
- * speaks of the shape that was meant, where `anyOf` would report both.
+ * Merges two schemas of different JSON types. Each keyword applies only to its own type, so an error describes
+ * the alternative that the user meant. `anyOf` would report errors for both.
  */
 export function Either<A extends TSchema, B extends TSchema>(a: A, b: B): TUnsafe<Static<A> | Static<B>> {
   const types = [a, b].flatMap((schema) => (schema as { type?: string | string[] }).type);
@@ -86,7 +86,7 @@ export function Document<const K extends string, T extends TProperties>(kind: K,
   return Fields({ ...head, ...properties }, { title: kind });
 }
 
-/** The id of a document, or its content written in place. */
+/** The id of a document, or its content written inline. */
 export function IdOrInline<const K extends string, T extends TProperties>(kind: K, properties: T) {
   const head = { kind: optional(Choice([kind]), "What this defines."), id: optional(Id, "Its name.") };
   return Either(Id, Fields({ ...head, ...properties }));

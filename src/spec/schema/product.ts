@@ -16,8 +16,11 @@ export const FileTarget = S.Fields({
   decimal: optional(DecimalMark, "The decimal mark of a CSV or TSV file. Default: a point."),
   date_format: optional(S.Name, "How a CSV or TSV file writes dates, in strftime codes. Default: ISO."),
   encoding: optional(S.Name, "The encoding of a CSV or TSV file. Default: UTF-8."),
-  bom: optional(S.Flag, "Starts a CSV or TSV file with a byte order mark, as Excel likes it."),
-  formulas: optional(S.Choice(["escape", "keep"]), "keep: text that a spreadsheet would run is written untouched."),
+  bom: optional(S.Flag, "Starts a CSV or TSV file with a byte order mark, which Excel needs to detect UTF-8."),
+  formulas: optional(
+    S.Choice(["escape", "keep"]),
+    "keep: does not escape text that a spreadsheet would run as a formula.",
+  ),
   overwrite: optional(S.Flag, "Allows replacing a file that this port did not write."),
 });
 
@@ -38,16 +41,16 @@ const Port = S.Fields({
 export const Product = S.Document("Product", {
   version: optional(S.Version, "The product's semantic version. Default: 1.0.0."),
   description: optional(S.Text(), "What the product is for."),
-  owner: optional(S.Text(), "Who answers for it. Default: the contract's owner."),
+  owner: optional(S.Text(), "Who is responsible for it. Default: the contract's owner."),
   tags: optional(S.List(S.Name), "Labels for the selector tag:x."),
   source: required(Input, "The main input."),
   inputs: optional(S.MapOf(Input), "Further inputs, by name."),
   recipe: optional(S.List(Step), "The steps from the source to the output."),
   contract: required(ContractReference, "What the output must be."),
   quality: optional(S.List(Rule), "Rules for the output."),
-  quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be set aside."),
+  quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be quarantined."),
   partition_by: optional(S.Name, "A date column. A delivery replaces the dates that it has, and keeps the rest."),
-  policies: optional(S.List(PolicyReference), "Policies that bind this product."),
+  policies: optional(S.List(PolicyReference), "Policies that apply to this product."),
   outputs: optional(S.List(Port), "Output ports, delivered in order."),
 });
 

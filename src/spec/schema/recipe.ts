@@ -13,15 +13,18 @@ const Summarise = S.Fields({
 
 const Lookup = S.Fields({
   from: required(S.Id, "A product or a named input."),
-  by: required(S.Either(S.Names, NameToName), "The matching columns: a name, a list, or {ours: theirs}."),
+  by: required(
+    S.Either(S.Names, NameToName),
+    "The matching columns: a name, a list, or {this table's column: the other table's column}.",
+  ),
   unmatched: optional(
     S.Choice(["block", "keep", "drop", "quarantine"]),
     "What a row without a match does. Default: block.",
   ),
-  threshold: optional(S.Threshold, "How many rows may be quarantined for want of a match."),
+  threshold: optional(S.Threshold, "How many rows without a match may be quarantined."),
   columns: optional(
     S.Either(S.Either(S.Name, S.List(S.Name)), NameToName),
-    "The columns to bring: a list, or {new: theirs}. Default: all.",
+    "The columns to add: a list, or {new name: the other table's column}. Default: all.",
   ),
 });
 
@@ -31,7 +34,7 @@ export const Step = S.Fields(
     filter: optional(S.Sql, "Keeps the rows for which this is true."),
     select: optional(S.Names, "Keeps these columns."),
     drop: optional(S.Names, "Removes these columns."),
-    rename: optional(NameToName, "{new: old}."),
+    rename: optional(NameToName, "Renames columns, as {new: old}."),
     summarise: optional(Summarise, "One row per group."),
     summarize: optional(Summarise, "The same as summarise."),
     distinct: optional(Type.Unsafe<true>({ const: true, expected: "true" }), "Removes repeated rows."),

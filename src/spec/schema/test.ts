@@ -47,7 +47,7 @@ export const Test = S.Document("Test", {
   ),
   business_date: optional(S.Text(), "A date such as 2026-10-02. Default: today."),
   publish: optional(S.Flag, "Publishes to a temporary store and temporary file targets. Default: false."),
-  expect: optional(Expect, "What must come of it. Default: the product is accepted."),
+  expect: optional(Expect, "The expected result. Default: the product is accepted."),
 });
 
 export type TestSpec = Static<typeof Test>;

@@ -17,11 +17,15 @@ export const Engine = S.Fields({
     "The coordinator's URL.",
   ),
   catalog: required(S.Name, "The Iceberg catalog for releases and staging tables."),
-  schema: required(S.Name, "Their schema. It is made if it is not there."),
+  schema: required(S.Name, "The schema for those tables. It is created if it does not exist."),
   user: optional(S.Name, "Default: the variable TRINO_USER, else dataraft."),
   password: optional(Variable, "Default: the variable TRINO_PASSWORD. It needs https."),
   token: optional(Variable, "A JWT or OAuth 2 token. Default: the variable TRINO_TOKEN. It needs https."),
   ca: optional(S.Name, "A PEM file with the certificate to trust, from the project's root."),
+  allow_classified_in_query_log: optional(
+    S.Flag,
+    "Allows sending classified values inside statements, which the cluster logs. Default: false.",
+  ),
 });
 
 export const TrinoSource = S.Fields({

@@ -2,9 +2,9 @@
 import { Box, type Instance, render, Text, useInput } from "ink";
 import { type ReactElement, useEffect, useMemo, useRef, useState } from "react";
 import type { Problem } from "../../base/errors.js";
+import type { Details } from "../../features/watch/details.js";
+import type { Snapshot } from "../../features/watch/watch.js";
 import type { ProductAnswers } from "../../operations/status.js";
-import type { Details } from "../../operations/watching/details.js";
-import type { Snapshot } from "../../operations/watching/watch.js";
 import { problemView } from "../problems.js";
 import { dim, printable } from "../style.js";
 import { clipped } from "./fit.js";
@@ -14,7 +14,7 @@ import { productTable } from "./product-table.js";
 import { type Content, contentOf, listScreen, paneScreen, type Screen, type Size } from "./screens.js";
 
 export interface DashboardProps {
-  /** Absent until the first look has ended. */
+  /** Undefined until the project has been read once. */
   snapshot?: Snapshot;
   size: Size;
   details: Details;
@@ -24,12 +24,12 @@ export interface DashboardProps {
   quit(): void;
 }
 
-const SMALLEST: Size = { columns: 40, rows: 12 };
-/** A key that is held down passes over products without reading each. */
-const SETTLE_MILLISECONDS = 60;
+const MIN_SIZE: Size = { columns: 40, rows: 12 };
+/** Loading is delayed, so that holding a key down does not load every product on the way. */
+const DEBOUNCE_MILLISECONDS = 60;
 const NO_PRODUCTS: ProductAnswers[] = [];
 
-/** While a pane is loaded again after a change, its earlier lines stay. */
+/** While a pane reloads after a change, it keeps showing its previous lines. */
 function useContent(
   { details, problemOf, size: { columns } }: DashboardProps,
   pane: Pane,
@@ -38,9 +38,9 @@ function useContent(
   const [loaded, setLoaded] = useState<{ id: string; pane: Pane; lines: string[]; isProse: boolean }>();
   useEffect(() => {
     if (!product) return;
-    let isWanted = true;
+    let isCurrent = true;
     const show = (lines: string[], isProse = pane.isProse ?? false): void => {
-      if (isWanted) setLoaded({ id: product.id, pane, lines, isProse });
+      if (isCurrent) setLoaded({ id: product.id, pane, lines, isProse });
     };
     const timer = setTimeout(async () => {
       try {
@@ -48,9 +48,9 @@ function useContent(
       } catch (error) {
         show(problemView(problemOf(error)), true);
       }
-    }, SETTLE_MILLISECONDS);
+    }, DEBOUNCE_MILLISECONDS);
     return () => {
-      isWanted = false;
+      isCurrent = false;
       clearTimeout(timer);
     };
   }, [details, problemOf, product, pane]);
@@ -62,7 +62,7 @@ function useContent(
 }
 
 function notice(text: string): Screen {
-  return { lines: [text, dim("q quits.")], bounds: { page: 1, top: 0, left: 0 } };
+  return { lines: [text, dim("Press q to quit.")], bounds: { page: 1, top: 0, left: 0 } };
 }
 
 function Dashboard(props: DashboardProps): ReactElement {
@@ -78,7 +78,7 @@ function Dashboard(props: DashboardProps): ReactElement {
   const content = useContent(props, pane, product ?? shown[indexOf(shown, position)]);
 
   const screenOf = (): Screen => {
-    if (size.columns < SMALLEST.columns || size.rows < SMALLEST.rows) return notice("The terminal is too small.");
+    if (size.columns < MIN_SIZE.columns || size.rows < MIN_SIZE.rows) return notice("The terminal is too small.");
     if (!snapshot) return notice("Reading the project…");
     return product
       ? paneScreen(snapshot, product, content, position, size)
@@ -88,9 +88,9 @@ function Dashboard(props: DashboardProps): ReactElement {
 
   useInput((input, pressed) => {
     for (const key of keysOf(input, pressed)) {
-      // The open product may have left the specs.
-      const isThere = products.some(({ id }) => id === latest.current.selected);
-      const at: Position = isThere ? latest.current : { ...latest.current, pane: undefined };
+      // The open product may have been removed from the specs.
+      const stillExists = products.some(({ id }) => id === latest.current.selected);
+      const at: Position = stillExists ? latest.current : { ...latest.current, pane: undefined };
       const next = afterKey(at, key, products, bounds);
       if (!next) return quit();
       latest.current = next;
@@ -98,7 +98,7 @@ function Dashboard(props: DashboardProps): ReactElement {
     setPosition(latest.current);
   });
 
-  // Only the selected id is inverted, so that its answers keep their colours.
+  // Only the selected id is inverted, so that its statuses keep their colours.
   const rows = lines.map((line, row) => {
     const text = clipped(line, size.columns);
     return { row, text, marked: row === highlighted ? text.indexOf(" ", 2) + 1 : 0 };
@@ -115,13 +115,13 @@ function Dashboard(props: DashboardProps): ReactElement {
   );
 }
 
-/** `frames` is written the whole screen each time that it changes. */
+/** Writes the whole screen to `frames` each time it changes. */
 export function showDashboard(
   first: DashboardProps,
   frames: NodeJS.WriteStream,
 ): { update(changes: Partial<DashboardProps>): void; instance: Instance } {
   let props = first;
-  // With `debug`, ink hands over whole frames. Otherwise it draws nothing under CI, and wipes the scrollback when full.
+  // With `debug`, ink writes whole frames. Otherwise it draws nothing under CI, and clears the scrollback when full.
   const options = { stdout: frames, debug: true, patchConsole: false, exitOnCtrlC: false };
   const instance = render(<Dashboard {...props} />, options);
   return {

@@ -1,12 +1,12 @@
-// Where the user is, and where each key leads.
+// The user's position in the dashboard, and how each key changes it.
 import type { Key } from "ink";
 import type { ProductAnswers } from "../../operations/status.js";
 import { PANES } from "./panes.js";
 
 export interface Position {
-  /** By id, so that it stays put while products come and go. */
+  /** A product id, so that the selection does not move when products are added or removed. */
   selected?: string;
-  /** Absent on the list. */
+  /** Undefined while the product list is shown. */
   pane?: number;
   filter: string;
   isTyping: boolean;
@@ -14,7 +14,7 @@ export interface Position {
   left: number;
 }
 
-/** How far the screen that is shown can move. */
+/** How far the current screen can scroll. */
 export interface Bounds {
   page: number;
   top: number;
@@ -23,32 +23,32 @@ export interface Bounds {
 
 export const START: Position = { filter: "", isTyping: false, top: 0, left: 0 };
 
-const SIDEWAYS = 16;
-const SPECIAL = [
+const HORIZONTAL_STEP = 16;
+const SPECIAL_KEYS = [
   ...["upArrow", "downArrow", "leftArrow", "rightArrow", "pageUp", "pageDown"],
   ...["home", "end", "return", "escape", "tab", "backspace", "delete"],
 ] as (keyof Key)[];
 const CONTROLS: Record<string, string> = { "\r": "return", "\t": "tab", "\x7f": "delete", "\x03": "interrupt" };
 
-/** Keys that come fast arrive as one input. Each is a character, or the name of a special key. */
+/** Keys that are pressed quickly arrive as one input. Each result is a character or the name of a special key. */
 export function keysOf(input: string, key: Key): string[] {
-  const special = SPECIAL.find((name) => key[name]);
+  const special = SPECIAL_KEYS.find((name) => key[name]);
   if (special) return [special === "tab" && key.shift ? "backTab" : special];
   if (key.ctrl) return input === "c" ? ["interrupt"] : [];
   return [...input].flatMap((character) => CONTROLS[character] ?? (/\p{C}/u.test(character) ? [] : character));
 }
 
-/** Those whose id, or one of whose answers, has the filter's text. */
+/** The products whose id contains the filter text, or that have a status equal to it. */
 export function matching(products: readonly ProductAnswers[], filter: string): ProductAnswers[] {
   const wanted = filter.toLowerCase().replaceAll(" ", "_");
   return products.filter(
-    ({ id, notes, ...answers }) =>
-      id.toLowerCase().includes(wanted) || Object.values(answers).some((answer) => answer === wanted),
+    ({ id, notes, ...statuses }) =>
+      id.toLowerCase().includes(wanted) || Object.values(statuses).some((status) => status === wanted),
   );
 }
 
-export function within(value: number, most: number): number {
-  return Math.max(0, Math.min(value, most));
+export function clamp(value: number, max: number): number {
+  return Math.max(0, Math.min(value, max));
 }
 
 export function indexOf(products: readonly ProductAnswers[], { selected }: Position): number {
@@ -71,7 +71,7 @@ function whileTyping(at: Position, key: string): Position | undefined {
   return [...key].length === 1 ? { ...at, filter: at.filter + key } : undefined;
 }
 
-/** Undefined is to quit. */
+/** Returns the position after a key press, or undefined to quit. */
 export function afterKey(
   at: Position,
   key: string,
@@ -85,7 +85,7 @@ export function afterKey(
 
   const shown = matching(products, at.filter);
   const step = stepOf(key, bounds.page);
-  const moved = (by: number): string | undefined => shown[within(indexOf(shown, at) + by, shown.length - 1)]?.id;
+  const moved = (by: number): string | undefined => shown[clamp(indexOf(shown, at) + by, shown.length - 1)]?.id;
   const open = (pane: number, selected = at.pane === undefined ? moved(0) : at.selected): Position =>
     selected ? { ...at, selected, pane: pane % PANES.length, isTyping: false, top: 0, left: 0 } : at;
   if (Number(key) >= 1 && Number(key) <= PANES.length) return open(Number(key) - 1);
@@ -97,10 +97,14 @@ export function afterKey(
   }
   if (key === "escape") return { ...at, pane: undefined };
   if (key === "n" || key === "p") return open(at.pane, moved(key === "n" ? 1 : -1));
-  const sideways = ["rightArrow", "l"].includes(key) ? SIDEWAYS : ["leftArrow", "h"].includes(key) ? -SIDEWAYS : 0;
+  const sideways = ["rightArrow", "l"].includes(key)
+    ? HORIZONTAL_STEP
+    : ["leftArrow", "h"].includes(key)
+      ? -HORIZONTAL_STEP
+      : 0;
   return {
     ...at,
-    top: within(within(at.top, bounds.top) + step, bounds.top),
-    left: within(within(at.left, bounds.left) + sideways, bounds.left),
+    top: clamp(clamp(at.top, bounds.top) + step, bounds.top),
+    left: clamp(clamp(at.left, bounds.left) + sideways, bounds.left),
   };
 }

@@ -1,11 +1,11 @@
 // The panes of one product, each as lines of text.
 import { count, number } from "../../base/words.js";
+import type { Details } from "../../features/watch/details.js";
 import type { Inspection } from "../../operations/inspect.js";
 import type { Lineage } from "../../operations/lineage.js";
 import type { RowsResult } from "../../operations/rows.js";
 import type { SlaResult } from "../../operations/sla.js";
 import type { ProductAnswers } from "../../operations/status.js";
-import type { Details } from "../../operations/watching/details.js";
 import { historyView } from "../history.js";
 import { inspectView } from "../inspect.js";
 import { lineageViews } from "../lineage.js";
@@ -13,35 +13,38 @@ import { checkView, rowsView } from "../rows.js";
 import { slaText, summaryOf } from "../run.js";
 import { slaView } from "../sla.js";
 import { statusView } from "../status.js";
-import { bold, cyan, dim, moment, toned } from "../style.js";
+import { bold, cyan, dim, formatTime, statusText } from "../style.js";
 import { aligned, cellOf, indented, table } from "../table.js";
 
 export interface Pane {
   title: string;
-  /** Prose is folded to the screen; anything else scrolls sideways. */
+  /** Prose is wrapped to the screen width. Other content scrolls horizontally. */
   isProse?: true;
   lines(product: ProductAnswers, details: Details): string[] | Promise<string[]>;
 }
 
-const MOST_CHARACTERS = 200;
+const MAX_CELL_LENGTH = 200;
 
-/** With an empty line between those that have any lines. */
+/** Joins the non-empty parts, with an empty line between them. */
 function paragraphs(...parts: string[][]): string[] {
   return parts.flatMap((part) => (part.length ? ["", ...part] : [])).slice(1);
 }
 
 function checkLines({ product, run, unknown }: Inspection): string[] {
-  if (!run) return unknown.length ? unknown : [`${product} has never run. \`dataraft run ${product}\` checks it.`];
+  if (!run)
+    return unknown.length ? unknown : [`${product} has never run. Run \`dataraft run ${product}\` to check it.`];
   const { checks, status, error } = run.product;
   const passed = checks.filter((check) => check.status === "passed");
   return paragraphs(
-    [`${toned(status)} for ${run.business_date}: ${error?.message ?? summaryOf(run.product)}`],
+    [`${statusText(status)} for ${run.business_date}: ${error?.message ?? summaryOf(run.product)}`],
     checks.flatMap((check) => (check.status === "passed" ? [] : checkView(check, []))),
-    aligned(passed.map(({ name, total }) => [`${toned("passed")} ${name}`, dim(total > 1 ? count(total, "row") : "")])),
+    aligned(
+      passed.map(({ name, total }) => [`${statusText("passed")} ${name}`, dim(total > 1 ? count(total, "row") : "")]),
+    ),
   );
 }
 
-/** Unlike `dataraft rows`, with every column: the screen scrolls. */
+/** Unlike `dataraft rows`, this shows every column, because the screen can scroll. */
 function rowLines(result: RowsResult): string[] {
   const { checks, rows, total, product } = result;
   if (!checks.length || result.pruned) return rowsView(result);
@@ -50,12 +53,12 @@ function rowLines(result: RowsResult): string[] {
     const names = [...new Set(own.flatMap(({ values }) => Object.keys(values)))];
     const cells = own.map(({ file, row, values }) => [
       dim(file ? `${file}:${row ?? ""}` : ""),
-      ...names.map((name) => (name in values ? cellOf(values[name] ?? null, MOST_CHARACTERS) : "")),
+      ...names.map((name) => (name in values ? cellOf(values[name] ?? null, MAX_CELL_LENGTH) : "")),
     ]);
     const lines = own.length ? table(["row", ...names.map((name) => cellOf(name))], cells) : [];
     return [...checkView(check, []).slice(0, 1), ...indented(lines, 2)];
   });
-  const all = `${cyan(`dataraft rows ${product} --out FILE`)} writes all ${number(total)}.`;
+  const all = `Run ${cyan(`dataraft rows ${product} --out FILE`)} to write all ${number(total)}.`;
   return paragraphs(...sections, total > rows.length ? [`The first ${number(rows.length)} are shown. ${all}`] : []);
 }
 
@@ -67,27 +70,27 @@ function portLines({ product, definition, release, ports, unknown }: Inspection)
     const facts = [
       ["release", release],
       ["to", port.location],
-      ["delivered", moment(port.delivered_at)],
+      ["delivered", formatTime(port.delivered_at)],
       ["SLA", port.sla && slaText(port.sla)],
       ["error", port.error?.message],
-      ["remedy", cyan(port.error?.remedy ?? "")],
+      ["fix", cyan(port.error?.remedy ?? "")],
     ].flatMap(([label, fact]) => (fact ? [[dim(label ?? ""), fact]] : []));
-    return [`${bold(id)} ${toned(port.status)}`, ...aligned(facts)];
+    return [`${bold(id)} ${statusText(port.status)}`, ...aligned(facts)];
   });
   return paragraphs(unknown, ...(ids.size ? sections : [[`${product} has no output ports.`]]));
 }
 
-/** Of one port. */
+/** The calendar and the due dates of one port. */
 function slaLines(slas: readonly SlaResult[]): string[] {
   const calendar = slaView(slas, true);
-  // What follows the calendar points to `status`, which the overview has.
+  // The hint after the calendar is dropped: it points to `status`, which the Overview pane already shows.
   const end = calendar.includes("") ? calendar.indexOf("") : undefined;
   const due = slas.filter(({ deadline }) => deadline).reverse();
   const dates = due.map((sla) => [
     sla.business_date,
-    toned(sla.status),
-    moment(sla.deadline),
-    moment(sla.delivered_at),
+    statusText(sla.status),
+    formatTime(sla.deadline),
+    formatTime(sla.delivered_at),
   ]);
   return paragraphs(calendar.slice(0, end), table(["business date", "status", "deadline", "delivered"], dates));
 }
@@ -96,7 +99,7 @@ function treeLines(title: string, lineage: Lineage): string[] {
   return [dim(title), ...(lineage.edges.length ? lineageViews.tree(lineage) : ["no other product"])];
 }
 
-/** Under the list, for a product whose checks objected. */
+/** Shown under the product list when the selected product has failed checks or warnings. */
 export const PREVIEW: Pane = {
   title: "Preview",
   lines: async (product, details) =>
@@ -115,9 +118,9 @@ export const PANES: readonly Pane[] = [
   { title: "Ports", isProse: true, lines: async (product, details) => portLines(await details.inspection(product)) },
   {
     title: "SLA",
-    lines(product, details) {
-      const slas = details.slas(product);
-      if (!slas.length) return [`No SLA binds ${product.id}.`];
+    async lines(product, details) {
+      const slas = await details.slas(product);
+      if (!slas.length) return [`${product.id} has no SLA.`];
       return paragraphs(
         ...[...new Set(slas.map(({ port }) => port))].map((id) => slaLines(slas.filter(({ port }) => port === id))),
       );
@@ -125,17 +128,17 @@ export const PANES: readonly Pane[] = [
   },
   {
     title: "Releases",
-    lines(product, details) {
-      const { releases, runs, ...rest } = details.history(product);
+    async lines(product, details) {
+      const { releases, runs, ...rest } = await details.history(product);
       return historyView({ ...rest, releases: releases.toReversed(), runs: runs.toReversed() }, Infinity);
     },
   },
   {
     title: "Lineage",
-    lines: (product, details) =>
+    lines: async (product, details) =>
       paragraphs(
-        treeLines("Made from", details.lineage(product, false)),
-        treeLines("Used by", details.lineage(product, true)),
+        treeLines("Upstream", await details.lineage(product, false)),
+        treeLines("Downstream", await details.lineage(product, true)),
       ),
   },
 ];

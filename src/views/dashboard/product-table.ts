@@ -1,30 +1,30 @@
 import type { ProductAnswers } from "../../operations/status.js";
-import { statusView } from "../status.js";
-import { bold, dim, toned, widthOf } from "../style.js";
+import { STATUS_FIELDS, statusView } from "../status.js";
+import { bold, dim, statusText, widthOf } from "../style.js";
 import { table } from "../table.js";
 
 const SHORT_HEADERS = ["run", "checks", "delivery", "sla", "files", "inputs"];
 const NOTHING_YET = ["unvalidated", "unpublished", "unreleased"];
-const LEAST_FOR_ID = 8;
+const MIN_ID_WIDTH = 8;
 
-/** Ids that share a beginning still differ at their end. */
-function shortened(id: string, most: number): string {
-  return id.length > most ? `${id.slice(0, Math.ceil((most - 1) / 2))}…${id.slice(-Math.floor((most - 1) / 2))}` : id;
+/** Removes the middle of an id, so that ids with the same prefix still look different. */
+function shortened(id: string, maxLength: number): string {
+  return id.length > maxLength
+    ? `${id.slice(0, Math.ceil((maxLength - 1) / 2))}…${id.slice(-Math.floor((maxLength - 1) / 2))}`
+    : id;
 }
 
-/** A header, then a line for each product: the table of `status` where that fits, else a tighter one. */
+/** A header, then a line for each product: the `status` table if it fits, otherwise a narrower one. */
 export function productTable(products: readonly ProductAnswers[], width: number): string[] {
   const widest = (lines: string[]): number => Math.max(...lines.map(widthOf));
   const full = statusView(products, false).slice(0, products.length + 1);
   if (widest(full) <= width) return full;
-  const answers = products.map(({ execution, validation, delivery, sla, integrity, dependencies }) =>
-    [execution, validation, delivery, sla, integrity, dependencies].map((answer) =>
-      NOTHING_YET.includes(answer) ? dim("-") : toned(answer),
-    ),
+  const statuses = products.map((product) =>
+    STATUS_FIELDS.map((field) => (NOTHING_YET.includes(product[field]) ? dim("-") : statusText(product[field]))),
   );
-  const room = Math.max(LEAST_FOR_ID, width - widest(table(SHORT_HEADERS, answers)) - 2);
+  const idWidth = Math.max(MIN_ID_WIDTH, width - widest(table(SHORT_HEADERS, statuses)) - 2);
   return table(
     ["product", ...SHORT_HEADERS],
-    products.map(({ id }, index) => [bold(shortened(id, room)), ...(answers[index] ?? [])]),
+    products.map(({ id }, index) => [bold(shortened(id, idWidth)), ...(statuses[index] ?? [])]),
   );
 }

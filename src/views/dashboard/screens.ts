@@ -1,11 +1,11 @@
 // The two screens as lines of text: the list of products, and one product's pane.
 import { count } from "../../base/words.js";
+import type { Snapshot } from "../../features/watch/watch.js";
 import type { ProductAnswers } from "../../operations/status.js";
-import type { Snapshot } from "../../operations/watching/watch.js";
 import { statusView } from "../status.js";
-import { bold, cyan, dim, red, toned, widthOf } from "../style.js";
-import { clipped, folded, spread } from "./fit.js";
-import { type Bounds, indexOf, type Position, within } from "./keys.js";
+import { bold, cyan, dim, red, statusText, widthOf } from "../style.js";
+import { clipped, justified, wrapped } from "./fit.js";
+import { type Bounds, clamp, indexOf, type Position } from "./keys.js";
 import { PANES } from "./panes.js";
 
 export interface Size {
@@ -20,7 +20,7 @@ export interface Screen {
   bounds: Bounds;
 }
 
-function rule(width: number, note = ""): string {
+function divider(width: number, note = ""): string {
   const label = note && ` ${note} ─`;
   return dim("─".repeat(Math.max(0, width - widthOf(label))) + label);
 }
@@ -29,26 +29,26 @@ function filled(lines: readonly string[], height: number): string[] {
   return Array.from({ length: height }, (_, index) => lines[index] ?? "");
 }
 
-/** Each is a key, a space, and what it does. */
+/** Each hint is a key, a space, and what the key does. */
 function hints(...keys: string[]): string {
   return keys.map((hint) => hint.replace(/^(\S+) (.*)/, (_, key, does) => `${cyan(key)} ${dim(does)}`)).join("  ");
 }
 
-function troubleLines({ trouble }: Snapshot, width: number): string[] {
+function errorLines({ trouble }: Snapshot, width: number): string[] {
   if (!trouble) return [];
   const [first] = trouble.diagnostics;
   const { message, remedy = "" } = first ?? trouble;
   const place = first ? `${bold(`${first.file}:${first.line}:${first.column}:`)} ` : "";
-  const head = first ? [`${red(trouble.message)} ${cyan("dataraft validate")} says more.`] : [];
-  return [...head, ...folded(`${first ? place : `${red("error:")} `}${message} ${cyan(remedy)}`, width).slice(0, 3)];
+  const head = first ? [`${red(trouble.message)} Run ${cyan("dataraft validate")} for details.`] : [];
+  return [...head, ...wrapped(`${first ? place : `${red("error:")} `}${message} ${cyan(remedy)}`, width).slice(0, 3)];
 }
 
-function tally(products: readonly ProductAnswers[]): string {
-  const faults = ["running", "blocked", "missing", "error", "partial", "skipped"].flatMap((status) => {
+function statusCounts(products: readonly ProductAnswers[]): string {
+  const counts = ["running", "blocked", "missing", "error", "partial", "skipped"].flatMap((status) => {
     const amount = products.filter(({ execution }) => execution === status).length;
-    return amount ? toned(status, `${amount} ${status}`) : [];
+    return amount ? statusText(status, `${amount} ${status}`) : [];
   });
-  return [count(products.length, "product"), ...faults].join(dim(" · "));
+  return [count(products.length, "product"), ...counts].join(dim(" · "));
 }
 
 /** `shown` are the products that pass the filter, and `table` their header and lines. */
@@ -61,27 +61,27 @@ export function listScreen(
   { columns, rows }: Size,
 ): Screen {
   const index = indexOf(shown, at);
-  const title = spread(`${cyan("dataraft")} ${bold(snapshot.name)}`, tally(snapshot.products), columns);
-  const head = [title, ...troubleLines(snapshot, columns), rule(columns), `  ${header}`];
-  const room = rows - head.length - 3;
-  const page = Math.max(1, Math.min(Math.max(shown.length, 1), room - Math.floor(rows / 5)));
-  const top = within(index - Math.floor(page / 2), shown.length - page);
+  const title = justified(`${cyan("dataraft")} ${bold(snapshot.name)}`, statusCounts(snapshot.products), columns);
+  const head = [title, ...errorLines(snapshot, columns), divider(columns), `  ${header}`];
+  const freeRows = rows - head.length - 3;
+  const page = Math.max(1, Math.min(Math.max(shown.length, 1), freeRows - Math.floor(rows / 5)));
+  const top = clamp(index - Math.floor(page / 2), shown.length - page);
   const none = at.filter ? "No product matches." : snapshot.trouble ? "" : "The specs define no product.";
   const lines = table.slice(top, top + page).map((line, row) => `${top + row === index ? "›" : " "} ${line}`);
-  const notes = statusView(shown.slice(index, index + 1), true).flatMap((note) => folded(note, columns));
+  const notes = statusView(shown.slice(index, index + 1), true).flatMap((note) => wrapped(note, columns));
   const about = [...notes, ...preview];
-  if (about.length > room - page) about[room - page - 1] = dim("… the panes have the rest");
+  if (about.length > freeRows - page) about[freeRows - page - 1] = dim("… press enter to see more");
   const filter = at.isTyping || at.filter ? `/${at.filter}` : "";
   const keys = at.isTyping
-    ? `${filter}▏  ${hints("enter keep", "esc clear", "↑↓ move", "ctrl-c quit")}`
+    ? `${filter}▏  ${hints("enter apply", "esc clear", "↑↓ move", "ctrl-c quit")}`
     : hints("↑↓ move", "pgup/pgdn page", "enter open", "1-7 pane", filter ? "esc clear" : "/ filter", "q quit");
   return {
     lines: [
       ...head,
       ...filled(shown.length ? lines : [`  ${none}`], page),
-      rule(columns, [filter, shown.length ? `${index + 1} of ${shown.length}` : ""].join(" ").trim()),
-      ...filled(about, room - page),
-      rule(columns),
+      divider(columns, [filter, shown.length ? `${index + 1} of ${shown.length}` : ""].join(" ").trim()),
+      ...filled(about, freeRows - page),
+      divider(columns),
       keys,
     ],
     highlighted: shown.length ? head.length + index - top : undefined,
@@ -96,8 +96,8 @@ export interface Content {
 }
 
 export function contentOf(lines: readonly string[], isProse: boolean, columns: number): Content {
-  const laid = lines.flatMap((line) => (isProse ? folded(line, columns) : line.replaceAll("\n", "\\n")));
-  return { lines: laid, width: laid.reduce((most, line) => Math.max(most, widthOf(line)), 0) };
+  const laidOut = lines.flatMap((line) => (isProse ? wrapped(line, columns) : line.replaceAll("\n", "\\n")));
+  return { lines: laidOut, width: laidOut.reduce((most, line) => Math.max(most, widthOf(line)), 0) };
 }
 
 export function paneScreen(
@@ -108,20 +108,20 @@ export function paneScreen(
   { columns, rows }: Size,
 ): Screen {
   const release = product.release ? `${product.release} for ${product.business_date}` : "no release";
-  const state = [toned(product.execution), release, product.lifecycle].join(dim(" · "));
+  const state = [statusText(product.execution), release, product.lifecycle].join(dim(" · "));
   const tabs = PANES.map(({ title }, index) =>
     index === at.pane ? cyan(`[${index + 1} ${title}]`) : ` ${dim(`${index + 1}`)} ${title} `,
   );
-  const title = spread(`${cyan("dataraft")} ${bold(product.id)}`, state, columns);
-  const head = [title, ...troubleLines(snapshot, columns), tabs.join(""), rule(columns)];
+  const title = justified(`${cyan("dataraft")} ${bold(product.id)}`, state, columns);
+  const head = [title, ...errorLines(snapshot, columns), tabs.join(""), divider(columns)];
   const page = Math.max(1, rows - head.length - 2);
   const bounds = { page, top: content.lines.length - page, left: content.width - columns };
-  const [top, left] = [within(at.top, bounds.top), within(at.left, bounds.left)];
+  const [top, left] = [clamp(at.top, bounds.top), clamp(at.left, bounds.left)];
   const body = content.lines.slice(top, top + page).map((line) => clipped(line, columns, left));
   const place = [
     bounds.left > 0 ? `← column ${left + 1} →` : [],
     bounds.top > 0 ? `${top + 1}-${top + page} of ${content.lines.length}` : [],
   ];
   const keys = hints("↑↓←→ scroll", "pgup/pgdn page", "tab/1-7 pane", "n/p product", "esc back", "q quit");
-  return { lines: [...head, ...filled(body, page), rule(columns, place.flat().join("  ")), keys], bounds };
+  return { lines: [...head, ...filled(body, page), divider(columns, place.flat().join("  ")), keys], bounds };
 }

@@ -1,17 +1,17 @@
 /** @jsxImportSource preact */
-// What a product's spec says: its contract, its recipe and its rules.
+// The parts of a product page that come from its spec: its contract, its recipe and its rules.
 import type { VNode } from "preact";
 import { stringify } from "yaml";
-import type { CatalogProduct } from "../../operations/catalog/catalog.js";
-import type { CatalogColumn } from "../../operations/catalog/columns.js";
+import type { CatalogProduct } from "../../features/catalog/catalog.js";
+import type { CatalogColumn } from "../../features/catalog/columns.js";
 import type { Definition } from "../../spec/definitions.js";
 import { columnAnchor, columnLink } from "./links.js";
 import { Settings, Table } from "./parts.js";
 
-const MOST_ORIGINS = 6;
+const MAX_REFERENCES = 6;
 
 function References({ refs }: { refs: CatalogColumn["parents"] }): VNode {
-  const shown = refs.slice(0, MOST_ORIGINS).map(({ product, column, input }, index) => (
+  const shown = refs.slice(0, MAX_REFERENCES).map(({ product, column, input }, index) => (
     <>
       {index > 0 && ", "}
       <a href={columnLink(product, column)}>
@@ -22,7 +22,7 @@ function References({ refs }: { refs: CatalogColumn["parents"] }): VNode {
   return (
     <>
       {shown}
-      {refs.length > MOST_ORIGINS && ` and ${refs.length - MOST_ORIGINS} more`}
+      {refs.length > MAX_REFERENCES && ` and ${refs.length - MAX_REFERENCES} more`}
     </>
   );
 }
@@ -32,21 +32,21 @@ function Origin({ column: { parents, sources, complete } }: { column: CatalogCol
     input ? `${column} in ${input === "source" ? "its source" : input}` : [],
   );
   const built = parents.filter(({ input }) => !input);
-  // Where the step before is already the start, naming it twice would only be noise.
-  const isFurther = sources.some(
+  // The original sources are shown only if they differ from the direct parents.
+  const hasEarlierSources = sources.some(
     (source) => !parents.some(({ product, column }) => product === source.product && column === source.column),
   );
   return (
     <>
       <References refs={built} />
       {read.length > 0 && <div>{read.join(", ")}</div>}
-      {complete && !parents.length && "No column: a constant or a count"}
-      {isFurther && (
+      {complete && !parents.length && "No source column (a constant or a count)"}
+      {hasEarlierSources && (
         <small>
-          starts at <References refs={sources} />
+          originally from <References refs={sources} />
         </small>
       )}
-      {!complete && <small>Some SQL on the way does not tell exactly.</small>}
+      {!complete && <small>Incomplete: some SQL could not be traced exactly.</small>}
     </>
   );
 }

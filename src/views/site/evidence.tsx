@@ -1,21 +1,21 @@
 /** @jsxImportSource preact */
-// What has happened to a product: its latest checks, its runs and its releases.
+// The parts of a product page that come from its records: its latest checks, its runs and its releases.
 import type { VNode } from "preact";
 import { count, number } from "../../base/words.js";
-import type { CatalogProduct } from "../../operations/catalog/catalog.js";
-import type { CatalogRelease, CatalogRun, CheckCount } from "../../operations/catalog/past.js";
-import { moment } from "../style.js";
+import type { CatalogProduct } from "../../features/catalog/catalog.js";
+import type { CatalogRelease, CatalogRun, CheckCount } from "../../features/catalog/past.js";
+import { formatTime } from "../style.js";
 import { Badge, Empty, Section, Table } from "./parts.js";
 
-function faults({ checks }: CatalogRun): CheckCount[] {
+function checksNotPassed({ checks }: CatalogRun): CheckCount[] {
   return checks.filter(({ status }) => status !== "passed");
 }
 
 export function LatestChecks({ runs }: { runs: CatalogRun[] }): VNode {
   const run = runs.find(({ checks }) => checks.length);
-  if (!run) return <Empty>No recent run has checked it.</Empty>;
+  if (!run) return <Empty>No recent run has checked this product.</Empty>;
   const passed = run.checks.filter(({ status }) => status === "passed");
-  const rows = [...faults(run), ...passed].map(({ name, status, failed, total }) => ({
+  const rows = [...checksNotPassed(run), ...passed].map(({ name, status, failed, total }) => ({
     cells: [name, <Badge status={status} />, number(failed), number(total)],
   }));
   return (
@@ -39,10 +39,10 @@ export function Runs({ product: { id, runs } }: { product: CatalogProduct }): VN
   const rows = runs.shown.map((run) => ({
     cells: [
       run.business_date,
-      moment(run.finished_at),
+      formatTime(run.finished_at),
       <Badge status={run.status} />,
       <Badge status={run.validation} />,
-      faults(run).map(({ name, failed, total }) => (
+      checksNotPassed(run).map(({ name, failed, total }) => (
         <div>
           {name}: {number(failed)} of {number(total)}
         </div>
@@ -73,8 +73,8 @@ export function Runs({ product: { id, runs } }: { product: CatalogProduct }): VN
 function States({ release: { current, withdrawn, pruned, facts } }: { release: CatalogRelease }): VNode {
   return (
     <>
-      {current && <Badge status="current" tone="green" />}
-      {withdrawn && <Badge status="withdrawn" tone="yellow" />}
+      {current && <Badge status="current" colour="green" />}
+      {withdrawn && <Badge status="withdrawn" colour="yellow" />}
       {pruned && <Badge status="pruned" />}
       {!facts && <Badge status="unreadable" />}
     </>
@@ -90,7 +90,7 @@ export function Releases({ product: { id, releases } }: { product: CatalogProduc
           {release.id} <States release={release} />
         </>,
         release.business_date,
-        moment(facts?.created_at),
+        formatTime(facts?.created_at),
         facts?.contract,
         facts && number(facts.rows),
         facts && number(facts.quarantined),
@@ -109,7 +109,7 @@ export function Releases({ product: { id, releases } }: { product: CatalogProduc
       {rows.length ? (
         <Table label="Releases" head={head} numbers={head.slice(-2)} rows={rows} isLong />
       ) : (
-        <Empty>It has no release yet.</Empty>
+        <Empty>This product has no release yet.</Empty>
       )}
     </Section>
   );

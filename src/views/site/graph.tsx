@@ -6,15 +6,15 @@ import type { Network } from "./neighbourhood.js";
 import { Empty, Scroller } from "./parts.js";
 
 const HEALTH: Record<string, [mark: string, meaning: string]> = {
-  green: ["✓", "in order"],
+  green: ["✓", "healthy"],
   yellow: ["!", "has a warning"],
-  red: ["✗", "has a fault"],
+  red: ["✗", "has a problem"],
   dim: ["–", "never run"],
 };
 
 interface GraphProps {
   network: Network;
-  /** Each product's tone. */
+  /** The health colour of each product. */
   health: ReadonlyMap<string, string>;
   /** The product whose page this is. */
   focus?: string;
@@ -23,11 +23,11 @@ interface GraphProps {
 
 function Node({
   node,
-  tone = "dim",
+  colour = "dim",
   isFocus,
 }: {
   node: Drawing["nodes"][number];
-  tone?: string;
+  colour?: string;
   isFocus: boolean;
 }): VNode {
   const { id, kind, label, width } = node;
@@ -44,9 +44,9 @@ function Node({
         </text>
       </g>
     );
-  const [mark, meaning] = HEALTH[tone] ?? [];
+  const [mark, meaning] = HEALTH[colour] ?? [];
   return (
-    <a id={nodeAnchor(id)} class={`node ${tone}`} href={productPage(id)} aria-current={isFocus ? "page" : undefined}>
+    <a id={nodeAnchor(id)} class={`node ${colour}`} href={productPage(id)} aria-current={isFocus ? "page" : undefined}>
       <title>{`${id}: ${meaning}`}</title>
       {box}
       <text class="mark" x={left + 16} y={baseline}>
@@ -65,7 +65,7 @@ export function Graph({ network, health, focus, isWhole }: GraphProps): VNode {
   return (
     <figure class={isWhole ? "card graph tall" : "card graph"}>
       <Scroller label="Lineage graph" kind="canvas">
-        {/* biome-ignore lint/a11y/noSvgWithoutTitle: its region names it, and a title would be every gap's tooltip */}
+        {/* biome-ignore lint/a11y/noSvgWithoutTitle: the region has a label, and a title would show as a tooltip everywhere */}
         <svg viewBox={`0 0 ${width} ${height}`} width={width} height={height}>
           <marker
             id="arrow"
@@ -88,14 +88,14 @@ export function Graph({ network, health, focus, isWhole }: GraphProps): VNode {
             />
           ))}
           {nodes.map((node) => (
-            <Node node={node} tone={health.get(node.id)} isFocus={node.id === focus} />
+            <Node node={node} colour={health.get(node.id)} isFocus={node.id === focus} />
           ))}
         </svg>
       </Scroller>
       <figcaption class="legend">
-        {Object.entries(HEALTH).map(([tone, [mark, meaning]]) => (
+        {Object.entries(HEALTH).map(([colour, [mark, meaning]]) => (
           <span>
-            <b class={tone}>{mark}</b> {meaning}
+            <b class={colour}>{mark}</b> {meaning}
           </span>
         ))}
         <span class="zoom scripted">

@@ -5,11 +5,11 @@ import { widthOf } from "../style.js";
 import type { Network } from "./neighbourhood.js";
 
 export const NODE_HEIGHT = 36;
-/** Of the monospaced font that pictures.css gives the labels. */
+/** The width of one character in the monospaced label font of pictures.css. */
 const LETTER_WIDTH = 7.3;
-const LONGEST_LABEL = 30;
-/** Routing costs dagre a hidden node wherever an edge passes a column; past this many it takes seconds. */
-const MOST_PASSES = 300;
+const MAX_LABEL_LENGTH = 30;
+/** dagre adds a hidden node wherever an edge crosses a column. With more than this many, the layout takes seconds. */
+const MAX_COLUMN_CROSSINGS = 300;
 
 type Edge = Network["edges"][number];
 type Box = Point & { width: number };
@@ -19,27 +19,27 @@ export interface Drawing {
   height: number;
   /** `x` and `y` are the centre. */
   nodes: (LineageNode & Box & { label: string })[];
-  /** One that is not routed may pass behind nodes. */
+  /** An edge that is not routed may pass behind nodes. */
   edges: (Edge & { path: string; isRouted: boolean })[];
 }
 
 function labelOf({ id, kind }: LineageNode): string {
   const letters = [...id];
-  if (letters.length <= LONGEST_LABEL) return id;
-  return kind === "file" ? `…${letters.slice(1 - LONGEST_LABEL).join("")}` : `${id.slice(0, LONGEST_LABEL - 1)}…`;
+  if (letters.length <= MAX_LABEL_LENGTH) return id;
+  return kind === "file" ? `…${letters.slice(1 - MAX_LABEL_LENGTH).join("")}` : `${id.slice(0, MAX_LABEL_LENGTH - 1)}…`;
 }
 
-/** All of them; or, in a large graph, only each node's edge from its deepest parent. Edges come parents first. */
-function guidingEdges(edges: Edge[]): Edge[] {
+/** All edges or, in a large graph, only each node's edge from its deepest parent. `edges` must list parents first. */
+function edgesToRoute(edges: Edge[]): Edge[] {
   const deepest = new Map<string, { edge: Edge; depth: number }>();
   const depthOf = (id: string): number => deepest.get(id)?.depth ?? 0;
   for (const edge of edges)
     if (depthOf(edge.from) >= depthOf(edge.to)) deepest.set(edge.to, { edge, depth: depthOf(edge.from) + 1 });
-  const passes = edges.reduce((sum, { from, to }) => sum + Math.abs(depthOf(to) - depthOf(from)), 0);
-  return passes <= MOST_PASSES ? edges : [...deepest.values()].map(({ edge }) => edge);
+  const crossings = edges.reduce((sum, { from, to }) => sum + Math.abs(depthOf(to) - depthOf(from)), 0);
+  return crossings <= MAX_COLUMN_CROSSINGS ? edges : [...deepest.values()].map(({ edge }) => edge);
 }
 
-/** Level at each point, so that it leaves and meets the nodes squarely. */
+/** The curve is horizontal at each point, so that it meets the nodes at a right angle. */
 function curve(points: Point[]): string {
   const at = (x: number, y: number): string => `${Math.round(x)} ${Math.round(y)}`;
   const pieces = points.map(({ x, y }, index) => {
@@ -53,7 +53,7 @@ function curve(points: Point[]): string {
 
 export function draw(network: Network): Drawing {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 18, ranksep: 44, marginx: 20, marginy: 20 });
-  // Prefixed, since dagre keeps nodes in plain objects, where `constructor` is taken.
+  // Keys get a prefix, because dagre keeps nodes in plain objects, where `constructor` already exists.
   const key = (id: string): string => `node ${id}`;
   const nodes = network.nodes.map((node) => {
     const label = labelOf(node);
@@ -61,13 +61,13 @@ export function draw(network: Network): Drawing {
     return { ...node, label, width, height: NODE_HEIGHT, x: 0, y: 0 };
   });
   for (const node of nodes) graph.setNode(key(node.id), node);
-  // A product that reads its own last release has an edge to itself, which says nothing here.
+  // A product that reads its own last release has an edge to itself. That edge is not drawn.
   const edges = network.edges.filter(({ from, to }) => from !== to);
-  for (const { from, to } of guidingEdges(edges)) graph.setEdge(key(from), key(to), {});
+  for (const { from, to } of edgesToRoute(edges)) graph.setEdge(key(from), key(to), {});
   layout(graph);
   const route = ({ from, to }: Edge): Point[] => {
     const [start, end]: [Box, Box] = [graph.node(key(from)), graph.node(key(to))];
-    // dagre's points alternate between the gaps and the columns; those in the columns keep clear of the nodes.
+    // dagre's points alternate between the gaps and the columns; the points in the columns avoid the nodes.
     const points: Point[] = graph.edge(key(from), key(to))?.points ?? [];
     const between = points.slice(1, -1).filter((_, index) => index % 2);
     return [{ x: start.x + start.width / 2, y: start.y }, ...between, { x: end.x - end.width / 2 - 7, y: end.y }];

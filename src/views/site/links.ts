@@ -1,17 +1,17 @@
-// Where things are in the site. Only these functions turn users' names into file names and addresses.
-import { fold } from "../../base/words.js";
+// The site's file names and anchors. Only these functions turn names from the specs into file names and URLs.
+import { foldName } from "../../base/words.js";
 
 function slug(name: string): string {
   return name.replace(/\W/gu, (character) => `-${character.codePointAt(0)?.toString(16)}-`);
 }
 
-/** The prefix keeps a product called `index` from the overview, and one called `con` from Windows's device. */
+/** The prefix prevents clashes with index.html and with reserved Windows names such as `con`. */
 export function productPage(id: string): string {
   return `product-${slug(id)}.html`;
 }
 
 export function columnAnchor(name: string): string {
-  return `column-${slug(fold(name))}`;
+  return `column-${slug(foldName(name))}`;
 }
 
 export function columnLink(product: string, name: string): string {

@@ -3,17 +3,17 @@ import type { Lineage, LineageNode } from "../../operations/lineage.js";
 export type Network = Pick<Lineage, "nodes" | "edges">;
 
 export interface Neighbourhood extends Network {
-  /** More lies upstream or downstream than is drawn. */
-  isCut: boolean;
+  /** Some upstream or downstream nodes are not drawn. */
+  isTruncated: boolean;
 }
 
-/** Nodes on each side of a product. */
-const MOST = 10;
+const MAX_NODES_PER_SIDE = 10;
 
-/** The nearest first, and one more than fits if there is one. */
+/** Nearest nodes first. Returns up to one node more than the limit, so that the caller can detect truncation. */
 function nearest(id: string, next: (id: string) => string[]): string[] {
   const found = new Set([id]);
-  for (const known of found) for (const other of next(known)) if (found.size <= MOST + 1) found.add(other);
+  for (const known of found)
+    for (const other of next(known)) if (found.size <= MAX_NODES_PER_SIDE + 1) found.add(other);
   return [...found].slice(1);
 }
 
@@ -33,11 +33,11 @@ export class Neighbourhoods {
     const sides = (["parents", "children"] as const).map((side) =>
       nearest(id, (known) => this.#nodes.get(known)?.[side] ?? []),
     );
-    const shown = new Set([id, ...sides.flatMap((side) => side.slice(0, MOST))]);
+    const shown = new Set([id, ...sides.flatMap((side) => side.slice(0, MAX_NODES_PER_SIDE))]);
     return {
       nodes: [...shown].flatMap((known) => this.#nodes.get(known)?.node ?? []),
       edges: this.network.edges.filter(({ from, to }) => shown.has(from) && shown.has(to)),
-      isCut: sides.some((side) => side.length > MOST),
+      isTruncated: sides.some((side) => side.length > MAX_NODES_PER_SIDE),
     };
   }
 }

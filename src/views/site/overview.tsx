@@ -1,10 +1,10 @@
 /** @jsxImportSource preact */
 import type { VNode } from "preact";
 import { count, number } from "../../base/words.js";
-import type { Catalog, CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { Catalog, CatalogProduct } from "../../features/catalog/catalog.js";
 import type { MetricSpec } from "../../spec/schema/metric.js";
 import { productPage } from "./links.js";
-import { ANSWERS, Badge, Empty, healthOf, Section, Table, Tags } from "./parts.js";
+import { Badge, Empty, HEALTH_FIELDS, healthOf, Section, Table, Tags } from "./parts.js";
 
 function needsAttention(product: CatalogProduct): boolean {
   return ["red", "yellow"].includes(healthOf(product));
@@ -12,13 +12,13 @@ function needsAttention(product: CatalogProduct): boolean {
 
 function Figures({ catalog: { products } }: { catalog: Catalog }): VNode {
   const due = products.flatMap(({ slas }) => slas).filter(({ status }) => status !== "not_due" && status !== "pending");
-  // A stale delivery came in time, and has grown old since.
-  const punctual = due.filter(({ status }) => status === "met" || status === "stale").length;
+  // A stale delivery counts as on time: it met its deadline, and became too old later.
+  const onTime = due.filter(({ status }) => status === "met" || status === "stale").length;
   const figures = {
     Products: number(products.length),
     "Need attention": number(products.filter(needsAttention).length),
     Releases: number(products.reduce((sum, { releases }) => sum + releases.total, 0)),
-    "Recently on time": due.length ? `${number(punctual)} of ${number(due.length)}` : "None due",
+    "Recently on time": due.length ? `${number(onTime)} of ${number(due.length)}` : "None due",
   };
   return (
     <dl class="figures">
@@ -41,11 +41,11 @@ function Products({ products }: { products: CatalogProduct[] }): VNode {
           {product.id}
         </a>{" "}
         <Tags product={product} />
-        {product.damage.length > 0 && <Badge status="damaged records" tone="red" />}
+        {product.damage.length > 0 && <Badge status="damaged records" colour="red" />}
         <small class="clamped">{product.description}</small>
       </>,
       product.owner,
-      ...ANSWERS.map(([answer]) => <Badge status={product.answers?.[answer]} />),
+      ...HEALTH_FIELDS.map(([field]) => <Badge status={product.answers?.[field]} />),
       product.answers?.release && (
         <span class="whole">
           {product.answers.release}
@@ -70,7 +70,7 @@ function Products({ products }: { products: CatalogProduct[] }): VNode {
       </div>
       <Table
         label="Products"
-        head={["Product", "Owner", ...ANSWERS.map(([, title]) => title), "Current"]}
+        head={["Product", "Owner", ...HEALTH_FIELDS.map(([, title]) => title), "Current"]}
         rows={rows}
       />
     </>
@@ -91,7 +91,7 @@ export function Metrics({ metrics }: { metrics: MetricSpec[] }): VNode | null {
       </>,
       dimensions.join(", "),
       owner,
-      <Badge status={approved ? "approved" : "not approved"} tone={approved ? "green" : "dim"} />,
+      <Badge status={approved ? "approved" : "not approved"} colour={approved ? "green" : "dim"} />,
     ],
   }));
   return rows.length ? (
@@ -111,9 +111,11 @@ export function Overview({ catalog }: { catalog: Catalog }): VNode {
   return (
     <>
       <h1>Data catalog</h1>
-      <p class="lead">What each product promises, where it comes from, and how it has kept its promises.</p>
+      <p class="lead">The contract, lineage, data quality and delivery history of each product.</p>
       {damaged > 0 && (
-        <p class="alert red">Some records of {count(damaged, "product")} cannot be read. Each one's page says which.</p>
+        <p class="alert red">
+          Some records of {count(damaged, "product")} cannot be read. See the product pages for details.
+        </p>
       )}
       <Figures catalog={catalog} />
       <Section title="Products">
@@ -125,7 +127,7 @@ export function Overview({ catalog }: { catalog: Catalog }): VNode {
           title="Frozen reports"
           note={
             <>
-              Their figures are not here: <code>dataraft report show NAME</code> prints them.
+              This site does not contain their values. Run <code>dataraft report show NAME</code> to see them.
             </>
           }
         >

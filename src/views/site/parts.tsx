@@ -1,46 +1,52 @@
 /** @jsxImportSource preact */
 // The small pieces that the pages share.
 import type { ComponentChildren, VNode } from "preact";
-import type { CatalogProduct } from "../../operations/catalog/catalog.js";
-import { printable, toned } from "../style.js";
+import type { CatalogProduct } from "../../features/catalog/catalog.js";
+import { printable, statusText } from "../style.js";
 
-/** The six answers of `status`, each with its title and its question. */
-export const ANSWERS = [
+/** The six fields of `status`, each with its title and its tooltip. */
+export const HEALTH_FIELDS = [
   ["execution", "Execution", "How did its last run end?"],
   ["validation", "Validation", "Did its rows pass their checks?"],
   ["delivery", "Delivery", "Does every port have the release?"],
   ["sla", "SLA", "Was it on time?"],
-  ["integrity", "Integrity", "Is the release what was committed?"],
-  ["dependencies", "Dependencies", "Is all that it is built from in order?"],
+  ["integrity", "Integrity", "Is the release unchanged since it was committed?"],
+  ["dependencies", "Dependencies", "Are its upstream products healthy and unchanged?"],
 ] as const;
 
 /** The colour that the terminal gives this status: green, yellow, red or dim. */
-export function toneOf(status: string): string {
-  return printable(toned(status, "status"), (style) => style);
+export function statusColour(status: string): string {
+  return printable(statusText(status, "status"), (style) => style);
 }
 
-/** The tone of its worst answer. What is merely under way needs nobody's attention. */
+/** The colour of the product's worst status. `pending` and `running` are ignored, because they need no action. */
 export function healthOf({ answers, damage }: CatalogProduct): string {
   if (!answers || damage.length) return "red";
-  const tones = ANSWERS.map(([answer]) => answers[answer])
+  const colours = HEALTH_FIELDS.map(([field]) => answers[field])
     .filter((status) => status !== "pending" && status !== "running")
-    .map(toneOf);
-  return ["red", "yellow", "green"].find((tone) => tones.includes(tone)) ?? "dim";
+    .map(statusColour);
+  return ["red", "yellow", "green"].find((colour) => colours.includes(colour)) ?? "dim";
 }
 
 export function words(name: string): string {
   return name.replaceAll("_", " ");
 }
 
-export function Badge({ status = "unknown", tone = toneOf(status) }: { status?: string; tone?: string }): VNode {
-  return <span class={`badge ${tone}`}>{words(status)}</span>;
+export function Badge({
+  status = "unknown",
+  colour = statusColour(status),
+}: {
+  status?: string;
+  colour?: string;
+}): VNode {
+  return <span class={`badge ${colour}`}>{words(status)}</span>;
 }
 
 export function Tags({ product: { tags, answers } }: { product: CatalogProduct }): VNode {
   const state = answers?.lifecycle;
   return (
     <>
-      {(state === "deprecated" || state === "retired") && <Badge status={state} tone="yellow" />}
+      {(state === "deprecated" || state === "retired") && <Badge status={state} colour="yellow" />}
       {tags.map((tag) => (
         <span class="tag">{tag}</span>
       ))}
@@ -91,11 +97,11 @@ export function Scroller({
 interface TableProps {
   label: string;
   head: readonly string[];
-  /** The first cell heads its row. */
+  /** The first cell is the row's header. */
   rows: { id?: string; cells: ComponentChildren[] }[];
   /** The headings of the columns that hold numbers. */
   numbers?: readonly string[];
-  /** It scrolls within a box of limited height. */
+  /** The table scrolls within a box of limited height. */
   isLong?: boolean;
 }
 
@@ -133,7 +139,7 @@ export function Table({ label, head, rows, numbers = [], isLong }: TableProps): 
   );
 }
 
-/** Those without a value are left out. */
+/** Facts without a value are left out. */
 export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode {
   return (
     <dl class="facts">
@@ -154,7 +160,7 @@ function settingText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** Fields of a spec, whichever it has. */
+/** Shows each field that is set in a spec as a tag. */
 export function Settings({ of }: { of: object }): VNode {
   const given = Object.entries(of).filter(([, value]) => value !== undefined && value !== false);
   return (

@@ -2,30 +2,28 @@
 // A product's output ports, each with the calendar of its SLA.
 import type { VNode } from "preact";
 import { count } from "../../base/words.js";
-import type { SlaStatus } from "../../governance/sla.js";
-import type { CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { CatalogProduct } from "../../features/catalog/catalog.js";
 import type { SlaResult } from "../../operations/sla.js";
-import { moment } from "../style.js";
-import { Empty, Facts, Settings, toneOf, words } from "./parts.js";
+import { SLA_SYMBOLS } from "../sla.js";
+import { formatTime } from "../style.js";
+import { Empty, Facts, Settings, statusColour, words } from "./parts.js";
 
-/** So that no day is told by its colour alone. */
-const MARKS: Record<SlaStatus, string> = { met: "✓", late: "L", missing: "✗", stale: "S", pending: "?", not_due: "·" };
 const MONTH = new Intl.DateTimeFormat("en-US", { month: "long", year: "numeric", timeZone: "UTC" });
 
 function Day({ day, sla }: { day: number; sla?: SlaResult }): VNode {
   if (!sla) return <td>{day}</td>;
   const { business_date, status, deadline, delivered_at } = sla;
-  const told = [
+  const tooltip = [
     `${business_date}: ${words(status)}`,
-    deadline && `due ${moment(deadline)}`,
-    delivered_at && `delivered ${moment(delivered_at)}`,
+    deadline && `due ${formatTime(deadline)}`,
+    delivered_at && `delivered ${formatTime(delivered_at)}`,
   ]
     .filter(Boolean)
     .join(", ");
   return (
-    <td class={toneOf(status)} title={told} aria-label={told}>
+    <td class={statusColour(status)} title={tooltip} aria-label={tooltip}>
       {day}
-      <b>{MARKS[status]}</b>
+      <b>{SLA_SYMBOLS[status]}</b>
     </td>
   );
 }
@@ -70,19 +68,19 @@ function Calendar({ slas }: { slas: SlaResult[] }): VNode | null {
         ))}
       </div>
       <p class="legend">
-        {Object.entries(MARKS).map(([status, mark]) => {
+        {Object.entries(SLA_SYMBOLS).map(([status, mark]) => {
           const days = slas.filter((sla) => sla.status === status).length;
           return (
             days > 0 && (
               <span>
-                <b class={toneOf(status)}>{mark}</b> {days} {words(status)}
+                <b class={statusColour(status)}>{mark}</b> {days} {words(status)}
               </span>
             )
           );
         })}
         <span>
-          Business dates from {slas[0]?.business_date} to {slas.at(-1)?.business_date};{" "}
-          <code>dataraft sla --from DATE</code> has others.
+          Business dates from {slas[0]?.business_date} to {slas.at(-1)?.business_date}; run{" "}
+          <code>dataraft sla --from DATE</code> for other dates.
         </span>
       </p>
     </>
@@ -90,7 +88,7 @@ function Calendar({ slas }: { slas: SlaResult[] }): VNode | null {
 }
 
 export function Ports({ product: { definition, ports, slas } }: { product: CatalogProduct }): VNode {
-  if (!ports.length) return <Empty>It has no output ports.</Empty>;
+  if (!ports.length) return <Empty>This product has no output ports.</Empty>;
   return (
     <>
       {definition.outputs?.map(({ id, description, access, version, target }) => {
@@ -108,7 +106,7 @@ export function Ports({ product: { definition, ports, slas } }: { product: Catal
               facts={{
                 Target: target ? <Settings of={target} /> : "The release itself",
                 Access: access,
-                "Contract promised": version !== undefined && `${version}.x`,
+                "Contract version": version !== undefined && `${version}.x`,
                 SLA: terms ?? "None",
               }}
             />

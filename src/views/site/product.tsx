@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import type { VNode } from "preact";
-import type { CatalogProduct } from "../../operations/catalog/catalog.js";
+import type { CatalogProduct } from "../../features/catalog/catalog.js";
 import type { MetricSpec } from "../../spec/schema/metric.js";
 import { Contract, Recipe, Rules } from "./definition.js";
 import { LatestChecks, Releases, Runs } from "./evidence.js";
@@ -8,22 +8,22 @@ import { Graph } from "./graph.js";
 import { nodeAnchor } from "./links.js";
 import type { Neighbourhood } from "./neighbourhood.js";
 import { Metrics } from "./overview.js";
-import { ANSWERS, Badge, Facts, Section, Tags } from "./parts.js";
+import { Badge, Facts, HEALTH_FIELDS, Section, Tags } from "./parts.js";
 import { Ports } from "./ports.js";
 import { QualityTrend, RowTrend } from "./trends.js";
 
 const SECTIONS = ["Lineage", "Trends", "Contract", "Recipe", "Checks", "Ports", "Releases"];
 
-function Standing({ product: { answers, damage } }: { product: CatalogProduct }): VNode {
+function Health({ product: { answers, damage } }: { product: CatalogProduct }): VNode {
   const notes = answers?.notes.filter(({ problem }) => !damage.includes(problem)) ?? [];
   return (
     <>
       <dl class="card answers">
-        {ANSWERS.map(([answer, title, question]) => (
+        {HEALTH_FIELDS.map(([field, title, question]) => (
           <div title={question}>
             <dt>{title}</dt>
             <dd>
-              <Badge status={answers?.[answer]} />
+              <Badge status={answers?.[field]} />
             </dd>
           </div>
         ))}
@@ -50,11 +50,11 @@ function Standing({ product: { answers, damage } }: { product: CatalogProduct })
 interface ProductProps {
   product: CatalogProduct;
   metrics: MetricSpec[];
-  around: Neighbourhood;
+  neighbourhood: Neighbourhood;
   health: ReadonlyMap<string, string>;
 }
 
-export function ProductPage({ product, metrics, around, health }: ProductProps): VNode {
+export function ProductPage({ product, metrics, neighbourhood, health }: ProductProps): VNode {
   const { id, description, owner, definition, answers, releases, runs } = product;
   const facts = {
     Owner: owner,
@@ -66,11 +66,11 @@ export function ProductPage({ product, metrics, around, health }: ProductProps):
   };
   const graphNote = (
     <>
-      {around.isCut && "Only its nearest neighbours are drawn. "}
+      {neighbourhood.isTruncated && "Only its nearest neighbours are drawn. "}
       <a href={`lineage.html#${nodeAnchor(id)}`}>See it in the whole graph</a>
     </>
   );
-  const isCut = runs.has_more || releases.total > releases.shown.length;
+  const isTruncated = runs.has_more || releases.total > releases.shown.length;
   return (
     <div class="product">
       <nav aria-label="This page">
@@ -85,11 +85,11 @@ export function ProductPage({ product, metrics, around, health }: ProductProps):
         </div>
         {description && <p class="lead">{description}</p>}
         <Facts facts={facts} />
-        <Standing product={product} />
+        <Health product={product} />
         <Section title="Lineage" note={graphNote}>
-          <Graph network={around} health={health} focus={id} />
+          <Graph network={neighbourhood} health={health} focus={id} />
         </Section>
-        <Section title="Trends" note={isCut && "Of the latest releases and runs only."}>
+        <Section title="Trends" note={isTruncated && "Only the latest releases and runs are included."}>
           <div class="pair">
             <RowTrend releases={releases.shown} />
             <QualityTrend runs={runs.shown} />

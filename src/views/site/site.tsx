@@ -1,9 +1,9 @@
 /** @jsxImportSource preact */
-// The files of the catalog site. Pages are trees of elements, and `page` alone makes markup of them, escaping every
-// text and attribute. Nothing here may build markup from strings.
+// The files of the catalog site. Pages are element trees. Only `page` turns them into HTML, and it escapes all
+// text and attributes. Never build HTML from strings here.
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
-import type { Catalog } from "../../operations/catalog/catalog.js";
+import type { Catalog } from "../../features/catalog/catalog.js";
 import frameCss from "./assets/frame.css?raw";
 import graphScript from "./assets/graph.js?raw";
 import pageCss from "./assets/page.css?raw";
@@ -20,7 +20,7 @@ import { Overview } from "./overview.js";
 import { healthOf } from "./parts.js";
 import { ProductPage } from "./product.js";
 
-/** A script, since a page on disk may not fetch. It is a file of its own, so no text in it can end an element. */
+/** This is a script because a page on disk cannot fetch, and a separate file so that its text cannot close a tag. */
 function searchIndex({ products }: Catalog): string {
   const entries = products.map(({ id, description, owner, tags, columns }) => ({
     name: id,
@@ -62,7 +62,7 @@ export function siteFiles(catalog: Catalog): Map<string, string> {
         <ProductPage
           product={product}
           metrics={catalog.metrics.filter((metric) => metric.product === product.id)}
-          around={neighbourhoods.of(product.id)}
+          neighbourhood={neighbourhoods.of(product.id)}
           health={health}
         />,
       ),

@@ -2,18 +2,18 @@
 // Row counts and the results of checks over time. The tables of releases and runs have the same figures as text.
 import type { ComponentChildren, VNode } from "preact";
 import { count, number } from "../../base/words.js";
-import type { CatalogRelease, CatalogRun } from "../../operations/catalog/past.js";
-import { Empty, toneOf } from "./parts.js";
+import type { CatalogRelease, CatalogRun } from "../../features/catalog/past.js";
+import { Empty, statusColour } from "./parts.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [52, 470, 12, 150];
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
-function height(value: number, most: number): number {
-  return Math.round((10 * (BOTTOM - TOP) * value) / most) / 10;
+function height(value: number, axisMax: number): number {
+  return Math.round((10 * (BOTTOM - TOP) * value) / axisMax) / 10;
 }
 
-/** A round number at or above `value`, whose half is whole. */
-function ceiling(value: number): number {
+/** A round number at or above `value`, whose half is an integer too. */
+function roundAxisMax(value: number): number {
   const step = 2 * 10 ** Math.max(0, Math.floor(Math.log10(value / 2.5)));
   return Math.max(2, Math.ceil(value / step) * step);
 }
@@ -21,12 +21,12 @@ function ceiling(value: number): number {
 interface ChartProps {
   title: string;
   summary: ComponentChildren;
-  most: number;
+  axisMax: number;
   dates: string[];
   children: ComponentChildren;
 }
 
-function Chart({ title, summary, most, dates, children }: ChartProps): VNode {
+function Chart({ title, summary, axisMax, dates, children }: ChartProps): VNode {
   return (
     <figure class="card chart">
       <figcaption>
@@ -34,10 +34,10 @@ function Chart({ title, summary, most, dates, children }: ChartProps): VNode {
         <div class="legend">{summary}</div>
       </figcaption>
       <svg viewBox="0 0 480 176" role="img" aria-label={`${title}, from ${dates[0]} to ${dates.at(-1)}`}>
-        {[0, most / 2, most].map((value) => (
+        {[0, axisMax / 2, axisMax].map((value) => (
           <>
-            <path class="grid" d={`M${LEFT} ${BOTTOM - height(value, most)}H${RIGHT}`} />
-            <text x={LEFT - 8} y={BOTTOM - height(value, most) + 4} text-anchor="end">
+            <path class="grid" d={`M${LEFT} ${BOTTOM - height(value, axisMax)}H${RIGHT}`} />
+            <text x={LEFT - 8} y={BOTTOM - height(value, axisMax) + 4} text-anchor="end">
               {COMPACT.format(value)}
             </text>
           </>
@@ -58,27 +58,27 @@ function Chart({ title, summary, most, dates, children }: ChartProps): VNode {
 
 export function RowTrend({ releases }: { releases: CatalogRelease[] }): VNode {
   // Lowest rank first, so that a date's correction replaces its first release.
-  const standing = releases
+  const validReleases = releases
     .toReversed()
     .flatMap(({ withdrawn, facts, business_date }): [string, number][] =>
       facts && !withdrawn ? [[business_date, facts.rows]] : [],
     );
-  const rows = new Map(standing);
+  const rows = new Map(validReleases);
   if (!rows.size) return <Empty>Row counts appear with the first release.</Empty>;
   const dates = [...rows.keys()];
-  const most = ceiling(Math.max(...rows.values()));
+  const axisMax = roundAxisMax(Math.max(...rows.values()));
   const [first = 0, last = 0] = [dates[0], dates.at(-1)].map((date) => Date.parse(date ?? ""));
   const points = [...rows].map(([date, amount]) => ({
     x: Math.round(LEFT + (last > first ? ((RIGHT - LEFT) * (Date.parse(date) - first)) / (last - first) : 0)),
-    y: BOTTOM - height(amount, most),
+    y: BOTTOM - height(amount, axisMax),
     text: `${date}: ${count(amount, "row")}`,
   }));
   const line = `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
   return (
     <Chart
       title="Rows by business date"
-      summary={`${number(standing.at(-1)?.[1] ?? 0)} in the latest`}
-      most={most}
+      summary={`${number(validReleases.at(-1)?.[1] ?? 0)} in the latest release`}
+      axisMax={axisMax}
       dates={dates}
     >
       <path class="area" d={`${line}V${BOTTOM}H${LEFT}z`} />
@@ -92,25 +92,31 @@ export function RowTrend({ releases }: { releases: CatalogRelease[] }): VNode {
   );
 }
 
-const VERDICTS = { red: "failed", yellow: "warned", green: "passed" };
+const RESULT_LABELS = { red: "failed", yellow: "warned", green: "passed" };
 
-function Bar({ run, x, width, most }: { run: CatalogRun; x: number; width: number; most: number }): VNode {
-  const parts = Object.entries(VERDICTS)
-    .map(([tone, verdict]) => ({
-      tone,
-      verdict,
-      amount: run.checks.filter(({ status }) => toneOf(status) === tone).length,
+function Bar({ run, x, width, axisMax }: { run: CatalogRun; x: number; width: number; axisMax: number }): VNode {
+  const parts = Object.entries(RESULT_LABELS)
+    .map(([colour, label]) => ({
+      colour,
+      label,
+      amount: run.checks.filter(({ status }) => statusColour(status) === colour).length,
     }))
     .filter(({ amount }) => amount);
-  const told = parts.map(({ amount, verdict }) => `${amount} ${verdict}`).join(", ") || "not checked";
+  const summaryText = parts.map(({ amount, label }) => `${amount} ${label}`).join(", ") || "not checked";
   let y = BOTTOM;
   return (
     <g>
-      <title>{`${run.business_date}, ${run.status}: ${told}`}</title>
-      {(parts.length ? parts : [{ tone: "dim", amount: most }]).map(({ tone, amount }) => {
-        y -= height(amount, most);
+      <title>{`${run.business_date}, ${run.status}: ${summaryText}`}</title>
+      {(parts.length ? parts : [{ colour: "dim", amount: axisMax }]).map(({ colour, amount }) => {
+        y -= height(amount, axisMax);
         return (
-          <rect class={tone} x={x.toFixed(1)} y={y.toFixed(1)} width={width.toFixed(1)} height={height(amount, most)} />
+          <rect
+            class={colour}
+            x={x.toFixed(1)}
+            y={y.toFixed(1)}
+            width={width.toFixed(1)}
+            height={height(amount, axisMax)}
+          />
         );
       })}
     </g>
@@ -120,18 +126,18 @@ function Bar({ run, x, width, most }: { run: CatalogRun; x: number; width: numbe
 export function QualityTrend({ runs }: { runs: CatalogRun[] }): VNode {
   if (!runs.length) return <Empty>The results of checks appear with the first run.</Empty>;
   const ordered = runs.toReversed();
-  const most = ceiling(Math.max(...runs.map(({ checks }) => checks.length)));
+  const axisMax = roundAxisMax(Math.max(...runs.map(({ checks }) => checks.length)));
   const step = (RIGHT - LEFT) / runs.length;
   const width = Math.min(step * 0.7, 28);
-  const legend = Object.entries({ ...VERDICTS, dim: "not checked" }).map(([tone, verdict]) => (
+  const legend = Object.entries({ ...RESULT_LABELS, dim: "not checked" }).map(([colour, label]) => (
     <span>
-      <i class={tone} /> {verdict}
+      <i class={colour} /> {label}
     </span>
   ));
   return (
-    <Chart title="Checks by run" summary={legend} most={most} dates={ordered.map((run) => run.business_date)}>
+    <Chart title="Checks by run" summary={legend} axisMax={axisMax} dates={ordered.map((run) => run.business_date)}>
       {ordered.map((run, index) => (
-        <Bar run={run} x={LEFT + step * (index + 0.5) - width / 2} width={width} most={most} />
+        <Bar run={run} x={LEFT + step * (index + 0.5) - width / 2} width={width} axisMax={axisMax} />
       ))}
     </Chart>
   );

@@ -1,10 +1,10 @@
-// The search of the header, and the filter of the overview. Text reaches the page through textContent alone.
+// The search box in the header and the filter on the overview. Text is inserted only with textContent, never as HTML.
 {
-  const MOST = 30;
+  const MAX_RESULTS = 30;
   const termsOf = (input) => input.value.toLowerCase().split(/\s+/).filter(Boolean);
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-  /** Whole names first, then beginnings, then parts, then what only a description has; products before columns. */
+  /** Order: exact names, then prefixes, then substrings, then matches in descriptions. Products come before columns. */
   const find = (terms) => {
     const entries = window.catalogIndex.flatMap(({ name, href, about, columns }) => [
       { name, title: name, href, about, kind: "product" },
@@ -44,18 +44,20 @@
       const results = terms.length ? find(terms) : [];
       found.hidden = !terms.length;
       found.querySelector("p").textContent =
-        results.length > MOST ? `The first ${MOST} of ${results.length} found` : `${results.length || "Nothing"} found`;
-      found.querySelector("ul").replaceChildren(...results.slice(0, MOST).map(resultOf));
+        results.length > MAX_RESULTS
+          ? `The first ${MAX_RESULTS} of ${results.length} found`
+          : `${results.length || "Nothing"} found`;
+      found.querySelector("ul").replaceChildren(...results.slice(0, MAX_RESULTS).map(resultOf));
     };
     input.addEventListener("input", show);
     input.addEventListener("focus", show);
     input.parentElement.addEventListener("keydown", (event) => {
-      const stops = [input, ...found.querySelectorAll("a")];
+      const focusable = [input, ...found.querySelectorAll("a")];
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step) {
         event.preventDefault();
-        stops[stops.indexOf(document.activeElement) + step]?.focus();
-      } else if (event.key === "Enter" && event.target === input) stops[1]?.click();
+        focusable[focusable.indexOf(document.activeElement) + step]?.focus();
+      } else if (event.key === "Enter" && event.target === input) focusable[1]?.click();
       else if (event.key === "Escape") {
         input.focus();
         found.hidden = true;
@@ -87,7 +89,7 @@
       document.getElementById("filtered").textContent = shown < rows.length ? `${shown} of ${rows.length}` : "";
     };
     for (const control of [input, attention]) control.addEventListener("input", apply);
-    // The browser restores the controls on the way back to this page.
+    // The browser restores the controls when the user navigates back to this page.
     addEventListener("pageshow", apply);
   };
 

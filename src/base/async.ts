@@ -1,0 +1,30 @@
+// Array methods for asynchronous callbacks. Each callback ends before the next starts, so errors come in a fixed order.
+
+export async function mapAsync<T, U>(items: Iterable<T>, convert: (item: T) => Promise<U>): Promise<U[]> {
+  const results: U[] = [];
+  for (const item of items) results.push(await convert(item));
+  return results;
+}
+
+export async function flatMapAsync<T, U>(
+  items: Iterable<T>,
+  convert: (item: T) => Promise<U | readonly U[]>,
+): Promise<U[]> {
+  return (await mapAsync(items, convert)).flat() as U[];
+}
+
+export function filterAsync<T>(items: Iterable<T>, test: (item: T) => Promise<unknown>): Promise<T[]> {
+  return flatMapAsync<T, T>(items, async (item) => ((await test(item)) ? [item] : []));
+}
+
+export async function findAsync<T>(items: Iterable<T>, test: (item: T) => Promise<unknown>): Promise<T | undefined> {
+  for (const item of items) if (await test(item)) return item;
+  return undefined;
+}
+
+export async function someAsync<T extends object | string>(
+  items: Iterable<T>,
+  test: (item: T) => Promise<unknown>,
+): Promise<boolean> {
+  return (await findAsync(items, test)) !== undefined;
+}

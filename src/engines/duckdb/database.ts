@@ -1,0 +1,86 @@
+import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import type { Cell, Field } from "../engine.js";
+import { EngineError } from "../engine-error.js";
+
+export type { Cell, Field };
+
+const SAFE_SETTINGS = {
+  autoinstall_known_extensions: "false",
+  autoload_known_extensions: "false",
+  errors_as_json: "true",
+  // The cache could return the old content of a replaced file.
+  enable_external_file_cache: "false",
+};
+
+/** One connection. Statements run one at a time, and stop when its signal or their own aborts. */
+export class Connection {
+  constructor(
+    private readonly connection: DuckDBConnection,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async rows<Row = Cell[]>(sql: string, own?: AbortSignal): Promise<Row[]> {
+    const signal = own && this.signal ? AbortSignal.any([own, this.signal]) : (own ?? this.signal);
+    signal?.throwIfAborted();
+    let timer: NodeJS.Timeout | undefined;
+    // The interrupt is repeated, because it is lost if the statement has not started yet.
+    const interrupt = (): void => {
+      timer = setInterval(() => this.connection.interrupt(), 10);
+    };
+    signal?.addEventListener("abort", interrupt);
+    try {
+      return (await this.connection.runAndReadAll(sql)).getRowsJson() as Row[];
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw new EngineError(error as Error);
+    } finally {
+      signal?.removeEventListener("abort", interrupt);
+      clearInterval(timer);
+    }
+  }
+
+  async describe(query: string): Promise<Field[]> {
+    const rows = await this.rows<[string, string]>(`describe ${query}`);
+    return rows.map(([name, type]) => ({ name, type }));
+  }
+
+  close(): void {
+    this.connection.closeSync();
+  }
+}
+
+/** Instances that were started ahead of their use, by their settings. */
+const early = new Map<string, Promise<DuckDBInstance>>();
+
+function start(settings: Record<string, string>): Promise<DuckDBInstance> {
+  return DuckDBInstance.create(":memory:", { ...SAFE_SETTINGS, ...settings });
+}
+
+/** A DuckDB instance in memory. */
+export class Database {
+  readonly #connections: Connection[] = [];
+
+  private constructor(private readonly instance: DuckDBInstance) {}
+
+  /** Starts an instance in the background for the next `open`. Starting takes as long as a small run's checks. */
+  static warmUp(settings: Record<string, string>): void {
+    early.set(JSON.stringify(settings), start(settings));
+  }
+
+  static async open(settings: Record<string, string>): Promise<Database> {
+    const instance = early.get(JSON.stringify(settings)) ?? start(settings);
+    early.delete(JSON.stringify(settings));
+    return new Database(await instance);
+  }
+
+  async connect(signal?: AbortSignal): Promise<Connection> {
+    const connection = new Connection(await this.instance.connect(), signal);
+    this.#connections.push(connection);
+    return connection;
+  }
+
+  close(): void {
+    for (const connection of this.#connections.splice(0)) connection.close();
+    this.instance.closeSync();
+  }
+}

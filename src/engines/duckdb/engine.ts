@@ -1,0 +1,169 @@
+import { availableParallelism } from "node:os";
+import { assertPresent } from "../../base/errors.js";
+import { escapeGlob, identifier, literal, literalList } from "../../base/quote.js";
+import { DUCKDB } from "../../compile/dialect.js";
+import { quoted } from "../../compile/flow.js";
+import { RESERVED_PREFIX } from "../../spec/names.js";
+import type { Cell, Field, LocalEngine, Mode, Table } from "../engine.js";
+import { type Connection, Database } from "./database.js";
+
+export interface EngineOptions {
+  timezone: string;
+  businessDate?: string;
+  /** For example `512MB`. Above this limit, the engine spills to `spillFolder`. */
+  memoryLimit?: string;
+  spillFolder?: string;
+  signal?: AbortSignal;
+}
+
+/** The only paths that the engine may open. This is a second protection, after the validation of users' SQL. */
+export interface Access {
+  files: readonly string[];
+  folders: readonly string[];
+}
+
+const TABLE_NAME = new RegExp(`${RESERVED_PREFIX}table\\d+`, "g");
+
+/** Below this, one plain count is quicker than choosing a better way. */
+const SMALL_TABLE = 20_000;
+
+export class DuckDbEngine implements LocalEngine {
+  readonly dialect = DUCKDB;
+  readonly capabilities = { isEmbedded: true, hasCollations: true, mayDivideByZero: true };
+  readonly #tables = new Set<string>();
+  #made = 0;
+
+  private constructor(
+    private readonly database: Database,
+    private readonly building: Connection,
+    private readonly checking: Connection,
+    private readonly hasMemoryLimit: boolean,
+  ) {}
+
+  static async open(options: EngineOptions): Promise<DuckDbEngine> {
+    const database = await Database.open({});
+    try {
+      return await DuckDbEngine.on(database, options);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  static async on(database: Database, options: EngineOptions): Promise<DuckDbEngine> {
+    const { timezone, businessDate, memoryLimit, spillFolder, signal } = options;
+    const [building, checking] = [await database.connect(signal), await database.connect(signal)];
+    const date = businessDate ? `set variable business_date = date ${literal(businessDate)};` : "";
+    const limit = memoryLimit ? `set memory_limit = ${literal(memoryLimit)};` : "";
+    const spilling = `${limit} set temp_directory = ${literal(spillFolder ?? "")};`;
+    // Otherwise both settings come from the host: a Thai locale would count years from 543 BC.
+    await building.rows(
+      `${date} ${spilling} set global TimeZone = ${literal(timezone)}; set global Calendar = 'gregorian'`,
+    );
+    await checking.rows(
+      `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false`,
+    );
+    return new DuckDbEngine(database, building, checking, Boolean(memoryLimit));
+  }
+
+  /** Can be called once. */
+  async confine({ files, folders }: Access): Promise<void> {
+    const spellings = (paths: readonly string[]): string =>
+      literalList([...new Set(paths.flatMap((path) => [path, escapeGlob(path)]))]);
+    await this.building.rows(
+      `set allowed_paths = ${spellings(files)}; set allowed_directories = ${spellings(folders)}; set enable_external_access = false`,
+    );
+  }
+
+  describe(query: string): Promise<Field[]> {
+    return this.building.describe(query);
+  }
+
+  /**
+   * Groups by a dense integer are found twice as fast in an array as in a hash table. Each thread has one, and it
+   * cannot spill, so it gets only as many slots as there are rows.
+   */
+  #groupSlots({ grouping = 0 }: Mode): number | undefined {
+    const bits = Math.floor(Math.log2(grouping / availableParallelism()));
+    return bits > 16 && !this.hasMemoryLimit ? Math.min(bits, 24) : undefined;
+  }
+
+  async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
+    const connection = mode.nullOnDivisionByZero ? this.checking : this.building;
+    const slots = this.#groupSlots(mode);
+    const settings = [
+      slots ? ["session perfect_ht_threshold", slots] : [],
+      mode.serial ? ["global threads", 1] : [],
+      mode.failOnDivisionByZero ? ["session ieee_floating_point_ops", false] : [],
+    ].filter(({ length }) => length);
+    if (!settings.length) return connection.rows<Row>(query, mode.signal);
+    await connection.rows(settings.map(([name, value]) => `set ${name} = ${value}`).join(";"));
+    try {
+      return await connection.rows<Row>(query, mode.signal);
+    } finally {
+      await connection.rows(settings.map(([name]) => `reset ${name}`).join(";"));
+    }
+  }
+
+  async #count(statement: string, mode?: Mode): Promise<number> {
+    return Number((await this.select(statement, mode))[0]?.[0]);
+  }
+
+  async materialise(query: string, mode?: Mode): Promise<Table> {
+    const name = `${RESERVED_PREFIX}table${this.#made++}`;
+    const table = { name, rows: await this.#count(`create table ${name} as ${query}`, mode) };
+    this.#tables.add(name);
+    return table;
+  }
+
+  async reusable(query: string): Promise<string> {
+    return (await this.materialise(query)).name;
+  }
+
+  async append(table: Table, query: string): Promise<void> {
+    table.rows += await this.#count(`insert into ${table.name} ${query}`);
+  }
+
+  /** Integers in a dense range fit a bitmap, which is over ten times as quick as a hash table. */
+  async #countByBitmap(query: string, column: string, rows: number): Promise<number | undefined> {
+    const value = identifier(column);
+    if ((await this.describe(`select ${value} from (${query})`))[0]?.type !== "BIGINT") return undefined;
+    const [[least, most] = []] = await this.select<(string | null)[]>(
+      `select min(${value}), max(${value}) from (${query})`,
+    );
+    if (!least || !most || BigInt(most) - BigInt(least) >= Math.min(rows * 64, 999_999_999)) return undefined;
+    const bits = `bitstring_agg(${value}, cast(${literal(least)} as bigint), cast(${literal(most)} as bigint))`;
+    return this.#count(`select bit_count(${bits}) from (${query})`);
+  }
+
+  async isDistinct(query: string, columns: readonly string[], rows: number): Promise<boolean> {
+    const mayBeDense = rows > SMALL_TABLE && columns.length === 1;
+    const count = mayBeDense ? await this.#countByBitmap(query, assertPresent(columns[0]), rows) : undefined;
+    if (count !== undefined) return count === rows;
+    // Equal values have equal hashes, so distinct hashes prove distinct values.
+    return (await this.#count(`select count(distinct hash(${quoted(columns)})) from (${query})`)) === rows;
+  }
+
+  write(query: string, path: string, options: string, mode?: Mode): Promise<number> {
+    // Written in place, so that a file which was created beforehand keeps its permissions.
+    return this.#count(`copy (${query}) to ${literal(path)} (${options}, use_tmp_file false)`, mode);
+  }
+
+  async #drop(names: readonly string[]): Promise<void> {
+    if (names.length) await this.building.rows(names.map((name) => `drop table ${name}`).join(";"));
+    for (const name of names) this.#tables.delete(name);
+  }
+
+  drop(table: Table): Promise<void> {
+    return this.#drop([table.name]);
+  }
+
+  keepOnly(queries: readonly string[]): Promise<void> {
+    const read = new Set(queries.flatMap((query) => query.match(TABLE_NAME) ?? []));
+    return this.#drop([...this.#tables].filter((name) => !read.has(name)));
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}

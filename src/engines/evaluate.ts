@@ -1,0 +1,114 @@
+// Counts how many rows fail each check. All row checks share one scan.
+
+import type { Check } from "../compile/check.js";
+import { isNotTrue } from "../compile/clauses.js";
+import {
+  anyFailed,
+  applicableRows,
+  appliesFlag,
+  failedFlag,
+  failingRowsQuery,
+  flaggedRowsQuery,
+} from "../compile/flags.js";
+import { from, type StoredFlow, type Tables, withTables } from "../compile/flow.js";
+import type { Engine, Mode } from "./engine.js";
+import { EngineError } from "./engine-error.js";
+
+export interface Count {
+  check: Check;
+  failed: number;
+  total: number;
+  /** Why it could not be evaluated. */
+  error?: EngineError;
+}
+
+export function modeOf(checks: readonly Check[]): Mode {
+  return {
+    nullOnDivisionByZero: true,
+    serial: checks.some(({ userSql }) => userSql.some(({ facts }) => facts?.readsOrder)),
+  };
+}
+
+async function countRows(engine: Engine, flow: StoredFlow, checks: Check[], tables: Tables): Promise<Count[]> {
+  const sums = checks.flatMap(({ test }, index) => [
+    `count_if(${failedFlag(index)})`,
+    test.form === "row" && test.applies ? `count_if(${appliesFlag(index)})` : flow.rows,
+  ]);
+  const [row = []] = await engine.select(
+    `select ${sums.join(", ")} from (${flaggedRowsQuery(flow, checks, tables)})`,
+    modeOf(checks),
+  );
+  return checks.map((check, index) => ({ check, failed: Number(row[2 * index]), total: Number(row[2 * index + 1]) }));
+}
+
+async function countAlone(engine: Engine, flow: StoredFlow, check: Check, tables: Tables): Promise<Count[]> {
+  const { test } = check;
+  if (test.form !== "table" && test.form !== "query") return countRows(engine, flow, [check], tables);
+  const rows = applicableRows(flow, check, tables);
+  const query =
+    test.form === "table"
+      ? `${withTables(check.userSql.slice(0, 1), rows, tables)}select cast(${isNotTrue(test.holds)} as integer), 1, count(*) from ${from(rows)}`
+      : `select count(*), (select count(*) from (${rows.sql})) from (${failingRowsQuery(flow, check, tables)})`;
+  const [[failed, total] = []] = await engine.select(query, modeOf([check]));
+  return [{ check, failed: Number(failed), total: Number(total) }];
+}
+
+/** Returns an error that the data caused, and throws any other. */
+async function orError(counting: Promise<Count[]>): Promise<Count[] | EngineError> {
+  try {
+    return await counting;
+  } catch (error) {
+    if (error instanceof EngineError && error.isDataError) return error;
+    throw error;
+  }
+}
+
+/** The uniqueness checks that a quick test cannot prove to pass. */
+async function unprovenUniqueChecks(engine: Engine, flow: StoredFlow, checks: readonly Check[]): Promise<Check[]> {
+  const unproven: Check[] = [];
+  for (const check of checks) {
+    const columns = check.test.form === "row" && check.test.distinct;
+    if (columns && !(await engine.isDistinct(flow.sql, columns, flow.rows))) unproven.push(check);
+  }
+  return unproven;
+}
+
+/** One count for each check, in their order. */
+export async function evaluate(
+  engine: Engine,
+  flow: StoredFlow,
+  checks: readonly Check[],
+  tables: Tables,
+): Promise<Count[]> {
+  const alone = checks.filter(({ test }) => test.form === "table" || test.form === "query");
+  const together = checks.filter(({ test }) => test.form === "row" && !test.distinct);
+  // Both queries run in parallel, unless the scan needs a single thread. Both must end before an error is thrown.
+  const scanning = together.length ? orError(countRows(engine, flow, together, tables)) : [];
+  if (modeOf(together).serial) await scanning;
+  const searching = unprovenUniqueChecks(engine, flow, checks);
+  await Promise.allSettled([scanning, searching]);
+  const scanned = await scanning;
+  alone.push(...(await searching));
+  const counts = new Map(Array.isArray(scanned) ? scanned.map((count) => [count.check, count]) : []);
+  // One rule that cannot be evaluated must not hide the others.
+  for (const check of Array.isArray(scanned) ? alone : [...together, ...alone]) {
+    const result = await orError(countAlone(engine, flow, check, tables));
+    for (const count of Array.isArray(result) ? result : [{ check, failed: 0, total: flow.rows, error: result }])
+      counts.set(check, count);
+  }
+  return checks.map((check) => counts.get(check) ?? { check, failed: 0, total: flow.rows });
+}
+
+/** How many rows fail at least one of these row checks. */
+export async function countFailingAny(
+  engine: Engine,
+  flow: StoredFlow,
+  checks: Check[],
+  tables: Tables,
+): Promise<number> {
+  const [[rows] = []] = await engine.select(
+    `select count(*) from (${flaggedRowsQuery(flow, checks, tables)}) where ${anyFailed(checks)}`,
+    modeOf(checks),
+  );
+  return Number(rows);
+}

@@ -1,0 +1,47 @@
+// Reads a release in the engine that has its rows: as files on this machine, or as a table in a cluster.
+import { DataRaftError } from "../base/errors.js";
+import { LIMITS } from "../base/limits.js";
+import { number } from "../base/words.js";
+import type { Flow } from "../compile/flow.js";
+import type { Manifest } from "../store/records.js";
+import type { Releases } from "../store/releases.js";
+import { releaseFlow } from "./duckdb/release-files.js";
+import { type Engines, inLocalEngine } from "./engines.js";
+import { tableSql } from "./trino/names.js";
+
+export { releaseFlow };
+
+type Release = { releases: Releases; manifest: Manifest };
+
+export async function rowsOf(
+  { engine, backend }: Omit<Engines, "scratch">,
+  { releases, manifest }: Release,
+): Promise<Flow> {
+  if (!manifest.table) return releaseFlow(releases, manifest);
+  if (backend.engine !== engine) return backend.scanRelease(releases, manifest);
+  const message = `${manifest.product}@${manifest.release} is a table in Trino, and this command does not use Trino.`;
+  throw new DataRaftError("usage", message, "Use run or publish. A test can give that input its own rows.");
+}
+
+/** The name in SQL of a release that is a table. */
+export function tableNameOf({ table }: Manifest): string | undefined {
+  return table && tableSql(table);
+}
+
+/** For a command that needs the rows on this machine, although the user asked for no export. */
+export async function localRowsOf(engines: Engines, release: Release): Promise<Flow> {
+  const { table, rows, product } = release.manifest;
+  if (table && rows > LIMITS.downloadRows) {
+    const message = `This would fetch all of ${product} from Trino, and the limit is ${number(LIMITS.downloadRows)} rows.`;
+    throw new DataRaftError("usage", message, "Use `dataraft query` on releases that are all in the cluster.");
+  }
+  return inLocalEngine(engines, await rowsOf(engines, release));
+}
+
+/** In the cluster if all the releases are there, else in the embedded engine. */
+export async function rowsTogether(engines: Engines, releases: readonly Release[]): Promise<Flow[]> {
+  const read = releases.every(({ manifest }) => manifest.table) ? rowsOf : localRowsOf;
+  const flows: Flow[] = [];
+  for (const release of releases) flows.push(await read(engines, release));
+  return flows;
+}

@@ -1,0 +1,48 @@
+import { inputsOf } from "../../../graph/dependencies.js";
+import type { Product, Settings } from "../../../spec/definitions.js";
+import type { Diagnostics } from "../../../spec/diagnostic.js";
+import { adapterNameIn } from "../../../spec/endpoint.js";
+import type { EngineSpec } from "../../../spec/schema/trino.js";
+import type { EngineRules } from "../../rules.js";
+import { patternProblem } from "../dialect/patterns.js";
+import { checkPortable } from "../portable/check.js";
+import { checkQueryLog } from "./check-query-log.js";
+
+function checkProduct(product: Product, { adapters }: Settings, diagnostics: Diagnostics): void {
+  if (product.partitionBy) {
+    const remedy = "Keep the history in the input's table, and publish all of it; or run this product on DuckDB.";
+    const message = "partition_by is not supported on Trino.";
+    diagnostics.report("unsupported-on-engine", product.at.get("partition_by").label, message, remedy);
+  }
+  const arrange = product.recipe.findLast(({ kind }) => kind === "arrange");
+  if (arrange && product.ports.some(({ target }) => target && adapterNameIn(target, adapters) !== "trino")) {
+    const message = "On Trino a release is a table, which keeps no order for its ports.";
+    const remedy = "Remove arrange: files are then ordered by the key.";
+    diagnostics.report("unsupported-on-engine", arrange.at.label, message, remedy);
+  }
+  for (const input of inputsOf(product)) {
+    if (input.kind !== "data" || input.from.name !== "trino") continue;
+    for (const { format, at } of input.columns) {
+      if (format) {
+        const message = "format is not supported on a table of Trino.";
+        diagnostics.report("unsupported-on-engine", at.get("format").label, message, "Parse it in a view there.");
+      }
+    }
+  }
+}
+
+export function trinoRules(settings: Settings, engine: EngineSpec): EngineRules {
+  return {
+    checkSpecs(products, contracts, diagnostics) {
+      for (const product of products) checkProduct(product, settings, diagnostics);
+      for (const { pattern, at } of contracts.flatMap(({ columns }) => columns)) {
+        const problem = pattern === undefined ? undefined : patternProblem(pattern);
+        if (problem) diagnostics.report("unsupported-on-engine", at.get("pattern"), problem.message, problem.remedy);
+      }
+      if (!engine.allow_classified_in_query_log) checkQueryLog(products, diagnostics);
+    },
+    checkSql: (sql, context, diagnostics) => checkPortable(sql, { ...context, zone: settings.timezone }, diagnostics),
+    isServerTable: (input) => input.kind === "data" && input.from.name === "trino",
+    localFiles: { ca: engine.ca },
+  };
+}

@@ -1,0 +1,16 @@
+import { type Choice, type ColumnId, STRING, type Values } from "./values.js";
+
+/** Adds a note with one value that keeps a column of mostly numbers or dates from getting that type. */
+export async function almostTypedColumns(values: Values, untyped: readonly ColumnId[]): Promise<[number, Choice][]> {
+  if (!untyped.length) return [];
+  const isPlain = `regexp_full_match(text, '[-+]?\\d([\\d.,/:''’ -]*\\d)?')`;
+  const found = await values.engine.select<[number, string]>(
+    `select col, left(min(text) filter (not is_plain), 30)
+    from (select *, ${isPlain} as is_plain from ${values.all} where col in (${untyped.map(({ index }) => index).join(", ")}))
+    group by col having count_if(is_plain) * 2 > count(*) and not bool_and(is_plain)`,
+  );
+  return found.map(([index, outlier]) => {
+    const note = `Left as a string: most of its values look like numbers or dates, but ${JSON.stringify(outlier)} does not.`;
+    return [index, { type: STRING, note }];
+  });
+}

@@ -1,0 +1,74 @@
+// Exports a contract column as an ODCS property.
+
+import type { Column, Contract, Literal } from "../../spec/definitions.js";
+import { isNumeric, typeName } from "../../types/column-type.js";
+import { customProperties } from "./element.js";
+import type { Server } from "./export-source.js";
+import type { Notes } from "./notes.js";
+import { anchoredPattern } from "./patterns.js";
+import { ExactNumber, type Fields, plainNumber, unlessEmpty } from "./tree.js";
+
+export interface ColumnContext {
+  id: string;
+  contract: Contract;
+  /** The project's time zone. */
+  timezone: string;
+  server?: Server;
+  notes: Notes;
+}
+
+const SHORTHAND_REFERENCE = /^[A-Za-z_]\w*\.[A-Za-z_]\w*$/;
+
+function typedValue({ text, exact = text }: Literal, { type }: Column): unknown {
+  if (isNumeric(type)) return new ExactNumber(plainNumber(text) ?? exact);
+  return type.kind === "boolean" ? exact === "true" : exact;
+}
+
+export function propertyOf(column: Column, { id, contract, timezone, server, notes }: ColumnContext): Fields {
+  const { name, type, references } = column;
+  const [minimum, maximum] = [column.min, column.max].map((bound) => bound && typedValue(bound, column));
+  const isText = type.kind === "string";
+  const pattern = column.pattern === undefined ? undefined : anchoredPattern(column.pattern);
+  const reference = references && `${references.product}.${references.column}`;
+  const isRelated = SHORTHAND_REFERENCE.test(reference ?? "");
+  const dataraftOnly = {
+    min: isText ? minimum : undefined,
+    max: isText ? maximum : undefined,
+    pattern: pattern ? undefined : column.pattern,
+    references: isRelated ? undefined : reference,
+  };
+  for (const [setting, value] of Object.entries(dataraftOnly)) {
+    if (value !== undefined)
+      notes.add(
+        "remark",
+        `${id}.${name}.${setting}`,
+        "ODCS cannot express this setting, so only DataRaft enforces it.",
+      );
+  }
+  const position = contract.key.indexOf(name) + 1;
+  const validValues = column.enum?.map((value) => typedValue(value, column));
+  return {
+    name,
+    description: column.at.child("description")?.typed,
+    logicalType: type.kind === "decimal" ? "number" : type.kind,
+    physicalType: type.kind === "decimal" ? typeName(type).toUpperCase() : undefined,
+    logicalTypeOptions: unlessEmpty({
+      // Without a format, an ODCS integer has 32 bits.
+      format: type.kind === "integer" ? "i64" : server?.formats.get(name),
+      ...(!isText && { minimum, maximum }),
+      minLength: column.minLength,
+      maxLength: column.maxLength,
+      pattern,
+      defaultTimezone: type.kind === "timestamp" ? (server?.zones.get(name) ?? column.timezone ?? timezone) : undefined,
+    }),
+    required: !column.nullable,
+    unique: column.unique || undefined,
+    ...(position && { primaryKey: true, primaryKeyPosition: position }),
+    classification: column.classification,
+    relationships: isRelated ? [{ type: "foreignKey", to: reference }] : undefined,
+    quality: validValues && [
+      { type: "library", metric: "invalidValues", arguments: { validValues }, mustBe: 0, severity: "error" },
+    ],
+    customProperties: customProperties(dataraftOnly),
+  };
+}

@@ -1,0 +1,138 @@
+// CSV and TSV. A regular file goes straight to the engine's parallel reader; an irregular one is rewritten first.
+import { LIMITS } from "../../base/limits.js";
+import { decimalMark } from "../../compile/read-number.js";
+import { checkWidth } from "../../ingest/layout/headers.js";
+import { headerSearchRows, type LayoutCandidate, proposeLayout } from "../../ingest/layout/layout.js";
+import { isBlankRow, type Row } from "../../ingest/layout/rows.js";
+import { type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
+import { delimiterOf, formatOfInput, isUtf8Name } from "../../spec/file-format.js";
+import { rewrite } from "../rewrite.js";
+import { Undecodable } from "../text.js";
+import { checkTextFile, copyToUtf8, ENCODING_REMEDY, readText } from "../text-file.js";
+import { directFile, directScan } from "./direct.js";
+import { fastTypedScan } from "./plain-rows.js";
+import { recordsOf } from "./records.js";
+
+/** `1,12,50,` under `id,amount,note` may end in a separator, or hold the amount 12,50 and no note. */
+export class TrailingDelimiter extends UnreadableFile {
+  constructor(row: number) {
+    super(
+      "has rows with more cells than it has columns, and the last cell is empty",
+      "If a value holds the separator, as 12,50 does, put quotes around it. If every row ends in a separator, add trailing_delimiter: true to the input.",
+      row,
+    );
+  }
+}
+
+function records(
+  { path, settings, signal }: ScanRequest,
+  delimiter: string,
+  fatal: boolean,
+  maxRows?: number,
+): AsyncGenerator<Row[]> {
+  return recordsOf(readText(path, settings.encoding, fatal, signal), delimiter, maxRows);
+}
+
+async function undecodable(request: ScanRequest, delimiter: string): Promise<UnreadableFile> {
+  const message = `has bytes that are not ${request.settings.encoding ?? "UTF-8"}`;
+  let position = 0;
+  for await (const batch of records(request, delimiter, false)) {
+    const index = batch.findIndex((row) => row.some((cell) => cell.includes("\ufffd")));
+    if (index !== -1) return new UnreadableFile(message, ENCODING_REMEDY, position + index + 1);
+    position += batch.length;
+  }
+  return new UnreadableFile(message, ENCODING_REMEDY);
+}
+
+/** The separators to try. The first wins a tie, as in a file with one column. */
+function delimitersFor({ settings, format }: ScanRequest): string[] {
+  if (settings.delimiter) return [delimiterOf(settings.delimiter)];
+  if ((format ?? formatOfInput(settings)) === "tsv") return ["\t", ",", ";", "|"];
+  return decimalMark(settings) === "," || settings.thousands === "," ? [";", ",", "\t", "|"] : [",", ";", "\t", "|"];
+}
+
+interface Dialect {
+  delimiter: string;
+  layout: LayoutCandidate;
+}
+
+/** The rows that are searched for the header, up to a size limit, and the error that ended the reading, if any. */
+async function firstRows(request: ScanRequest, delimiter: string): Promise<{ rows: Row[]; refusal?: UnreadableFile }> {
+  const { settings } = request;
+  const rows: Row[] = [];
+  // For a skipped row, only whether it is blank matters.
+  const [blank, title]: [Row, Row] = [[], ["title"]];
+  let size = 0;
+  try {
+    for await (const batch of records(request, delimiter, false, headerSearchRows(settings))) {
+      for (const row of batch) {
+        if (rows.length < (settings.skip ?? 0)) {
+          rows.push(isBlankRow(row) ? blank : title);
+          continue;
+        }
+        rows.push(row);
+        size += row.reduce((sum, cell) => sum + cell.length + 1, 0);
+        if (size > LIMITS.recordBytes) return { rows };
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    return { rows, refusal: error };
+  }
+  return { rows };
+}
+
+async function findDialect(request: ScanRequest, start: string): Promise<Dialect> {
+  const { settings, wanted } = request;
+  const named = /^\ufeff?"?sep=([^"\r\n])"?[,;\t|]*(?:[\r\n]|$)/i.exec(start)?.[1];
+  const candidates = named && !settings.delimiter ? [named] : delimitersFor(request);
+  let best: Dialect | undefined;
+  let refusal: UnreadableFile | undefined;
+  for (const delimiter of candidates.filter((candidate, index) => !index || start.includes(candidate))) {
+    // A quote that is invalid with one separator may be valid with another, so errors wait until the whole file is
+    // read.
+    const first = await firstRows(request, delimiter);
+    refusal ??= first.refusal;
+    try {
+      const layout = proposeLayout(first.rows, named ? 1 : 0, settings, wanted);
+      if (!best || layout.fit > best.layout.fit) best = { delimiter, layout };
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      refusal ??= error;
+    }
+  }
+  if (!best) throw refusal;
+  // Only strict decoding can tell invalid bytes from a replacement character that is really in the file.
+  if (best.layout.headers.some((header) => header.includes("\ufffd"))) await rewritten(request, best);
+  if (best.layout.ambiguity) throw best.layout.ambiguity;
+  if (best.layout.hasTrailingDelimiter && !settings.trailing_delimiter)
+    throw new TrailingDelimiter(best.layout.above + 1);
+  checkWidth(best.layout.headers.length, best.layout.above || undefined);
+  return best;
+}
+
+async function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): Promise<Scan> {
+  try {
+    return await rewrite(records(request, delimiter, true), layout, delimiter, request);
+  } catch (error) {
+    throw error instanceof Undecodable ? await undecodable(request, delimiter) : error;
+  }
+}
+
+export async function scanDelimited(request: ScanRequest): Promise<Scan> {
+  const { path, settings } = request;
+  const bytes = await checkTextFile(
+    request,
+    "Ask the producer for the file again. Even a file without rows has a header.",
+  );
+  const converted = isUtf8Name(settings.encoding) ? undefined : await copyToUtf8(request);
+  if (converted) return scanDelimited(converted);
+  const pieces = readText(path, settings.encoding, false);
+  const start: string = (await pieces.next()).value ?? "";
+  await pieces.return(undefined);
+  const dialect = await findDialect(request, start);
+  const file = directFile(request, dialect.layout, dialect.delimiter, bytes);
+  if (!file) return rewritten(request, dialect);
+  const asText = directScan(file, () => rewritten(request, dialect));
+  return { ...asText, typed: (targets) => fastTypedScan(file, asText, targets) };
+}

@@ -1,0 +1,107 @@
+// Patterns for the rows of a regular text file. They run over its bytes, read as Latin-1.
+import { assertPresent } from "../../base/errors.js";
+import { anyCell, type CellForm, fits } from "./plain-cells.js";
+
+/** Compiling a pattern is slow, so when one row does not match, the rows after it are examined at the same time. */
+const ROWS_EXAMINED = 100;
+const MAX_PATTERNS = 24;
+/** V8 cannot compile one pattern for a very wide row. */
+const COLUMNS_PER_PATTERN = 100;
+/** Rows are matched in blocks, since one call for each short row would cost more than the matching. */
+export const ROWS_PER_BLOCK = 32;
+
+/** The characters of `isBlankCell` that are not ASCII, in UTF-8. */
+const WIDE_SPACE =
+  "\\xc2\\xa0|\\xe1\\x9a\\x80|\\xe2\\x80[\\x80-\\x8b\\xaf]|\\xe2\\x81\\x9f|\\xe3\\x80\\x80|\\xef\\xbb\\xbf";
+
+/** Where a match that starts at `start` ends, or -1. */
+function endOf(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+export class Grammar {
+  readonly #blankRow: RegExp;
+  #parts?: RegExp[];
+  #block?: RegExp;
+  #patterns = 0;
+
+  /** `columns` lists the forms that each column may still have. `delimiter` is escaped for a character class. */
+  constructor(
+    private readonly columns: CellForm[][],
+    private readonly delimiter: string,
+    readonly lineEnd: string,
+  ) {
+    const spaces = `(?:(?![${delimiter}])[\\t ]|${WIDE_SPACE})*`;
+    const cell = `(?: ?"(?:[\\t ]|${WIDE_SPACE})*" *|${spaces})`;
+    this.#blankRow = new RegExp(`${cell}(?:[${delimiter}]${cell})*${lineEnd}`, "y");
+  }
+
+  get forms(): CellForm[] {
+    return this.columns.map(([form]) => assertPresent(form));
+  }
+
+  /** The forms that have changed since `before`. */
+  since(before: readonly CellForm[]): CellForm[] {
+    return this.forms.filter((form, index) => form !== before[index]);
+  }
+
+  /** For each column, a pattern for its cell and the separator or line end after it. */
+  #cells(): string[] {
+    return this.forms.map(
+      ({ pattern }, index) => `(?:${pattern})${index < this.columns.length - 1 ? `[${this.delimiter}]` : this.lineEnd}`,
+    );
+  }
+
+  /** The end of the blank row or empty line at `start`, or -1. */
+  endOfBlankRow(text: string, start: number): number {
+    return endOf(this.#blankRow, text, start);
+  }
+
+  /** The end of the row at `start` if it matches the current forms, or -1. */
+  endOfRow(text: string, start: number): number {
+    if (!this.#parts) {
+      const cells = this.#cells();
+      this.#parts = [];
+      while (cells.length) this.#parts.push(new RegExp(cells.splice(0, COLUMNS_PER_PATTERN).join(""), "y"));
+    }
+    let end = start;
+    for (const part of this.#parts) {
+      end = endOf(part, text, end);
+      if (end === -1) break;
+    }
+    return end;
+  }
+
+  /** The end of the ROWS_PER_BLOCK rows at `start`, or -1. Each has a visible ASCII character, and so is not blank. */
+  endOfBlock(text: string, start: number): number {
+    if (this.columns.length > COLUMNS_PER_PATTERN) return -1;
+    if (!this.#block) {
+      const invisible = `\\t ${this.delimiter}"\\x80-\\xff`;
+      const row = `(?=[${invisible}]*[^${invisible}\\r\\n])${this.#cells().join("")}`;
+      this.#block = new RegExp(`(?:${row}){${ROWS_PER_BLOCK}}`, "y");
+    }
+    return endOf(this.#block, text, start);
+  }
+
+  /** Moves each column to the next form that matches its cells in the first rows. False if that does not help. */
+  loosen(text: string): boolean {
+    const cell = new RegExp(`(${anyCell(this.delimiter).pattern})(?:([${this.delimiter}])|${this.lineEnd})`, "gy");
+    const before = this.forms;
+    let cells: string[] = [];
+    let examined = 0;
+    for (const [, written = "", separator] of text.matchAll(cell)) {
+      cells.push(written);
+      if (separator) continue;
+      if (cells.length !== this.columns.length) break;
+      for (const [index, forms] of this.columns.entries()) {
+        while (forms.length > 1 && !fits(assertPresent(forms[0]), cells[index] ?? "")) forms.shift();
+      }
+      cells = [];
+      if (++examined === ROWS_EXAMINED) break;
+    }
+    this.#parts = undefined;
+    this.#block = undefined;
+    return this.since(before).length > 0 && ++this.#patterns < MAX_PATTERNS;
+  }
+}

@@ -1,0 +1,117 @@
+// Rewrites a file's objects with every value as a string, which the engine reads exactly and in parallel.
+import { appendFileSync } from "node:fs";
+import { LIMITS } from "../../base/limits.js";
+import { literal, readPath } from "../../base/quote.js";
+import { number } from "../../base/words.js";
+import { decimalMark } from "../../compile/read-number.js";
+import { usesOf } from "../../ingest/layout/columns.js";
+import { cellNames, type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
+import { TEXT } from "../../types/engine-types.js";
+import { CsvFile, driftTable } from "../scratch-table.js";
+import type { ObjectSink } from "./objects.js";
+import type { Members } from "./syntax.js";
+
+/** The engine's default limit. It determines buffer sizes, so it is raised only for a file that needs it. */
+const DEFAULT_OBJECT_BYTES = 16 * 1024 * 1024;
+
+interface Column {
+  name: string;
+  index: number;
+  /** The key, with its quotes, as it was last written. */
+  key: string;
+  lastRow: number;
+  /** The text before the value in the rewritten file. */
+  prefix: string;
+}
+
+export class TextRows implements ObjectSink {
+  rows = 0;
+  blankLines = 0;
+  /** The first row contains a list of objects, which suggests that it is a wrapper around the real rows. */
+  firstHoldsRows = false;
+  readonly #columns = new Map<string, Column>();
+  /** The columns of the previous row, by position. This saves a look-up, since most rows have the same keys. */
+  readonly #recent: Column[] = [];
+  readonly #path: string;
+  readonly #drifts: CsvFile;
+  /** `decimal` applies only to strings. With a decimal comma, JSON numbers with a point go in columns n0, n1, ... */
+  readonly #hasDecimalComma: boolean;
+  #drift = 0;
+  #pending = "";
+  #longest = 0;
+
+  constructor(private readonly request: ScanRequest) {
+    this.#path = request.scratchFile("jsonl");
+    this.#drifts = new CsvFile(request.scratchFile("csv"));
+    this.#hasDecimalComma = decimalMark(request.settings) === ",";
+  }
+
+  #columnOf(key: string, row: number): Column {
+    const name: string = key.includes("\\") ? JSON.parse(key) : key.slice(1, -1);
+    let column = this.#columns.get(name);
+    if (!column) {
+      const index = this.#columns.size;
+      if (index === LIMITS.columns) {
+        const message = `has more than ${number(LIMITS.columns)} different keys, which is the limit`;
+        throw new UnreadableFile(message, "Ask the producer for rows whose keys are column names, not values.", row);
+      }
+      column = { name, index, key, lastRow: 0, prefix: `"c${index}":` };
+      this.#columns.set(name, column);
+    }
+    return column;
+  }
+
+  add({ keys, values }: Members, row: number): void {
+    let line = "";
+    for (let position = 0; position < keys.length; position++) {
+      const key = keys[position] ?? "";
+      const value = values[position] ?? "";
+      let column = this.#recent[position];
+      if (column?.key !== key) column = this.#recent[position] = this.#columnOf(key, row);
+      if (column.lastRow === row)
+        throw new UnreadableFile("has the same key twice in one object", "Remove or rename one of them.", row);
+      column.lastRow = row;
+      const first = value[0];
+      if (first === "n") continue;
+      if (line) line += ",";
+      if (first === '"') line += column.prefix + value;
+      else if (first === "{" || first === "[") line += column.prefix + JSON.stringify(value);
+      else if (this.#hasDecimalComma && value.includes(".")) line += `"n${column.index}":"${value}"`;
+      else line += `${column.prefix}"${value}"`;
+    }
+    this.#pending += `{${line}}\n`;
+    this.#longest = Math.max(this.#longest, line.length);
+    if (++this.rows === 1) this.firstHoldsRows = values.some((value) => /^\[\s*[{\]]/.test(value));
+    if (row - this.rows > this.#drift) {
+      this.#drift = row - this.rows;
+      this.#drifts.add([String(this.rows), String(this.#drift)]);
+    }
+  }
+
+  flush(): void {
+    appendFileSync(this.#path, this.#pending);
+    this.#pending = "";
+    if (this.#drift) this.#drifts.flush();
+  }
+
+  scan(): Scan {
+    this.flush();
+    const headers = [...this.#columns.keys()];
+    const cells = cellNames(Math.max(headers.length, 1));
+    const names = this.#hasDecimalComma ? cells.flatMap((cell, index) => [cell, `n${index}`]) : cells;
+    let table = `read_json(${readPath(this.#path)}, columns = {${names.map((name) => `${name}: '${TEXT}'`).join(", ")}},
+      format = 'newline_delimited', records = true, auto_detect = false, compression = 'uncompressed',
+      hive_partitioning = false, maximum_object_size = ${Math.max(DEFAULT_OBJECT_BYTES, this.#longest * 3 + 16)})`;
+    if (this.#hasDecimalComma && headers.length) {
+      const marks = ["''", ...(this.request.settings.nulls ?? []).map(literal)].join(", ");
+      const values = usesOf(headers, this.request).map(({ isNumeric }, index) => {
+        const jsonNumber = `n${index}`;
+        const withComma = `case when ${jsonNumber} in (${marks}) then ${jsonNumber} else replace(${jsonNumber}, '.', ',') end`;
+        return `coalesce(c${index}, ${isNumeric ? withComma : jsonNumber}) as c${index}`;
+      });
+      table = `(select ${values.join(", ")} from ${table})`;
+    }
+    const drift = async (): Promise<string | undefined> => (this.#drift ? driftTable(this.#drifts) : undefined);
+    return { table, fields: headers.map((name) => ({ name, type: TEXT })), cells: false, firstRow: 1, drift };
+  }
+}

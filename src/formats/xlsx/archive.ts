@@ -1,0 +1,165 @@
+// A workbook is a zip file of XML parts. This streams a part's elements, within the limits.
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { crc32, createInflateRaw } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { decodeXML } from "entities/decode";
+import { Parser } from "saxen";
+import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { chunksOf } from "../../base/hash.js";
+import { LIMITS, mebibytes } from "../../base/limits.js";
+import { UnreadableFile } from "../../ingest/layout/scan.js";
+import { chunkDecoder, type Decode } from "../text.js";
+
+export type Attributes = Record<string, string | undefined>;
+
+/** Element names are passed without their namespace prefix. Attributes are passed as written. */
+export interface XmlHandler {
+  open(name: string, attributes: () => Attributes): void;
+  close?(name: string): void;
+  text?(text: string): void;
+}
+
+export function damaged(row?: number): UnreadableFile {
+  return new UnreadableFile(
+    "is not a whole XLSX workbook",
+    "Ask the producer for it again, or set the input's format.",
+    row,
+  );
+}
+
+export function tooLarge(): UnreadableFile {
+  const message = `unpacks to more than ${mebibytes(LIMITS.workbookBytes)}, which is the limit`;
+  return new UnreadableFile(message, "Split it, or ask the producer for CSV or Parquet.");
+}
+
+/** The text of an attribute, whatever its prefix. */
+export function attribute(attributes: Attributes, name: string): string | undefined {
+  const value = attributes[name] ?? Object.entries(attributes).find(([key]) => key.endsWith(`:${name}`))?.[1];
+  return value && decodeXML(value);
+}
+
+/** Hides the libraries' messages, which may quote the file. System errors and our own errors are kept. */
+function safeError(error: unknown): unknown {
+  return error instanceof UnreadableFile || (error as NodeJS.ErrnoException).syscall ? error : damaged();
+}
+
+async function checkStart(path: string): Promise<void> {
+  for await (const bytes of chunksOf(path)) {
+    if (bytes.toString("latin1", 0, 4) !== "\xd0\xcf\x11\xe0") return;
+    const remedy = "Save it as an .xlsx workbook without a password.";
+    throw new UnreadableFile("is protected by a password, or is an old .xls workbook", remedy);
+  }
+  throw new UnreadableFile("is empty: it has no bytes", "Ask the producer for the file again.");
+}
+
+function parserFor(handler: XmlHandler, onTag: () => void): Parser {
+  const local = (name: string): string => name.slice(name.indexOf(":") + 1);
+  const lines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+  const parser = new Parser();
+  parser.on("openTag", (name, attributes) => {
+    onTag();
+    handler.open(local(name), attributes);
+  });
+  parser.on("closeTag", (name) => handler.close?.(local(name)));
+  // The parser's own decoder breaks characters past U+FFFF.
+  parser.on("text", (text) => handler.text?.(text.includes("&") ? decodeXML(lines(text)) : lines(text)));
+  parser.on("cdata", (text) => handler.text?.(lines(text)));
+  for (const event of ["error", "warn"] as const) {
+    parser.on(event, () => {
+      throw damaged();
+    });
+  }
+  return parser;
+}
+
+export class Archive {
+  private constructor(
+    private readonly path: string,
+    private readonly zip: ZipFile,
+    private readonly entries: ReadonlyMap<string, Entry>,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  static async open(path: string, signal?: AbortSignal): Promise<Archive> {
+    await checkStart(path);
+    let zip: ZipFile | undefined;
+    try {
+      zip = await yauzl.openPromise(path, { autoClose: false });
+      const entries = new Map<string, Entry>();
+      let bytes = 0;
+      for await (const entry of zip.eachEntry()) {
+        const name = entry.fileName.toLowerCase();
+        if (entries.has(name)) throw damaged();
+        entries.set(name, entry);
+        bytes += entry.uncompressedSize;
+        if (bytes > LIMITS.workbookBytes) throw tooLarge();
+      }
+      return new Archive(path, zip, entries, signal);
+    } catch (error) {
+      zip?.close();
+      throw safeError(error);
+    }
+  }
+
+  has(part: string): boolean {
+    return this.entries.has(part.toLowerCase());
+  }
+
+  /** The zip library's own streams leave the checksum unchecked, and crash if one is dropped while another reads. */
+  async *#unpacked(entry: Entry): AsyncGenerator<Buffer> {
+    if (!entry.canDecodeFileData()) throw damaged();
+    if (!entry.compressedSize) return;
+    const { fileDataStart: start } = await this.zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    const packed = createReadStream(this.path, { start, end: start + entry.compressedSize - 1 });
+    // A failure of either stream comes out of the loop below.
+    const plain = entry.compressionMethod
+      ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 17 }), () => {})
+      : packed;
+    let [size, checksum] = [0, 0];
+    for await (const bytes of plain as AsyncIterable<Buffer>) {
+      size += bytes.length;
+      // The declared sizes were checked against the limit, so the real size must not exceed them.
+      if (size > entry.uncompressedSize) throw damaged();
+      checksum = crc32(bytes, checksum);
+      yield bytes;
+    }
+    if (checksum !== entry.crc32) throw damaged();
+  }
+
+  /** Pauses after each piece of the part, so that the caller can pass on what it has gathered, or stop. */
+  async *stream(part: string, handler: XmlHandler): AsyncGenerator<void> {
+    const entry = this.entries.get(part.toLowerCase());
+    if (!entry) throw damaged();
+    let sinceTag = 0;
+    const parser = parserFor(handler, () => {
+      sinceTag = 0;
+    });
+    let decode: Decode | undefined;
+    try {
+      for await (const bytes of this.#unpacked(entry)) {
+        this.signal?.throwIfAborted();
+        decode ??= await chunkDecoder(getBOMEncoding(bytes) ?? "utf-8");
+        sinceTag += bytes.length;
+        if (sinceTag > LIMITS.recordBytes) {
+          const message = `has a cell longer than ${mebibytes(LIMITS.recordBytes)}, which is the limit`;
+          throw new UnreadableFile(message, "Ask the producer for it again.");
+        }
+        parser.write(decode(bytes));
+        yield;
+      }
+      parser.end();
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw safeError(error);
+    }
+  }
+
+  async read(part: string, handler: XmlHandler): Promise<void> {
+    for await (const _ of this.stream(part, handler));
+  }
+
+  close(): void {
+    this.zip.close();
+  }
+}

@@ -1,0 +1,2 @@
+/** Shown in place of a classified value. */
+export const MASK = "***";

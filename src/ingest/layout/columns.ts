@@ -1,0 +1,29 @@
+// Tells formats with typed values, such as Parquet, how the loader will use each column.
+import { byName, foldName } from "../../base/words.js";
+import type { ColumnType } from "../../types/column-type.js";
+import type { ExpectedColumn } from "./expectation.js";
+import { nameColumns } from "./headers.js";
+import type { ScanRequest, WantedColumn } from "./scan.js";
+
+export interface ColumnUse {
+  /** False for a column that `extra: ignore` leaves out. Its values cause no errors. */
+  isRead: boolean;
+  /** The column is converted when it is read, and not later by the recipe. */
+  isTyped: boolean;
+  kind: ColumnType["kind"];
+  isNumeric: boolean;
+  /** The column's own date or time format. */
+  format?: string;
+}
+
+export function usesOf(headers: readonly string[], { wanted, settings }: ScanRequest, row?: number): ColumnUse[] {
+  const ignoresExtra = settings.extra === "ignore";
+  const known = byName<WantedColumn & Partial<ExpectedColumn>>(wanted);
+  return nameColumns(headers, wanted, ignoresExtra, row).map(({ name, isWanted }) => {
+    const column = isWanted ? known.get(foldName(name)) : undefined;
+    const kind = column?.type?.kind ?? "string";
+    const isNumeric = kind === "integer" || kind === "decimal" || kind === "number";
+    const isTyped = Boolean(column?.type && !column.recomputed);
+    return { isRead: isWanted || !ignoresExtra, isTyped, kind, isNumeric, format: column?.format };
+  });
+}

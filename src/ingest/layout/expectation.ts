@@ -1,0 +1,129 @@
+// What the specs say about a file input's columns before the file is seen.
+import type { SourceColumn } from "../../adapters/protocol.js";
+import { byName, foldName } from "../../base/words.js";
+import type { TextStyle } from "../../compile/text-style.js";
+import { isMasked } from "../../governance/classification.js";
+import type { DataInput, Product, Step } from "../../spec/definitions.js";
+import { type ColumnType, parseType } from "../../types/column-type.js";
+import { findColumns, nameColumns } from "./headers.js";
+import type { WantedColumn } from "./scan.js";
+
+export interface ExpectedColumn extends WantedColumn {
+  /** The input itself declares the column, and not only the product's contract. */
+  declared: boolean;
+  /** In a glob, every file must have it if any has. */
+  inEveryFile: boolean;
+  /** The recipe gives it a new value, so a value that already has a type need not fit `type` yet. */
+  recomputed: boolean;
+  masked: boolean;
+  format?: string;
+  timezone?: string;
+}
+
+function namesIn(step: Step): string[] {
+  switch (step.kind) {
+    case "mutate":
+    case "summarise":
+      return [...("by" in step ? step.by : []), ...step.columns.flatMap(({ sql }) => sql.facts?.columns ?? [])].map(
+        ({ name }) => name,
+      );
+    case "filter":
+    case "sql":
+      return step.sql.facts?.columns.map(({ name }) => name) ?? [];
+    case "select":
+    case "drop":
+      return step.names.map(({ name }) => name);
+    case "rename":
+      return step.columns.map(({ from }) => from.name);
+    case "arrange":
+      return step.terms.map(({ name }) => name);
+    case "lookup":
+      return [
+        ...step.by.flatMap(({ ours, theirs }) => [ours, theirs]),
+        ...(step.columns ?? []).map(({ from }) => from),
+      ].map(({ name }) => name);
+    default:
+      return [];
+  }
+}
+
+/** A column takes its type from the input's `columns`, else from its contract, else from the product's. */
+export function expectedColumns(product: Product, input: DataInput): ExpectedColumn[] {
+  const isOutput = input === product.source && !product.recipe.length;
+  const [own, output] = [byName(input.contract?.columns ?? []), byName(product.contract.columns)];
+  const assigned = new Set(
+    product.recipe.flatMap((step) =>
+      step.kind === "mutate" || step.kind === "summarise" ? step.columns.map(({ name }) => foldName(name)) : [],
+    ),
+  );
+  const hasQuery = product.recipe.some(({ kind }) => kind === "sql");
+  const expected = new Map<string, ExpectedColumn>();
+  const add = (name: string, facts: Partial<ExpectedColumn>): void => {
+    const key = foldName(name);
+    if (expected.has(key)) return;
+    const column = own.get(key) ?? output.get(key);
+    const inEveryFile = column?.nullable === false;
+    const recomputed = !facts.declared && (hasQuery || assigned.has(key));
+    const timezone = facts.timezone ?? own.get(key)?.timezone ?? output.get(key)?.timezone;
+    const masked =
+      isMasked(product.contract, output.get(key)) || (input.contract ? isMasked(input.contract, own.get(key)) : false);
+    expected.set(key, { required: false, declared: false, ...facts, name, inEveryFile, recomputed, timezone, masked });
+  };
+  const byPosition = input.settings.header === false;
+  for (const [index, { name, type, header, format, timezone }] of input.columns.entries()) {
+    add(name, {
+      type,
+      header: header ?? (byPosition ? index + 1 : undefined),
+      format,
+      timezone,
+      required: true,
+      declared: true,
+    });
+  }
+  for (const { name, type } of own.values()) add(name, { type, required: true, declared: true });
+  for (const { name, type } of output.values()) add(name, { type, required: isOutput });
+  if (input.settings.extra !== "ignore") {
+    const inRules = product.rules.flatMap(({ sql, where }) => [
+      ...(sql.facts?.columns ?? []),
+      ...(where?.facts?.columns ?? []),
+    ]);
+    for (const name of [...product.recipe.flatMap(namesIn), ...inRules.map((column) => column.name)]) add(name, {});
+  }
+  return [...expected.values()];
+}
+
+/** Uses the source's type for a column that has no type in the specs, or whose type applies only after the recipe. */
+export function withSourceTypes(
+  expected: ExpectedColumn[],
+  declared: readonly SourceColumn[],
+  { settings }: DataInput,
+): ExpectedColumn[] {
+  if (!declared.some(({ type }) => type)) return expected;
+  const headers = declared.map(({ name }) => name);
+  const typeAt = (position = -1): ColumnType | undefined => parseType(declared[position]?.type ?? "");
+  const found = findColumns(headers, expected);
+  const known = expected.map((column) => {
+    const own = (!column.type || column.recomputed) && typeAt(found.get(column)?.[0]);
+    return own ? { ...column, type: own } : column;
+  });
+  if (settings.extra === "ignore") return known;
+  const others = nameColumns(headers, expected, true).flatMap(({ name, isWanted }, position): ExpectedColumn[] => {
+    const facts = { required: false, declared: false, inEveryFile: false, recomputed: false, masked: false };
+    return isWanted ? [] : [{ ...facts, name, header: position + 1, type: typeAt(position) }];
+  });
+  return [...known, ...others];
+}
+
+export function styleOf(
+  { settings }: DataInput,
+  column: ExpectedColumn | undefined,
+  cells: boolean,
+  zone: string,
+): TextStyle {
+  const { trim, nulls, decimal, thousands, ambiguous_time: ambiguous } = settings;
+  const kind = column?.type?.kind;
+  const format =
+    column?.format ??
+    (kind === "date" ? settings.date_format : kind === "timestamp" ? settings.timestamp_format : undefined);
+  return { cells, trim, nulls, decimal, thousands, ambiguous, format, zone: column?.timezone ?? zone };
+}

@@ -1,0 +1,117 @@
+// Finds the header among the first rows of a text file or a worksheet.
+import { LIMITS } from "../../base/limits.js";
+import type { ReadingSpec } from "../../spec/definitions.js";
+import { findHeader, headerAmbiguity, SAMPLE_ROWS } from "./header-row.js";
+import { isBlankRow, type Row } from "./rows.js";
+import { UnreadableFile, type WantedColumn } from "./scan.js";
+import type { LeftOut } from "./tally.js";
+
+export interface Layout {
+  /** The headers as written. Blank for a column without one. */
+  headers: string[];
+  /** The rows before the first row of data, the header included. */
+  above: number;
+  /** How many cells a row of data has. It differs from the header's only by empty cells at the end. */
+  width: number;
+  /** A score for choosing among separators. Higher is better. */
+  fit: number;
+  /** Counts the rows above the header. */
+  leftOut: LeftOut;
+  /** The first rows below the header that are not blank. */
+  sample: Row[];
+}
+
+/** A possible layout. If it is the best one but has an `ambiguity`, that error is thrown. */
+export interface LayoutCandidate extends Layout {
+  ambiguity?: UnreadableFile;
+  /** The rows have empty cells after the last column. */
+  hasTrailingDelimiter: boolean;
+}
+
+/** How many rows `findLayout` needs to see. */
+export function headerSearchRows(settings: ReadingSpec): number {
+  return (settings.skip ?? 0) + LIMITS.titleRows + 20;
+}
+
+function shareWithWidth(body: Row[], width: number): number {
+  return body.length ? body.filter((row) => row.length === width).length / body.length : 1;
+}
+
+/** `count` is the number of rows before the header, or before the data where there is none. */
+function leftOutAbove(start: Row[], count: number): LeftOut {
+  const above = start.slice(0, count);
+  const blank = above.filter(isBlankRow).length;
+  return { titles: above.length - blank, blank, footer: 0 };
+}
+
+function withoutHeader(
+  start: Row[],
+  skipped: number,
+  settings: ReadingSpec,
+  wanted: readonly WantedColumn[],
+): LayoutCandidate {
+  const rows = start.slice(skipped);
+  const body = rows.filter((row) => !isBlankRow(row));
+  const declared = Math.max(...wanted.map(({ header }) => Number(header ?? 0)));
+  const first = body[0] ?? [];
+  const isSubset = settings.extra === "ignore" || declared > wanted.filter(({ header }) => header).length;
+  const width = first.length > declared && (isSubset || isBlankRow(first.slice(declared))) ? first.length : declared;
+  const above = skipped + Math.max(0, rows.indexOf(first));
+  return {
+    headers: Array(width).fill(""),
+    above,
+    width,
+    fit: body.length ? shareWithWidth(body, width) : 0,
+    leftOut: leftOutAbove(start, above),
+    sample: body.slice(0, SAMPLE_ROWS),
+    hasTrailingDelimiter: width > declared && !isSubset,
+  };
+}
+
+export function proposeLayout(
+  start: Row[],
+  from: number,
+  settings: ReadingSpec,
+  wanted: readonly WantedColumn[],
+): LayoutCandidate {
+  const skipped = Math.max(from, settings.skip ?? 0);
+  const rows = start.slice(skipped);
+  if (settings.header === false) return withoutHeader(start, skipped, settings, wanted);
+  const { index, matches } = findHeader(rows, wanted);
+  const headers = rows[index];
+  if (!headers) {
+    const remedy = settings.skip
+      ? "Lower the input's skip."
+      : "Ask the producer for a file with a header; one without rows needs allow_empty.";
+    throw new UnreadableFile("is empty: it has no header", remedy);
+  }
+  const body = rows.slice(index + 1).filter((row) => !isBlankRow(row));
+  // A trailing separator is accepted on the header alone, or on all data rows. On only some rows, it may mean a shifted
+  // cell.
+  const first = body[0] ?? headers;
+  const differsByBlanks = isBlankRow(first.slice(headers.length)) && isBlankRow(headers.slice(first.length));
+  const isWider = first.length > headers.length;
+  const isEveryRow = (isWider && settings.trailing_delimiter) || !body.some((row) => row.length === headers.length);
+  const width = differsByBlanks && isEveryRow ? first.length : headers.length;
+  const fit = matches * 4 + (width > 1 ? shareWithWidth(body, width) * 2 + (1 - 1 / width) / 2 : 1);
+  // If `skip` or `header` points exactly at the header, there is no ambiguity.
+  const isExplicit = index === 0 && (settings.skip !== undefined || settings.header === true);
+  const ambiguity = isExplicit ? undefined : headerAmbiguity(rows, index, skipped, wanted);
+  return {
+    headers: headers.slice(0, width),
+    above: skipped + index + 1,
+    width,
+    fit,
+    ambiguity,
+    leftOut: leftOutAbove(start, skipped + index),
+    sample: body.slice(0, SAMPLE_ROWS),
+    hasTrailingDelimiter: width > headers.length,
+  };
+}
+
+/** `start` is the first rows of the sheet, and `from` the first of them that may be the header. */
+export function findLayout(start: Row[], from: number, settings: ReadingSpec, wanted: readonly WantedColumn[]): Layout {
+  const { ambiguity, ...layout } = proposeLayout(start, from, settings, wanted);
+  if (ambiguity) throw ambiguity;
+  return layout;
+}

@@ -1,0 +1,98 @@
+// The interface between the loader and every file format.
+import type { SourceColumn, SourceFile } from "../../adapters/protocol.js";
+import { LIMITS, mebibytes } from "../../base/limits.js";
+import type { TextStyle } from "../../compile/text-style.js";
+import type { Field, LocalEngine } from "../../engines/engine.js";
+import type { ReadingSpec } from "../../spec/definitions.js";
+import type { ColumnType } from "../../types/column-type.js";
+import type { Tally } from "./tally.js";
+
+/** A name that the specs look for in a file. */
+export interface WantedColumn {
+  name: string;
+  /** The column's header in the file, or its position from 1. */
+  header?: string | number;
+  /** The file must have this column. Other columns only help to find the header and to choose the names. */
+  required: boolean;
+  /** Absent for a name that is only mentioned in the recipe. */
+  type?: ColumnType;
+  /** False for a column that may be null. */
+  inEveryFile?: boolean;
+}
+
+/** The type that a file's column is converted to, and how its text is written. */
+export interface ColumnTarget {
+  type: ColumnType;
+  style: TextStyle;
+}
+
+export interface ScanRequest {
+  /** A gzip file has already been decompressed. */
+  path: string;
+  format?: SourceFile["format"];
+  /** The columns that the source declares. */
+  columns?: readonly SourceColumn[];
+  settings: ReadingSpec;
+  wanted: readonly WantedColumn[];
+  engine: LocalEngine;
+  /** A new path that the engine may read, and that is removed after the run. */
+  scratchFile(extension: string): string;
+  signal?: AbortSignal;
+}
+
+/** One file, ready for the engine. */
+export interface Scan {
+  /** A table whose columns are c0, c1, ..., with the rows in the file's order. */
+  table: string;
+  /** Each column's header as written, blank if it has none, and its engine type. */
+  fields: Field[];
+  /** The values come from cells: see TextStyle. */
+  cells: boolean;
+  /** The separator of a text file. */
+  delimiter?: string;
+  /** For each column, whether its values need no further conversion. If this is set, no row is blank. */
+  settled?: boolean[];
+  /** A faster scan that converts to these types while it reads, if the file allows that. */
+  typed?(targets: readonly (ColumnTarget | undefined)[]): Promise<Scan | undefined>;
+  /** The row number that a spreadsheet or an editor shows for the first data row. */
+  firstRow: number;
+  /** Call this only after `isMisread` has returned false. Absent for a format that only the engine reads. */
+  tally?(): Tally;
+  /** A table of corrections to the engine's row numbers. See `Origins`. */
+  drift?(): Promise<string | undefined>;
+  /** Set if the engine reads the file directly, before the file is known to be regular. */
+  fallback?: {
+    /** SQL that is true for a row which shows that the file is not regular. */
+    when?: string;
+    /** Whether the file has content that the engine would silently misread. This reads the whole file. */
+    isMisread(): Promise<boolean>;
+    /** The slower scan. It is used if either test is true, the engine refuses the file, or the row counts differ. */
+    scan(): Promise<Scan>;
+  };
+  /** Called if the engine refuses the rows and there is no fallback. It throws the cause. */
+  diagnose?(): Promise<never>;
+  /** Rows that could not be split into the header's columns: a table of (row, line), and what is wrong with the first. */
+  ragged?: { table: string; problem: string };
+}
+
+export function cellNames(width: number): string[] {
+  return Array.from({ length: width }, (_, index) => `c${index}`);
+}
+
+export type Scanner = (request: ScanRequest) => Promise<Scan>;
+
+/** The file fails the check `readable`. The message follows the file's name, and quotes none of its values. */
+export class UnreadableFile extends Error {
+  constructor(
+    message: string,
+    readonly remedy: string,
+    readonly row?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function rowTooLong(row: number): UnreadableFile {
+  const message = `has a row longer than ${mebibytes(LIMITS.recordBytes)}, which is the limit`;
+  return new UnreadableFile(message, "Look for a quote or bracket that is never closed, or split the row.", row);
+}

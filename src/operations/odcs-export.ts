@@ -1,0 +1,1 @@
+export { type OdcsExport, odcsExport } from "../features/odcs/export.js";

@@ -1,0 +1,1 @@
+export { type OdcsImport, odcsImport } from "../features/odcs/import.js";

@@ -1,0 +1,43 @@
+import type { StoredFlow } from "../../compile/flow.js";
+import type { Engine } from "../../engines/engine.js";
+import type { Origins } from "../../engines/origins.js";
+import type { Project } from "../../project/project.js";
+import type { Column, Product } from "../../spec/definitions.js";
+import type { Sources } from "../plan/sources.js";
+import type { RunContext } from "../shared/context.js";
+import type { CheckRunner, CheckScope } from "./check-runner.js";
+
+/** A `references` check that has to wait for a product which is built later. */
+export interface DeferredReference {
+  flow: StoredFlow;
+  column: Column;
+  scope: CheckScope;
+}
+
+export interface Overrides {
+  /** Makes a release even if nothing has changed, or if a rollback withdrew the same content. */
+  force?: boolean;
+  /** A partitioned product keeps none of its earlier partitions. */
+  afresh?: boolean;
+}
+
+/** What the steps of building one product share. */
+export interface Build extends Overrides {
+  context: RunContext;
+  /** Where the product is computed and checked. */
+  engine: Engine;
+  project: Project;
+  sources: Sources;
+  origins: Origins;
+  /** The accepted rows of the products built so far, by id. See InputTables for those that are also inputs. */
+  accepted: ReadonlyMap<string, StoredFlow>;
+  product: Product;
+  /** The tables that this product's SQL can read, by case-folded name. */
+  tables: Map<string, StoredFlow>;
+  checker: CheckRunner;
+  deferred: DeferredReference[];
+}
+
+export function reportStep({ context, product }: Build, doing: string): void {
+  context.onProgress?.({ type: "step", product: product.id, doing });
+}

@@ -1,0 +1,174 @@
+// Checks a table against a contract, in this order: columns, types, quarantine, the remaining checks.
+import { list, nearest } from "../../base/words.js";
+import type { Check } from "../../compile/check.js";
+import { keyCheck, referenceCheck, settingChecks, typeCheck } from "../../compile/column-checks.js";
+import { conform, markRejectedAsFailed } from "../../compile/conform.js";
+import { ALL_ROWS, type Flow, markAllFailed, type StoredFlow } from "../../compile/flow.js";
+import { ruleCheck } from "../../compile/rule-checks.js";
+import { type ColumnConversion, convertColumns } from "../../compile/typing.js";
+import { fieldsOf, materialise, withFastCastFallback, withRejections } from "../../engines/materialise.js";
+import { isMasked } from "../../governance/classification.js";
+import type { Contract, Input, Rule } from "../../spec/definitions.js";
+import type { CheckResult } from "../../store/records.js";
+import type { ColumnType } from "../../types/column-type.js";
+import { columnTypeFor, engineType } from "../../types/engine-types.js";
+import type { CheckScope } from "./check-runner.js";
+import type { Build } from "./context.js";
+import { tableResult } from "./results.js";
+
+export function schemaResult(
+  missing: readonly string[],
+  others: readonly string[],
+  allowExtra: boolean,
+  input?: Input,
+): CheckResult {
+  const extra = allowExtra ? [] : others;
+  const problems = [
+    missing.length ? `It lacks ${list(missing)}.` : [],
+    extra.length ? `It has ${list(extra)}, which the contract does not.` : [],
+  ];
+  const typo = missing.flatMap((name) =>
+    [nearest(name, others) ?? []].flat().map((found) => `Is ${found} meant to be ${name}?`),
+  );
+  const isRead = input?.kind === "data";
+  const remedies = [
+    ...typo.slice(0, 1),
+    missing.length
+      ? isRead
+        ? "Correct the delivery's column names, or give the column its header under the input's columns."
+        : "Add what is missing."
+      : [],
+    extra.length
+      ? `For an extra column, add it to the contract, set allow_extra: true, or ${isRead ? "set extra: ignore on the input" : "drop it in the recipe"}.`
+      : [],
+  ];
+  return tableResult("schema", problems.flat(), remedies.flat().join(" "));
+}
+
+function typeChecks(flow: Flow, types: ReadonlyMap<string, ColumnType>): Check[] {
+  return flow.columns.flatMap((column) => {
+    const type = column.rejected?.type ?? types.get(column.name);
+    return type && (column.rejected || !column.failedValueConditions.includes(ALL_ROWS)) ? typeCheck(column, type) : [];
+  });
+}
+
+/** After the type checks, a rejected value only counts as already failed. If its row was quarantined, it is gone. */
+function clearRejections(flow: StoredFlow, wasQuarantined: boolean): StoredFlow {
+  const columns = flow.columns.map(({ rejected, ...column }) => ({
+    ...column,
+    failedValueConditions: column.failedValueConditions.filter(
+      (condition) => !(wasQuarantined && rejected && condition.startsWith(rejected.text)),
+    ),
+  }));
+  return { ...flow, columns };
+}
+
+/** For an input without a contract of its own. */
+export async function checkTypes({ checker }: Build, flow: StoredFlow, scope: CheckScope): Promise<StoredFlow> {
+  return clearRejections(
+    await checker.run(markRejectedAsFailed(flow), typeChecks(flow, new Map()), scope),
+    Boolean(scope.quarantine),
+  );
+}
+
+/** Converts the columns to the contract's types. An extra column gets a type that can hold its values. */
+async function convertToContract(
+  { context, engine, product }: Build,
+  flow: Flow,
+  contract: Contract,
+): Promise<StoredFlow> {
+  const { settings } = context;
+  const columns = new Map(contract.columns.map((column) => [column.name, column]));
+  const ambiguous = product.source.kind === "data" ? product.source.settings.ambiguous_time : undefined;
+  const retypings = new Map<string, ColumnConversion>();
+  const fields = await fieldsOf(engine, flow);
+  for (const [index, { name, type: from }] of fields.entries()) {
+    const column = columns.get(name);
+    const type = column?.type ?? columnTypeFor(from);
+    if (flow.columns[index]?.type === engineType(type)) continue;
+    retypings.set(name, { from, type, style: { zone: column?.timezone ?? settings.timezone, ambiguous } });
+  }
+  return withFastCastFallback(async (isFast) => {
+    const result = convertColumns(flow, retypings, isFast ? "never" : "if needed");
+    return withRejections(engine, await materialise(engine, result.flow), result);
+  });
+}
+
+export interface ContractOptions {
+  contract: Contract;
+  rules: readonly Rule[];
+  scope: CheckScope;
+  /** Set if the columns come straight from an input, without a recipe. */
+  input?: Input;
+  /** Called before any row is quarantined. If it returns false, later checks skip the rows. */
+  checkRowCount?: (rows: number) => Promise<boolean>;
+}
+
+export async function applyContract(
+  build: Build,
+  given: Flow,
+  { contract, rules, scope, input, checkRowCount }: ContractOptions,
+): Promise<StoredFlow> {
+  const { checker, tables, accepted } = build;
+  const wanted = contract.columns.map((column) => ({ ...column, masked: isMasked(contract, column) }));
+  const { flow: conformed, missing, extra } = conform(given, wanted);
+  checker.record(schemaResult(missing, extra, contract.allowExtra, input), scope);
+  const masksAll = isMasked(contract);
+  const columns = conformed.columns.map((column, index) =>
+    masksAll && index >= wanted.length ? { ...column, masked: true } : column,
+  );
+  let flow = markRejectedAsFailed(await convertToContract(build, { ...conformed, columns }, contract));
+  if (checkRowCount && !(await checkRowCount(flow.rows))) flow = markAllFailed(flow);
+
+  const columnChecks = (): (Check | undefined)[] =>
+    contract.columns.flatMap((column) => {
+      const target = column.references && accepted.get(column.references.product);
+      return [...settingChecks(flow, column), target && referenceCheck(flow, column, target)];
+    });
+  const ruleChecks = (quarantining: boolean): (Check | undefined)[] =>
+    rules
+      .filter(({ form, action }) => form !== "change" && (action === "quarantine") === quarantining)
+      .map((rule) => ruleCheck(flow, rule, tables));
+  let pendingTypeChecks = typeChecks(flow, new Map(contract.columns.map(({ name, type }) => [name, type])));
+  if (scope.quarantine || ruleChecks(true).length) {
+    flow = await checker.run(
+      flow,
+      [...pendingTypeChecks, ...(scope.quarantine ? columnChecks() : []), ...ruleChecks(true)],
+      scope,
+    );
+    if (scope.quarantine) flow = clearRejections(flow, true);
+    pendingTypeChecks = [];
+  }
+  if (!contract.allowEmpty && (flow.rows || !flow.hasUnreliableRows)) {
+    checker.record(
+      tableResult(
+        "nonempty",
+        flow.rows ? [] : ["There are no rows."],
+        "If an empty table is valid, set allow_empty: true in the contract.",
+      ),
+      scope,
+    );
+  }
+  const uniqueKey = contract.key.length ? keyCheck(flow, contract.key) : undefined;
+  await checker.run(
+    flow,
+    [...pendingTypeChecks, ...(scope.quarantine ? [] : columnChecks()), uniqueKey, ...ruleChecks(false)],
+    scope,
+  );
+
+  for (const column of contract.columns) {
+    if (column.references && !accepted.has(column.references.product))
+      build.deferred.push({ flow, column, scope: { prefix: scope.prefix } });
+  }
+  const unique = contract.columns.flatMap((column) => (column.unique && !column.nullable ? [[column.name]] : []));
+  const required = new Set(contract.columns.flatMap(({ name, nullable }) => (nullable ? [] : name)));
+  const checked = clearRejections(flow, false);
+  return {
+    ...checked,
+    columns: checked.columns.map((column) => ({
+      ...column,
+      hasNoNulls: !checker.blocked && !column.failedValueConditions.length && required.has(column.name),
+    })),
+    distinct: [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])],
+  };
+}

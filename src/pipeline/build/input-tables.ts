@@ -1,0 +1,80 @@
+// A product's inputs after they are read. A product id in SQL, steps and references then means that input.
+import { findNamed, foldName } from "../../base/words.js";
+import { referenceCheck } from "../../compile/column-checks.js";
+import type { StoredFlow } from "../../compile/flow.js";
+import { fieldsOf } from "../../engines/materialise.js";
+import { inputsReferencedAs, referringColumns, tableNamesOf, tablesReadBy } from "../../graph/dependencies.js";
+import type { Input } from "../../spec/definitions.js";
+import { typeName } from "../../types/column-type.js";
+import { areCompatible, engineType } from "../../types/engine-types.js";
+import type { CheckScope } from "./check-runner.js";
+import type { Build } from "./context.js";
+import { readInput } from "./inputs.js";
+import { tableResult } from "./results.js";
+
+export class InputTables {
+  readonly #rows = new Map<Input, StoredFlow>();
+  /** The ids in `references` that mean an input. */
+  readonly #referenced = new Map<string, Input>();
+  /** The rows of those inputs, once they are known to have the referenced columns. */
+  readonly #targets = new Map<string, StoredFlow>();
+
+  constructor(private readonly build: Build) {
+    for (const { references } of referringColumns(build.product)) {
+      const [input] = inputsReferencedAs(build.product, references.product);
+      if (input) this.#referenced.set(references.product, input);
+    }
+  }
+
+  get(input: Input): StoredFlow | undefined {
+    return this.#rows.get(input);
+  }
+
+  /** The build for `references` checks. A check against an input that is not read yet is deferred. */
+  forChecks(reading?: Input): Build {
+    const { accepted } = this.build;
+    // An input that is not pinned takes its rows from here.
+    const live = reading?.kind === "product" && !reading.release ? reading.product : undefined;
+    const products = [...accepted].filter(([id]) => !this.#referenced.has(id) || id === live);
+    return { ...this.build, accepted: new Map([...this.#targets, ...products]) };
+  }
+
+  async read(input: Input, scope: CheckScope): Promise<void> {
+    const { product, tables } = this.build;
+    // The input's rules need another input, which has failed.
+    if (tablesReadBy(input.contract).some(({ name }) => !tables.has(foldName(name)))) return;
+    const flow = await readInput(this.forChecks(input), input, scope);
+    if (!flow) return;
+    this.#rows.set(input, flow);
+    for (const name of tableNamesOf(product, input)) tables.set(name, flow);
+    for (const [id, meant] of this.#referenced)
+      if (meant === input && (await this.#hasReferencedColumns(id, flow))) this.#targets.set(id, flow);
+  }
+
+  /** Validation knows only today's contract, and an older release may have other columns. */
+  async #hasReferencedColumns(id: string, flow: StoredFlow): Promise<boolean> {
+    const { engine, product, checker } = this.build;
+    const fields = await fieldsOf(engine, flow);
+    const problems = referringColumns(product).flatMap(({ name, type, references }) => {
+      const theirs = findNamed(fields, references.column);
+      if (references.product !== id || (theirs && areCompatible(theirs.type, engineType(type)))) return [];
+      return `${name} refers to ${id}.${references.column}, but that input has no such ${typeName(type)} column.`;
+    });
+    if (problems.length)
+      checker.record(tableResult("schema", problems, "Pin a release that has the column, or remove references."));
+    return !problems.length;
+  }
+
+  /** Runs the deferred reference checks between inputs. Returns false if a referenced input cannot be used. */
+  async checkReferences(): Promise<boolean> {
+    const { deferred, checker } = this.build;
+    for (const entry of deferred.splice(0)) {
+      const { flow, column, scope } = entry;
+      const id = column.references?.product ?? "";
+      const target = this.#targets.get(id);
+      if (target) await checker.run(flow, [referenceCheck(flow, column, target)], scope);
+      else if (!this.#referenced.has(id)) deferred.push(entry);
+    }
+    return this.#targets.size === this.#referenced.size;
+  }
+}

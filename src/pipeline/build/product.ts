@@ -1,0 +1,95 @@
+// Builds one product: its inputs, their contracts, the recipe, the output's types, quarantine, the remaining checks.
+
+import { DataRaftError } from "../../base/errors.js";
+import { findNamed } from "../../base/words.js";
+import { orderedBy, type StoredFlow } from "../../compile/flow.js";
+import type { BoundStep } from "../../compile/plan.js";
+import { fieldsOf } from "../../engines/materialise.js";
+import { readingOrder } from "../../graph/dependencies.js";
+import { bindRecipe } from "../../project/bind-recipe.js";
+import { Binder } from "../../project/binder.js";
+import { contractShape, type Shape } from "../../project/shape.js";
+import { Diagnostics } from "../../spec/diagnostic.js";
+import { checkChangeRules } from "./change-rules.js";
+import { type Build, reportStep } from "./context.js";
+import { applyContract, checkTypes } from "./contract.js";
+import { InputTables } from "./input-tables.js";
+import { RecipeRun } from "./recipe.js";
+import { QuarantineLimit, tableResult } from "./results.js";
+
+/** Binds the recipe to the inputs' actual columns. Returns undefined if a needed column is missing. */
+async function bind(
+  { engine, project, product, tables, checker }: Build,
+  source: StoredFlow,
+): Promise<BoundStep[] | undefined> {
+  const shapeOf = async (flow: StoredFlow): Promise<Shape> => ({
+    columns: await fieldsOf(engine, flow),
+    open: false,
+  });
+  const shapes = new Map<string, Shape>();
+  for (const [name, flow] of tables) shapes.set(name, await shapeOf(flow));
+  const binder = new Binder(project.analyser, shapes, new Diagnostics(), new Diagnostics());
+  const { steps, shape } = await bindRecipe(binder, await shapeOf(source), product.recipe);
+  if (product.contract.allowExtra) {
+    const { columns } = contractShape(product.contract);
+    await binder.rules(
+      { columns: [...columns, ...shape.columns.filter(({ name }) => !findNamed(columns, name))], open: false },
+      product.rules,
+    );
+  }
+  const placed = (found: Diagnostics): string[] =>
+    found.list().map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  const [problem] = binder.columnDiagnostics.list();
+  if (problem) {
+    checker.record(
+      tableResult("schema", placed(binder.columnDiagnostics), `${problem.remedy} Correct the delivery, or the spec.`),
+    );
+    return undefined;
+  }
+  if (binder.diagnostics.size)
+    throw new DataRaftError("usage", placed(binder.diagnostics).join(" "), binder.diagnostics.list()[0]?.remedy);
+  return steps;
+}
+
+/** The accepted rows; undefined if a check blocks them. */
+export async function buildProduct(build: Build): Promise<StoredFlow | undefined> {
+  const { product, checker } = build;
+  const { contract, rules, quarantineInvalid } = product;
+  const newQuarantineLimit = (): QuarantineLimit | undefined =>
+    quarantineInvalid && new QuarantineLimit(quarantineInvalid);
+  const scope = { quarantine: newQuarantineLimit() };
+  const inputs = new InputTables(build);
+  let hasValidInputs = true;
+  for (const input of readingOrder(product)) {
+    await inputs.read(input, input === product.source ? scope : { quarantine: newQuarantineLimit() });
+    if (input !== product.source) hasValidInputs = !checker.blocked;
+  }
+  const hasReferencedColumns = await inputs.checkReferences();
+  const source = inputs.get(product.source);
+  if (!source) return undefined;
+  if (!hasValidInputs || !hasReferencedColumns) {
+    if (!product.recipe.length && !product.source.contract) await checkTypes(build, source, scope);
+    return undefined;
+  }
+
+  const steps = product.recipe.length || contract.allowExtra ? await bind(build, source) : [];
+  if (!steps) return undefined;
+  reportStep(build, steps.length ? "computing" : "checking");
+  const recipe = new RecipeRun(build, steps);
+  try {
+    const input = steps.length ? undefined : product.source;
+    const { typeFailures } = checker;
+    const computed = await recipe.run({ ...source, arranged: false });
+    const checkRowCount = (rows: number): Promise<boolean> => recipe.checkRowCount(rows);
+    const flow = await applyContract(inputs.forChecks(), computed, { contract, rules, scope, input, checkRowCount });
+    recipe.refuseHiddenDivisions(typeFailures);
+    await checkChangeRules(build, flow);
+    if (checker.blocked) return undefined;
+    if (flow.arranged || !contract.key.length) return flow;
+    const key = contract.key.map((name) => ({ name }));
+    return { ...orderedBy(flow, key, []), rows: flow.rows };
+  } catch (error) {
+    await recipe.recordDataError(error);
+    return undefined;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Delivery } from "../../adapters/protocol.js";
+import { BUSINESS_DATE_COLUMN } from "../../adapters/tables.js";
+import { type Rows, rowAccess } from "../../adapters/writing.js";
+import { flatMapAsync } from "../../base/async.js";
+import { identifier } from "../../base/quote.js";
+import { inLocalEngine, isLocal } from "../../engines/engines.js";
+import { rowsOf, tableNameOf } from "../../engines/release-rows.js";
+import { type LocationRecord, writesOf } from "../../store/locations.js";
+import type { Manifest } from "../../store/records.js";
+import type { Releases } from "../../store/releases.js";
+import { adapterContext, type RunContext } from "../shared/context.js";
+import { readableManifest } from "./location-state.js";
+
+function columnsOf({ columns }: Manifest): Delivery["columns"] {
+  return columns.map(({ name, type }) => ({ name, type }));
+}
+
+/** A release as a target's adapter gets it. */
+export async function deliveryOf(
+  run: RunContext,
+  releases: Releases,
+  manifest: Manifest,
+  port: string,
+  record: LocationRecord,
+): Promise<Delivery> {
+  const { engine } = run;
+  const context = { ...adapterContext(run), businessDate: manifest.business_date };
+  const order = manifest.sorted ? "" : ` order by ${manifest.key.map((name) => `data.${identifier(name)}`).join(", ")}`;
+  let loaded: Promise<Rows> | undefined;
+  const load = async (): Promise<Rows> => {
+    const flow = await rowsOf(run, { releases, manifest });
+    const { sql: query } = await inLocalEngine(run, flow, order);
+    return { ...context, engine, query, fields: await engine.describe(query), order: isLocal(run, flow) ? order : "" };
+  };
+  const earlier = writesOf(record);
+  // In an append target, the rows of this date may come from an older release with other columns.
+  const replaced = record.dates?.[manifest.business_date] ?? [];
+  const written = await flatMapAsync([earlier, replaced].flat(), async ({ release }) => {
+    const before = await readableManifest(releases, release);
+    return before ? columnsOf(before) : [];
+  });
+  return {
+    ...context,
+    ...rowAccess(() => (loaded ??= load()), manifest.rows),
+    table: tableNameOf(manifest),
+    product: manifest.product,
+    port,
+    release: manifest.release,
+    contract: manifest.definition.contract,
+    columns: columnsOf(manifest),
+    rowCount: manifest.rows,
+    earlier,
+    earlierColumns: [...written, ...(record.dates ? [{ name: BUSINESS_DATE_COLUMN, type: "date" }] : [])],
+    checkpoint: () => context.signal.throwIfAborted(),
+  };
+}

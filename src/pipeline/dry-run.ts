@@ -1,0 +1,42 @@
+// Builds and checks products. It writes its record and any failing rows, but no release and no port.
+import { assertPresent } from "../base/errors.js";
+import type { StoredFlow } from "../compile/flow.js";
+import type { Project } from "../project/project.js";
+import type { RunReport } from "../store/records.js";
+import type { Store } from "../store/store.js";
+import { buildGraph } from "./build/graph-build.js";
+import { type BuildOptions, planRun } from "./plan/plan-run.js";
+import { recordedRun } from "./recorded-run.js";
+import { adapterContext, confine, type RunContext } from "./shared/context.js";
+
+/** Reads a product's accepted rows while the engine still holds them. It may return warnings. */
+export type RowReader = (context: RunContext, flow: StoredFlow) => Promise<string[] | undefined>;
+
+/** `read` gets the rows of the first product, if they are accepted. */
+export async function dryRun(
+  project: Project,
+  ids: readonly string[],
+  options: BuildOptions,
+  { read, pinStore }: { read?: RowReader; pinStore?: Store } = {},
+): Promise<RunReport> {
+  const products = ids.map((id) => project.graph.product(id));
+  const { sources, businessDate, selected } = planRun(project, products, options, { pinStore });
+  return recordedRun(
+    project.settings,
+    { command: "run", businessDate, selected },
+    options,
+    async (context, outcomes) => {
+      await confine(context, await sources.locate(adapterContext(context)));
+      const first = assertPresent(ids[0]);
+      const { accepted } = await buildGraph(context, {
+        project,
+        sources,
+        targets: ids,
+        wanted: read ? [first] : [],
+        onResult: (id, result) => outcomes.addBuild(project, id, result),
+      });
+      const rows = accepted.get(first);
+      if (rows) outcomes.add(first, { warnings: await read?.(context, rows.flow) });
+    },
+  );
+}

@@ -1,0 +1,150 @@
+// Decides, before a selected product is built, whether it may be released and whether a new release is needed.
+import { findAsync } from "../../base/async.js";
+import { assertPresent, DataRaftError, errorCode } from "../../base/errors.js";
+import { list } from "../../base/words.js";
+import { contractChanges, majorOf } from "../../governance/contract-changes.js";
+import { dependsOnDate } from "../../graph/dependencies.js";
+import type { Project } from "../../project/project.js";
+import type { Product } from "../../spec/definitions.js";
+import { checkIntegrity } from "../../store/integrity.js";
+import { lifecycleState } from "../../store/lifecycle.js";
+import { compareRank } from "../../store/rank.js";
+import { tryRead } from "../../store/record-file.js";
+import type { Manifest } from "../../store/records.js";
+import type { Releases } from "../../store/releases.js";
+import { problemOrInterruption, type RunContext } from "../shared/context.js";
+import type { ProductPlan } from "../shared/results.js";
+import { fingerprintOf } from "./fingerprint.js";
+import { isInFuture, refuseFutureRelease } from "./future-release.js";
+import type { Sources } from "./sources.js";
+
+export interface PlanRequest {
+  project: Project;
+  sources: Sources;
+  product: Product;
+  releases: Releases;
+  force?: boolean;
+  allowFuture?: boolean;
+  /** The checksum of the accepted rows. With inputs that have no snapshots, only this can identify a release. */
+  checksum?: string;
+}
+
+class Planner {
+  readonly warnings: string[] = [];
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly request: PlanRequest,
+  ) {}
+
+  /** Undefined if an input is missing or changing. The build then reports that. */
+  #fingerprint(): Promise<string | undefined> {
+    const { project, sources, product, checksum } = this.request;
+    return fingerprintOf(this.context, project, sources, product.id, checksum).catch((error: unknown) => {
+      if (error instanceof DataRaftError || errorCode(error)) return undefined;
+      throw error;
+    });
+  }
+
+  /** A manifest that exists but cannot be read is skipped only with `force`. */
+  async #latestReadableManifest(force?: boolean): Promise<Manifest | undefined> {
+    const { releases } = this.request;
+    for (const { id } of releases.notWithdrawn().toSorted((a, b) => compareRank(b, a))) {
+      const manifest = await tryRead(() => releases.manifest(id));
+      if (!(manifest instanceof Error)) return manifest;
+      if (!force && (await releases.hasManifest(id))) {
+        const remedy = "Restore it from a backup, or publish with --force to go on without it.";
+        throw new DataRaftError("unavailable", manifest.message, remedy);
+      }
+      this.warnings.push(manifest.message);
+    }
+    return undefined;
+  }
+
+  async #refuseBreakingChange(): Promise<void> {
+    const { product, force } = this.request;
+    const { contract } = product.definition;
+    const current = await this.#latestReadableManifest(force);
+    const before = current?.definition.contract;
+    if (!before || majorOf(contract.version) > majorOf(before.version)) return;
+    const breaking = contractChanges(before, contract).filter(({ severity }) => severity === "breaking");
+    if (!breaking.length) return;
+    const changes = list(breaking.map((change) => `${change.field} ${change.message}`));
+    const message = `The contract has breaking changes compared with ${current.release} (${before.version}): ${changes}.`;
+    const remedy = `If this is intended, set its version to ${majorOf(before.version) + 1}.0.0. \`dataraft impact ${product.id}\` shows who is affected.`;
+    throw new DataRaftError("refused", message, remedy);
+  }
+
+  /** The intact release that already holds what publishing would give. */
+  async #findCached(): Promise<Manifest | undefined> {
+    const { releases, product } = this.request;
+    const { businessDate, signal } = this.context;
+    const delivery = releases.notWithdrawn().findLast(({ deliveredDate }) => deliveredDate === businessDate);
+    if (!delivery) return undefined;
+    const holder = product.partitionBy ? assertPresent(releases.current()) : delivery;
+    const [{ status, message }, fingerprint] = await Promise.all([
+      checkIntegrity(releases, holder, signal),
+      this.#fingerprint(),
+    ]);
+    if (status !== "verified") {
+      if (status !== "pruned") this.warnings.push(`The release ${holder.id} is ${status}: ${message}.`);
+      return undefined;
+    }
+    const [delivered, manifest] = [
+      await tryRead(() => releases.manifest(delivery.id)),
+      await releases.manifest(holder.id),
+    ];
+    if (delivered instanceof Error || delivered.fingerprint !== fingerprint) return undefined;
+    // A later delivery may have replaced one of this delivery's partitions.
+    const hashOf = ({ files }: Manifest, date: string): string | undefined =>
+      files.find(({ partition }) => partition === date)?.sha256;
+    const isUnchanged = (date: string): boolean => hashOf(delivered, date) === hashOf(manifest, date);
+    return (delivered.delivered_partitions ?? []).every(isUnchanged) ? manifest : undefined;
+  }
+
+  /** Keeps the next scheduled job from undoing a rollback, on that date or, with the same input, on a later one. */
+  async #refuseWithdrawn(): Promise<void> {
+    const { releases, project, product } = this.request;
+    if (!releases.withdrawals().size) return;
+    const fingerprint = await this.#fingerprint();
+    const same = [...releases.withdrawals().values()].filter((withdrawal) => withdrawal.fingerprint === fingerprint);
+    if (!same.length) return;
+    const isDated = [...project.graph.needed([product.id])].some((id) => dependsOnDate(project.graph.product(id)));
+    const isEveryDate = !isDated && (await this.#latestReadableManifest(true))?.fingerprint !== fingerprint;
+    const match = await findAsync(same, async ({ release, at }) => {
+      const entry = releases.find(release);
+      // Such a release was withdrawn because of its date, and not because of its rows.
+      if (entry && (await isInFuture(releases, entry, project.settings.timezone, new Date(at)))) return false;
+      return isEveryDate || entry?.deliveredDate === this.context.businessDate;
+    });
+    if (!match) return;
+    const message = `This would be the same as ${match.release}, which ${match.by} withdrew by a rollback to ${match.to}.`;
+    const remedy = "Correct the delivery or the spec, or publish with --force if that release was correct.";
+    throw new DataRaftError("refused", message, remedy);
+  }
+
+  /** Throws a refusal, or returns the release that makes a new one unnecessary. */
+  async decide(): Promise<Manifest | undefined> {
+    const { project, product, releases, force, allowFuture } = this.request;
+    if (!allowFuture) await refuseFutureRelease(releases, project.settings.timezone, this.context.businessDate);
+    if ((await lifecycleState(releases)) === "retired") {
+      const remedy = "Remove its outputs, or take it out of this job.";
+      throw new DataRaftError("refused", `${product.id} is retired, so it cannot be published.`, remedy);
+    }
+    await this.#refuseBreakingChange();
+    if (force) return undefined;
+    const cached = await this.#findCached();
+    if (!cached) await this.#refuseWithdrawn();
+    return cached;
+  }
+}
+
+export async function planProduct(context: RunContext, request: PlanRequest): Promise<ProductPlan> {
+  const planner = new Planner(context, request);
+  try {
+    const cached = await planner.decide();
+    return { action: cached ? "reuse" : "build", cached, warnings: planner.warnings };
+  } catch (error) {
+    return { action: "refuse", warnings: planner.warnings, error: problemOrInterruption(context, error) };
+  }
+}

@@ -1,0 +1,171 @@
+// Finds all input files before any is read, so that a run sees one state of them. Other sources are read on first use.
+
+import type { Context } from "../../adapters/protocol.js";
+import { isLazy, readSource, type SourceData, sourceDataOf } from "../../adapters/reading.js";
+import { flatMapAsync } from "../../base/async.js";
+import { withEnvironment } from "../../base/environment.js";
+import { DataRaftError } from "../../base/errors.js";
+import { suggest } from "../../base/words.js";
+import type { TableInput } from "../../engines/backend.js";
+import { inputsOf, pinnedInputs } from "../../graph/dependencies.js";
+import type { Graph } from "../../graph/graph.js";
+import type { FileCounts } from "../../ingest/load.js";
+import type { DataInput, ProductInput } from "../../spec/definitions.js";
+import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
+import { FoundFiles } from "../../storage/local/locate.js";
+import { tryRead } from "../../store/record-file.js";
+import type { InputEvidence } from "../../store/records.js";
+import type { Store } from "../../store/store.js";
+import { adapterContext, type RunContext } from "../shared/context.js";
+import type { OpenRelease } from "../shared/reference.js";
+import { needsDate } from "./business-date.js";
+import { pinnedEntry, resolvePin } from "./pins.js";
+
+/** Files that replace inputs, by `product` or `product.input`. Paths are relative to the working folder. */
+export type SourceOverrides = Readonly<Record<string, string>>;
+
+export class Sources {
+  /** The inputs, by the name that --source uses. */
+  readonly #inputs = new Map<string, DataInput>();
+  readonly #swaps = new Map<DataInput, string>();
+  readonly #found = new Map<DataInput, Promise<SourceData>>();
+  readonly #counts = new Map<DataInput, readonly FileCounts[] | undefined>();
+  readonly #pins = new Map<ProductInput, Promise<OpenRelease>>();
+  readonly #pinned: ProductInput[] = [];
+
+  /** `ids` are all the products that the run may build. Pinned inputs read `pinStore`, if not the run's own store. */
+  constructor(
+    private readonly graph: Graph,
+    ids: Iterable<string>,
+    swaps: SourceOverrides = {},
+    private readonly pinStore?: Store,
+  ) {
+    for (const id of ids) {
+      this.#pinned.push(...pinnedInputs(graph.product(id)));
+      for (const input of inputsOf(graph.product(id))) {
+        if (input.kind === "data") this.#inputs.set(input.name === "source" ? id : `${id}.${input.name}`, input);
+      }
+    }
+    for (const [name, path] of Object.entries(swaps)) {
+      const [only, second] = [...this.#inputs.values()].filter((input) => input.name === name);
+      const input = this.#inputs.get(name.replace(/\.source$/, "")) ?? (second ? undefined : only);
+      if (!input)
+        throw new DataRaftError(
+          "usage",
+          `--source ${name}: this run has no such input.`,
+          suggest(name, [...this.#inputs.keys()]),
+        );
+      this.#swaps.set(input, path);
+    }
+  }
+
+  get swaps(): ReadonlyMap<DataInput, string> {
+    return this.#swaps;
+  }
+
+  refuseUndated(): void {
+    for (const [name, input] of this.#inputs) {
+      const swap = this.#swaps.get(input);
+      if (swap ? usesBusinessDate(swap) : input.from.isDated) throw needsDate(`The input ${name} depends on the date`);
+    }
+  }
+
+  async #read(input: DataInput, context: Context): Promise<SourceData> {
+    const swap = this.#swaps.get(input);
+    if (!swap) return readSource(input.from, context);
+    const found = new FoundFiles(context.root, process.cwd(), withEnvironment(fillPath(swap, context)));
+    return sourceDataOf(await found.snapshot(), swap, true, context);
+  }
+
+  #arrival(input: DataInput, context: Context): Promise<SourceData> {
+    const arrival = this.#found.get(input) ?? this.#read(input, context);
+    this.#found.set(input, arrival);
+    return arrival;
+  }
+
+  /** Returns the paths of all the files found. An input that is missing fails only when it is needed. */
+  async locate(context: Context): Promise<string[]> {
+    const inPlace = [...this.#inputs.values()].filter((input) => this.#swaps.has(input) || isLazy(input.from));
+    const arrivals = await Promise.allSettled(inPlace.map((input) => this.#arrival(input, context)));
+    for (const found of arrivals) if (found.status === "fulfilled") void found.value.hashes(context.signal);
+    const delivered = arrivals.flatMap((found) =>
+      found.status === "fulfilled" ? found.value.files.map(({ path }) => path) : [],
+    );
+    return [
+      ...delivered,
+      ...(await flatMapAsync(this.#pinned, (input) => this.#pinnedFilesInOtherStore(input, context.businessDate))),
+    ];
+  }
+
+  /** The files of a pinned release in another store. Damage is reported when the release is read. */
+  async #pinnedFilesInOtherStore(input: ProductInput, businessDate: string): Promise<string[]> {
+    const releases = await this.pinStore?.releases(input.product);
+    const paths = await tryRead(async () => {
+      const entry = releases && pinnedEntry(releases, input, businessDate);
+      return entry ? await releases.paths(await releases.manifest(entry.id)) : [];
+    });
+    return paths instanceof Error ? [] : paths;
+  }
+
+  /** The table behind an input that the engine reads in place. */
+  table(context: RunContext, input: DataInput): Promise<TableInput> | undefined {
+    return this.#swaps.has(input) ? undefined : context.backend.openTable(input, context);
+  }
+
+  /** Throws if the input is not there. */
+  async open(context: RunContext, input: DataInput): Promise<void> {
+    await (this.table(context, input) ?? this.arrival(context, input));
+  }
+
+  arrival(context: RunContext, input: DataInput): Promise<SourceData> {
+    return this.#arrival(input, adapterContext(context));
+  }
+
+  /** The pin is resolved on first use, so it can find a release that this run has just made. */
+  pin(context: RunContext, input: ProductInput): Promise<OpenRelease> {
+    const pin = this.#pins.get(input) ?? resolvePin({ ...context, store: this.pinStore ?? context.store }, input);
+    this.#pins.set(input, pin);
+    return pin;
+  }
+
+  /** Keeps the row counts of the input's files, for `evidence`. */
+  recordCounts(input: DataInput, counts: readonly FileCounts[] | undefined): void {
+    this.#counts.set(input, counts);
+  }
+
+  /** What the product read. Throws if any of it has changed since the run began. */
+  async evidence(context: RunContext, id: string): Promise<InputEvidence[]> {
+    const evidence: InputEvidence[] = [];
+    for (const input of inputsOf(this.graph.product(id))) {
+      if (input.kind === "product") {
+        const entry = input.release ? (await this.pin(context, input)).entry : undefined;
+        evidence.push({
+          name: input.name,
+          product: input.product,
+          release: entry?.id,
+          manifest_sha256: entry?.manifestSha256,
+        });
+        continue;
+      }
+      const table = await this.table(context, input);
+      if (table) {
+        evidence.push({ name: input.name, table: table.name, snapshot: table.snapshot ?? null });
+        continue;
+      }
+      const arrival = await this.arrival(context, input);
+      const hashes = await arrival.hashes(context.signal).finally(() => arrival.assertUnchanged());
+      const files = arrival.files.map(({ name, bytes }, index) => ({
+        path: name,
+        sha256: hashes[index] ?? "",
+        bytes,
+        ...this.#counts.get(input)?.[index],
+      }));
+      evidence.push({ name: input.name, files, ...(this.#swaps.has(input) ? { swapped: true } : {}) });
+    }
+    const named = new Set(evidence.flatMap((input) => ("product" in input && !input.release ? input.product : [])));
+    return [
+      ...evidence,
+      ...this.graph.parents(id).flatMap((parent) => (named.has(parent) ? [] : { name: parent, product: parent })),
+    ];
+  }
+}

@@ -1,0 +1,126 @@
+// Sets up a run that leaves a record: its locks, scratch folder and engines. The record is closed however the run ends.
+import { type Problem, problemOf } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import { Database } from "../engines/duckdb/database.js";
+import { DuckDbEngine } from "../engines/duckdb/engine.js";
+import { dropStagingTables, openEngines } from "../engines/engines.js";
+import type { Settings } from "../spec/definitions.js";
+import { Scratch } from "../storage/local/scratch.js";
+import type { Leases } from "../storage/object-store.js";
+import { FORMAT_VERSION } from "../store/record-file.js";
+import type { RunReport } from "../store/records.js";
+import { newRunId } from "../store/runs.js";
+import { runLock, type Store } from "../store/store.js";
+import { takeProductLocks } from "./locks.js";
+import type { Notifier, RunDetails } from "./notify/notification.js";
+import { Outcomes } from "./outcomes.js";
+import { recover } from "./recover.js";
+import { problemOrInterruption, type RunContext, type WriterOptions } from "./shared/context.js";
+import { runStatus } from "./shared/report.js";
+import type { ProductOutcome } from "./shared/results.js";
+import { storeOf } from "./shared/store.js";
+
+export interface RunRequest {
+  /** Every command but `run` writes to the selected products, and so takes their locks. */
+  command: RunReport["command"];
+  businessDate: string;
+  /** The products that the command was asked for. If the run is killed, its record lists these. */
+  selected: ProductOutcome[];
+  /** The store that earlier runs of this command have used, if any. */
+  store?: Store;
+  notifier?: Notifier;
+  details?: RunDetails;
+}
+
+export async function recordedRun(
+  settings: Settings,
+  request: RunRequest,
+  options: WriterOptions,
+  work: (context: RunContext, outcomes: Outcomes) => Promise<void>,
+): Promise<RunReport> {
+  const { command, businessDate, selected, notifier, store = storeOf(settings) } = request;
+  const started = new Date();
+  const runId = newRunId(started);
+  const scratch = new Scratch(settings, runId);
+  // Stops background tasks, such as hashing, when the work has ended.
+  const ending = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
+  const outcomes = new Outcomes(selected, options);
+  const ids = selected.map(({ product }) => product.id);
+  const reportOf = (finished: Date | null, error?: Problem, warnings: string[] = []): RunReport => {
+    const products = outcomes.reports();
+    return {
+      format_version: FORMAT_VERSION,
+      run_id: runId,
+      command,
+      tool_version: VERSION,
+      business_date: businessDate,
+      started_at: started.toISOString(),
+      finished_at: finished?.toISOString() ?? null,
+      status: finished ? runStatus({ products, error }) : "running",
+      selected: ids,
+      products,
+      ...(error ? { error } : {}),
+      ...(warnings.length ? { warnings } : {}),
+    };
+  };
+
+  const database = await Database.open({});
+  const spillFolder = scratch.file("spill");
+  const opening = DuckDbEngine.on(database, { ...options, timezone: settings.timezone, businessDate, spillFolder });
+  const opened = opening.catch(() => undefined);
+  const runWork = async (locks: Leases): Promise<void> => {
+    if (command !== "run") {
+      for (const [id, error] of await takeProductLocks(locks, ids, options)) outcomes.add(id, { error });
+      // The writer that this run waited for may have been killed.
+      await recover(settings, store, locks, undefined, options.signal);
+    }
+    scratch.create();
+    const engines = await openEngines(settings, await opening, scratch, {
+      businessDate,
+      signal,
+      run: { id: runId, store },
+    });
+    await work({ ...options, ...engines, signal, settings, store, runId, businessDate }, outcomes);
+  };
+  const runAndClose = async (locks: Leases): Promise<RunReport> => {
+    const open = { runId, lock: await locks.takeFirstFree(runLock) };
+    await recover(settings, store, locks, open.lock, options.signal);
+    await store.runs.open(reportOf(null), open.lock);
+    const error = await runWork(locks).then(
+      () => undefined,
+      (thrown: unknown) => problemOrInterruption(options, thrown),
+    );
+    ending.abort();
+    scratch.remove();
+    const warnings = await dropStagingTables(settings, store, runId, options.signal);
+    const finished = new Date();
+    if (notifier)
+      warnings.push(...(await notifier.enqueue(reportOf(finished, error, [...warnings]), request.details ?? {})));
+    const report = reportOf(finished, error, warnings);
+    try {
+      await store.runs.close(open, report);
+      return report;
+    } catch (thrown) {
+      const { message, remedy } = problemOf(thrown);
+      const failure = {
+        kind: "unavailable",
+        message: `The run's record could not be stored. ${message}`,
+        remedy,
+      } as const;
+      return reportOf(finished, failure, warnings);
+    }
+  };
+
+  let locks: Leases | undefined;
+  let report: RunReport;
+  try {
+    locks = await store.openLocks(database);
+    report = await runAndClose(locks);
+  } finally {
+    await opened;
+    (locks ?? database).close();
+  }
+  await notifier?.runHooks(report);
+  return report;
+}

@@ -1,0 +1,62 @@
+// What the stages of one run may use. None of it changes during the run.
+import type { Context } from "../../adapters/protocol.js";
+import { DataRaftError, type Problem, problemOf } from "../../base/errors.js";
+import { realPath } from "../../base/files.js";
+import type { Backend } from "../../engines/backend.js";
+import type { Engines } from "../../engines/engines.js";
+import type { Settings } from "../../spec/definitions.js";
+import type { Store } from "../../store/store.js";
+import type { WorkOptions } from "./progress.js";
+
+export interface WriterOptions extends WorkOptions {
+  /** Seconds to wait for another writer of the same product. Default: 60. */
+  wait?: number;
+}
+
+export interface RunContext extends WorkOptions, Engines {
+  settings: Settings;
+  store: Store;
+  /** A temporary store for failing rows, for a command that must not write to the project. */
+  rowStore?: Store;
+  runId: string;
+  businessDate: string;
+}
+
+type AdapterAccess = Pick<RunContext, "memoryLimit" | "settings" | "businessDate" | "scratch" | "signal"> & {
+  backend?: Pick<Backend, "adapterContext">;
+};
+
+export function adapterContext({
+  settings,
+  businessDate,
+  scratch,
+  signal,
+  memoryLimit,
+  backend,
+}: AdapterAccess): Context {
+  const { root, timezone } = settings;
+  return {
+    root,
+    timezone,
+    businessDate,
+    memoryLimit,
+    ...backend?.adapterContext,
+    signal: signal ?? new AbortController().signal,
+    scratchFile: scratch.file,
+  };
+}
+
+/** After an interruption, any error is reported as that interruption. */
+export function problemOrInterruption({ signal }: WorkOptions, error: unknown): Problem {
+  if (signal?.aborted) return { kind: "unavailable", message: "The run was interrupted.", remedy: "Run it again." };
+  if (process.env.DATARAFT_DEBUG && !(error instanceof DataRaftError)) throw error;
+  return problemOf(error);
+}
+
+/** From now on, the engine can open only the run's own folders and these files. */
+export function confine({ engine, store, scratch }: RunContext, files: readonly string[]): Promise<void> {
+  return engine.confine({
+    files: [...files, ...files.map(realPath)],
+    folders: [scratch.folder, ...store.engineFolders()],
+  });
+}

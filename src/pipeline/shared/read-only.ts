@@ -1,0 +1,40 @@
+import { tmpdir } from "node:os";
+import { realPath, uniqueSuffix } from "../../base/files.js";
+import { DuckDbEngine } from "../../engines/duckdb/engine.js";
+import { type EngineSettings, type Engines, openEngines } from "../../engines/engines.js";
+import { Scratch } from "../../storage/local/scratch.js";
+import type { WorkOptions } from "./progress.js";
+import { storeAt } from "./store.js";
+
+export type Reader = Engines;
+
+/**
+ * Opens engines for a read-only command. It takes no lock and writes nothing in the project, because the user may
+ * have no write access. It can read the releases and the `named` files.
+ */
+export async function withReader<T>(
+  settings: EngineSettings & { releases?: string },
+  named: readonly string[] | ((scratch: Scratch) => Promise<string[]>),
+  options: WorkOptions & { businessDate?: string },
+  work: (reader: Reader) => Promise<T>,
+): Promise<T> {
+  const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const engine = await DuckDbEngine.open({
+    ...options,
+    timezone: settings.timezone,
+    spillFolder: scratch.file("spill"),
+  });
+  try {
+    scratch.create();
+    const files = typeof named === "function" ? await named(scratch) : named;
+    await engine.confine({
+      files: [...files, ...files.map(realPath)],
+      folders: [scratch.folder, ...(settings.releases ? storeAt(settings.releases, settings).engineFolders() : [])],
+    });
+    const { businessDate, signal } = options;
+    return await work(await openEngines(settings, engine, scratch, { businessDate, signal }));
+  } finally {
+    engine.close();
+    scratch.remove();
+  }
+}

@@ -1,0 +1,132 @@
+// Analyses a project's specs without reading any data. A wrong spec gives a diagnostic, never an exception.
+
+import { engineRulesOf } from "../engines/choose-rules.js";
+import type { PolicySchemaValidator } from "../governance/policy.js";
+import { productMentions, sqlOf, sqlOfRule } from "../graph/dependencies.js";
+import { Graph } from "../graph/graph.js";
+import type { AdapterValidators } from "../spec/adapter-validators.js";
+import type { Metric, Settings } from "../spec/definitions.js";
+import { type Diagnostic, Diagnostics, type Span } from "../spec/diagnostic.js";
+import { readSpecs, type Specs } from "../spec/read-specs.js";
+import type { ProductTest } from "../spec/read-test.js";
+import { Analyser } from "../sql/analyser.js";
+import { parseAll } from "../sql/parse.js";
+import { withAdapters } from "./adapters.js";
+import { bindProduct, checkReferences } from "./bind-product.js";
+import { Binder } from "./binder.js";
+import { checkMetric } from "./check-metrics.js";
+import { checkTest } from "./check-tests.js";
+import { checkColumns, checkFileSettings } from "./check-values.js";
+import { readSpecFiles, settingsFrom } from "./folder.js";
+import { checkFilePaths } from "./local-paths.js";
+import { compileSchemas } from "./policy-schemas.js";
+import { checkTargets } from "./protected-paths.js";
+import { contractShape } from "./shape.js";
+import type { SpecSource } from "./source.js";
+import { checkVersionRanges } from "./versions.js";
+
+export interface Project {
+  settings: Settings;
+  graph: Graph;
+  metrics: readonly Metric[];
+  tests: readonly ProductTest[];
+  judgeSchema: PolicySchemaValidator;
+  shapes: AdapterValidators;
+  /** A run binds the SQL again with it, once the inputs' real columns are known. */
+  analyser: Analyser;
+  /** Frees the analyser. */
+  close(): void;
+}
+
+export interface Analysis {
+  /** The caller closes it. If there are diagnostics, it holds only what could be read, and must not be run. */
+  project: Project;
+  /** Every definition with its position, including contracts and policies that no product uses. */
+  specs: Specs;
+  diagnostics: Diagnostic[];
+}
+
+function checkCycles(graph: Graph, diagnostics: Diagnostics): void {
+  for (const path of graph.cycles()) {
+    const [first = "", second = ""] = path;
+    const product = graph.product(first);
+    const at = productMentions(product).find(({ name }) => graph.find(name)?.id === second)?.at ?? product.at;
+    const remedy =
+      first === second
+        ? "In SQL, the table so far is called data."
+        : "Each needs the next one to be built first. Remove one of these links.";
+    diagnostics.report("dependency-cycle", at, `These products form a cycle: ${path.join(" -> ")}.`, remedy);
+  }
+}
+
+async function analyseWith(
+  opening: Promise<Analyser>,
+  source: SpecSource,
+  diagnostics: Diagnostics,
+): Promise<Analysis> {
+  const { settings: builtInOnly, configuration } = settingsFrom(source, diagnostics);
+  const { settings, shapes } = await withAdapters(builtInOnly, configuration, diagnostics);
+  const specs = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
+  const { contracts, metrics, tests } = specs;
+  const products = specs.products.values();
+  const engineRules = await engineRulesOf(settings);
+  const analyser = await opening;
+  analyser.checkSql = engineRules.checkSql;
+
+  /** An error in one check is reported at `at`, and does not stop the other checks. */
+  const check = async (at: Span, run: () => unknown): Promise<void> => {
+    try {
+      await run();
+    } catch (error) {
+      diagnostics.reportError(at, error);
+    }
+  };
+  const { at } = configuration;
+  const contractSql = contracts.flatMap(({ rules }) => rules.flatMap(sqlOfRule));
+  const allSql = new Set([...products.flatMap(sqlOf), ...contractSql, ...metrics.map(({ value }) => value)]);
+  await check(at, () => checkFilePaths(settings, configuration, specs, engineRules, diagnostics));
+  await check(at, () => parseAll(analyser.session, [...allSql], diagnostics));
+  const graph = new Graph(products);
+  const context = { graph, products: specs.products, analyser, engineRules, diagnostics };
+  await check(at, () => checkCycles(graph, diagnostics));
+  await check(at, () => checkTargets(settings, products, diagnostics));
+  await check(at, () => engineRules.checkSpecs(products, contracts, diagnostics));
+  const columns = contracts.flatMap((contract) => contract.columns);
+  await check(at, () => checkColumns(columns, settings.timezone, analyser, diagnostics));
+  await Promise.all(
+    products.map((product) =>
+      check(product.at, async () => {
+        await checkFileSettings(product, analyser, diagnostics);
+        await bindProduct(product, context);
+        await checkVersionRanges(product, graph, diagnostics);
+      }),
+    ),
+  );
+  for (const metric of metrics) await check(metric.at, () => checkMetric(metric, context));
+  for (const test of tests) await check(test.at, () => checkTest(test, context));
+  const used = new Set(products.map(({ contract }) => contract));
+  for (const contract of contracts) {
+    checkReferences(contract, context);
+    if (used.has(contract)) continue;
+    const binder = new Binder(analyser, new Map(), diagnostics);
+    await check(contract.at, () => binder.rules(contractShape(contract), contract.rules));
+  }
+  if (settings.catalogs?.length) {
+    const { checkCatalogs } = await import("./catalogs.js");
+    await check(at, () => checkCatalogs(settings, products, at.get("catalogs"), diagnostics));
+  }
+  const judgeSchema = await compileSchemas(specs.policies, diagnostics);
+  const project = { settings, graph, metrics, tests, judgeSchema, shapes, analyser, close: () => analyser.close() };
+  return { project, specs, diagnostics: diagnostics.list() };
+}
+
+export async function analyse(source: SpecSource, diagnostics = new Diagnostics()): Promise<Analysis> {
+  // DuckDB starts on another thread while this thread reads the YAML.
+  const opening = Analyser.open();
+  try {
+    return await analyseWith(opening, source, diagnostics);
+  } catch (error) {
+    (await opening).close();
+    throw error;
+  }
+}

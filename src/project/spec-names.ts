@@ -1,0 +1,32 @@
+// Lists the names in the specs for shell completion. It only parses YAML: it starts no engine and validates nothing.
+import { isMap, isScalar, isSeq, parseAllDocuments } from "yaml";
+import { Diagnostics } from "../spec/diagnostic.js";
+import { findRoot, readSettings, readSpecFiles } from "./folder.js";
+
+export interface SpecNames {
+  products: string[];
+  metrics: string[];
+  tags: string[];
+}
+
+/** Keeps only the words that need no quoting in a shell. */
+function shellSafeWords(nodes: readonly unknown[]): string[] {
+  return nodes.flatMap((node) =>
+    isScalar(node) && /^[\p{L}\p{N}_.-]+$/u.test(`${node.value}`) ? `${node.value}` : [],
+  );
+}
+
+/** A broken spec still contributes the names that can be read from it. */
+export function specNames(directory: string): SpecNames {
+  const ignored = new Diagnostics();
+  const specs = readSpecFiles(readSettings(findRoot(directory), ignored).settings, ignored)
+    .flatMap((file) => [...parseAllDocuments(file?.text ?? "", { schema: "failsafe", logLevel: "silent" })])
+    .flatMap(({ contents }) => (isMap<unknown, unknown>(contents) ? contents : []));
+  const fields = (kind: string, name: string): unknown[] =>
+    specs.filter((spec) => String(spec.get("kind")) === kind).map((spec) => spec.get(name, true));
+  return {
+    products: shellSafeWords(fields("Product", "id")),
+    metrics: shellSafeWords(fields("Metric", "id")),
+    tags: [...new Set(shellSafeWords(fields("Product", "tags").flatMap((tags) => (isSeq(tags) ? tags.items : tags))))],
+  };
+}

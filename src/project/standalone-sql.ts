@@ -1,0 +1,21 @@
+import type { Sql } from "../spec/definitions.js";
+import type { Diagnostics } from "../spec/diagnostic.js";
+import { Place } from "../spec/place.js";
+import { readSql } from "../spec/read-rule.js";
+import type { Analyser } from "../sql/analyser.js";
+import { parseAll } from "../sql/parse.js";
+
+/** Parses SQL from outside the specs, such as a query on the command line. The same restrictions apply to it. */
+export async function parseStandaloneSql(
+  analyser: Analyser,
+  form: Sql["form"],
+  text: string,
+  source: string,
+  diagnostics: Diagnostics,
+): Promise<Sql> {
+  const at = new Place({ path: source, text }, 0, text.length);
+  at.scalar = text;
+  const sql = readSql(form, text, at);
+  await parseAll(analyser.session, [sql], diagnostics);
+  return sql;
+}

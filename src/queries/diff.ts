@@ -1,0 +1,228 @@
+// Compares two releases by key, inside the engine.
+
+import { DataRaftError } from "../base/errors.js";
+import { exactText, parseExact, subtract } from "../base/exact.js";
+import { identifier } from "../base/quote.js";
+import { findNamed, list } from "../base/words.js";
+import type { Dialect } from "../compile/dialect.js";
+import type { Flow } from "../compile/flow.js";
+import type { Engine, Field } from "../engines/engine.js";
+import { engineOf } from "../engines/engines.js";
+import { rowsTogether } from "../engines/release-rows.js";
+import { MASK } from "../governance/mask.js";
+import type { WorkOptions } from "../pipeline/shared/progress.js";
+import { withReader } from "../pipeline/shared/read-only.js";
+import type { OpenRelease, ProjectOrSettings } from "../pipeline/shared/reference.js";
+import { releaseShape } from "../project/shape.js";
+import type { Manifest } from "../store/records.js";
+import { areCompatible, exactScale } from "../types/engine-types.js";
+
+export interface DiffOptions extends WorkOptions {
+  /** The later release. Without it, the first is compared with its baseline. */
+  to?: string;
+  /** The number of sample rows for each kind of change. Default: 5. */
+  limit?: number;
+  reveal?: boolean;
+}
+
+type Values = Record<string, string | null>;
+
+export interface Diff {
+  from: { product: string; release: string; business_date: string; rows: number };
+  to: Diff["from"];
+  key: string[];
+  added: number;
+  removed: number;
+  /** Only columns that both releases have are compared, so a new column changes no row. */
+  changed: number;
+  unchanged: number;
+  schema: { column: string; change: "added" | "removed" | "retyped"; before: string | null; after: string | null }[];
+  /** How many rows changed in each column. */
+  columns: { column: string; changed: number }[];
+  /** Sums of the numeric columns outside the key. */
+  totals: { column: string; before: string | null; after: string | null; difference: string | null }[];
+  samples: { change: "added" | "removed" | "changed"; before: Values | null; after: Values | null }[];
+}
+
+/** One of the two releases in the join. */
+class Side {
+  readonly fields: Field[];
+  readonly dialect: Dialect;
+  /** Its columns are renamed to the alias plus a number, so that both sides fit in one table. */
+  readonly table: string;
+  readonly isPresent: string;
+
+  constructor(
+    readonly manifest: Manifest,
+    flow: Flow,
+    private readonly alias: string,
+  ) {
+    this.fields = releaseShape(manifest.columns).columns as Field[];
+    this.dialect = flow.dialect;
+    const values = this.fields.map(({ name }, index) => `${identifier(name)} as ${alias}${index}`);
+    this.table = `(select ${values.join(", ")}, true as ${alias}there from (${flow.sql}))`;
+    this.isPresent = `${alias}there is not null`;
+  }
+
+  field(name: string): Field | undefined {
+    return findNamed(this.fields, name);
+  }
+
+  value(name: string): string {
+    return `${this.alias}${this.fields.indexOf(this.field(name) as Field)}`;
+  }
+
+  /** SQL for a value that can be compared with the other side's. It is text if the two types are incompatible. */
+  comparableValue(other: Side, name: string): string {
+    const [own = "", theirs = ""] = [this.field(name)?.type, other.field(name)?.type];
+    return areCompatible(own, theirs) ? this.value(name) : this.dialect.textOf(this.value(name), own);
+  }
+
+  total(name: string): string {
+    const type = this.field(name)?.type ?? "";
+    if (type === "DOUBLE") return this.dialect.textOf(this.dialect.sumOfDoubles(this.value(name)), type);
+    const scale = exactScale(type);
+    return scale === undefined ? "null" : `cast(sum(cast(${this.value(name)} as decimal(38,${scale}))) as varchar)`;
+  }
+
+  async totals(engine: Engine, names: string[]): Promise<(string | null)[]> {
+    if (!names.length) return [];
+    const sums = names.map((name) => this.total(name)).join(", ");
+    // count(*) makes the query return one row even if this side has none of the columns.
+    return (await engine.select<(string | null)[]>(`select ${sums}, count(*) from ${this.table}`))[0] ?? [];
+  }
+
+  get summary(): Diff["from"] {
+    const { product, release, business_date, rows } = this.manifest;
+    return { product, release, business_date, rows };
+  }
+}
+
+function schemaChanges({ columns: before }: Manifest, { columns: after }: Manifest): Diff["schema"] {
+  const names = [...after, ...before.filter(({ name }) => !findNamed(after, name))].map(({ name }) => name);
+  return names.flatMap((column) => {
+    const [was = null, is = null] = [findNamed(before, column)?.type, findNamed(after, column)?.type];
+    return was === is ? [] : { column, change: !was ? "added" : !is ? "removed" : "retyped", before: was, after: is };
+  });
+}
+
+async function checkKey(engine: Engine, key: string[], earlier: Side): Promise<void> {
+  const { product, release, key: own, rows } = earlier.manifest;
+  if (own.length && own.every((name) => key.includes(name)) && key.every((name) => earlier.field(name))) return;
+  const values = key.map((name) => earlier.value(name));
+  const query = `select count(*) from (select distinct ${values.join(", ")} from ${earlier.table} where ${values.join(" is not null and ")} is not null)`;
+  if (key.every((name) => earlier.field(name)) && Number((await engine.select(query))[0]?.[0]) === rows) return;
+  throw new DataRaftError(
+    "usage",
+    `${list(key)} does not identify the rows of ${product}@${release}, so they cannot be paired.`,
+    "Compare releases that share a key, or use `dataraft query`.",
+  );
+}
+
+async function compareSides(
+  engine: Engine,
+  earlier: Side,
+  later: Side,
+  { limit = 5, reveal }: DiffOptions,
+): Promise<Diff> {
+  const { key } = later.manifest;
+  await checkKey(engine, key, earlier);
+  const isMasked = (name: string): boolean =>
+    !reveal && [earlier, later].some(({ manifest }) => findNamed(manifest.columns, name)?.masked);
+  const shared = later.fields.map(({ name }) => name).filter((name) => earlier.field(name) && !key.includes(name));
+  const differs = shared.map(
+    (name) => `${earlier.comparableValue(later, name)} is distinct from ${later.comparableValue(earlier, name)}`,
+  );
+  const paired = key
+    .map((name) => `${earlier.comparableValue(later, name)} = ${later.comparableValue(earlier, name)}`)
+    .join(" and ");
+  const both = `${earlier.isPresent} and ${later.isPresent}`;
+  const kinds = {
+    added: `not ${earlier.isPresent}`,
+    removed: `not ${later.isPresent}`,
+    changed: `${both} and (${differs.join(" or ") || "false"})`,
+  };
+  const differing = await engine.reusable(
+    `select * from ${earlier.table} full join ${later.table} on ${paired} where ${Object.values(kinds).join(" or ")}`,
+  );
+  const summed = [...new Set([...later.fields, ...earlier.fields].map(({ name }) => name))].filter(
+    (name) => !key.includes(name) && [earlier, later].some((side) => side.total(name) !== "null"),
+  );
+  const counts = [...Object.values(kinds), ...differs.map((differ) => `${both} and ${differ}`)].map(
+    (condition) => `count_if(${condition})`,
+  );
+  const [row = []] = await engine.select(`select ${counts.join(", ")} from ${differing}`);
+  const [added = 0, removed = 0, changed = 0, ...byColumn] = row.map(Number);
+  const sums = [await earlier.totals(engine, summed), await later.totals(engine, summed)];
+
+  const samples: Diff["samples"] = [];
+  for (const [change, count] of [
+    ["changed", changed],
+    ["added", added],
+    ["removed", removed],
+  ] as const) {
+    if (!count || !limit) continue;
+    const texts = [earlier, later].flatMap((side) =>
+      side.fields.map(({ name, type }) => side.dialect.textOf(side.value(name), type)),
+    );
+    const order = key.map((name) => (change === "removed" ? earlier : later).value(name)).join(", ");
+    for (const values of await engine.select<(string | null)[]>(
+      `select ${texts.join(", ")} from ${differing} where ${kinds[change]} order by ${order} limit ${limit}`,
+    )) {
+      const valuesOf = (side: Side, offset: number): Values =>
+        Object.fromEntries(
+          side.fields.map(({ name }, index) => [
+            name,
+            values[offset + index] === null ? null : isMasked(name) ? MASK : (values[offset + index] ?? null),
+          ]),
+        );
+      samples.push({
+        change,
+        before: change === "added" ? null : valuesOf(earlier, 0),
+        after: change === "removed" ? null : valuesOf(later, earlier.fields.length),
+      });
+    }
+  }
+  const totals = summed.map((column, index) => {
+    if (isMasked(column)) return { column, before: MASK, after: MASK, difference: MASK };
+    const [before, after] = sums.map((side) => parseExact(side[index] ?? ""));
+    return {
+      column,
+      before: before ? exactText(before) : null,
+      after: after ? exactText(after) : null,
+      difference: before && after ? exactText(subtract(after, before)) : null,
+    };
+  });
+  const columns = shared.flatMap((column, index) => (byColumn[index] ? { column, changed: byColumn[index] } : []));
+  const unchanged = later.manifest.rows - added - changed;
+  return {
+    from: earlier.summary,
+    to: later.summary,
+    key,
+    added,
+    removed,
+    changed,
+    unchanged,
+    schema: schemaChanges(earlier.manifest, later.manifest),
+    columns,
+    totals,
+    samples,
+  };
+}
+
+export function compareReleases(
+  site: ProjectOrSettings,
+  earlier: OpenRelease,
+  later: OpenRelease,
+  options: DiffOptions,
+): Promise<Diff> {
+  return withReader(site.settings, [], options, async (reader) => {
+    const [before, after] = (await rowsTogether(reader, [earlier, later])) as [Flow, Flow];
+    return compareSides(
+      engineOf(reader, before),
+      new Side(earlier.manifest, before, "earlier"),
+      new Side(later.manifest, after, "later"),
+      options,
+    );
+  });
+}

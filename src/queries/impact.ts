@@ -1,0 +1,85 @@
+import { flatMapAsync } from "../base/async.js";
+import { type Change, definitionChanges, majorOf } from "../governance/contract-changes.js";
+import { ColumnLineage } from "../graph/column-lineage.js";
+import { select } from "../graph/selectors.js";
+import { storeOf } from "../pipeline/shared/store.js";
+import { definitionsAt } from "../project/git-specs.js";
+import type { Project } from "../project/project.js";
+import type { Definition } from "../spec/definitions.js";
+import { lifecycleState } from "../store/lifecycle.js";
+import type { Store } from "../store/store.js";
+
+export interface ProductChange extends Change {
+  product: string;
+  /** The contract's major version rose, so `publish` accepts a breaking change. */
+  announced: boolean;
+}
+
+export interface Impact {
+  /** A git ref, or null for the current releases. */
+  against: string | null;
+  changes: ProductChange[];
+  /** Products downstream of a change that is not safe, with their columns that depend on a changed column. */
+  downstream: { product: string; columns: string[] }[];
+  /** Products that have no earlier definition to compare with. */
+  new_products: string[];
+}
+
+/** A product without a release of its own takes its definition from the newest release that was built from it. */
+async function releasedDefinitions(store: Store): Promise<{ all: Map<string, Definition>; published: string[] }> {
+  const manifests = await flatMapAsync(await store.products(), async (id) => {
+    const releases = await store.releases(id);
+    const current = releases.current();
+    return current && (await lifecycleState(releases)) !== "retired" ? await releases.manifest(current.id) : [];
+  });
+  const upstream = manifests
+    .toSorted((a, b) => (a.created_at < b.created_at ? -1 : 1))
+    .flatMap((manifest) => manifest.upstream);
+  const all = new Map([...upstream, ...manifests].map(({ definition }) => [definition.id, definition]));
+  return { all, published: manifests.map(({ product }) => product) };
+}
+
+function downstreamOf({ graph }: Project, changes: readonly ProductChange[]): Impact["downstream"] {
+  const unsafe = changes.filter(({ severity, product }) => severity !== "safe" && graph.find(product));
+  const affected = graph.downstream(unsafe.flatMap(({ product }) => graph.children(product)));
+  const changed = unsafe.flatMap(({ product, columns }) => columns.map((column) => ({ product, column })));
+  const { values, steering } = new ColumnLineage(graph).downstream(changed);
+  const touched = [...values, ...steering];
+  return graph
+    .ordered(affected)
+    .map((product) => ({ product, columns: touched.flatMap((one) => (one.product === product ? one.column : [])) }));
+}
+
+/** Reports how the current specs would affect consumers. It reads no data. */
+export async function impact(
+  project: Project,
+  options: { select?: readonly string[]; against?: string } = {},
+): Promise<Impact> {
+  const { graph, settings } = project;
+  const ids = select(graph, options.select);
+  const committed = options.against === undefined ? undefined : definitionsAt(project, options.against);
+  const { all, published } = committed
+    ? { all: committed, published: [...committed.keys()] }
+    : await releasedDefinitions(storeOf(settings));
+  const changes = ids.flatMap((product): ProductChange[] => {
+    const [before, after] = [all.get(product), graph.product(product).definition];
+    const announced = majorOf(after.contract.version) > majorOf(before?.contract.version);
+    return before ? definitionChanges(before, after).map((change) => ({ product, ...change, announced })) : [];
+  });
+  for (const product of options.select?.length ? [] : published.filter((id) => graph.find(id)?.id !== id)) {
+    changes.push({
+      product,
+      field: "product",
+      severity: "breaking",
+      message: "is removed",
+      columns: [],
+      announced: false,
+    });
+  }
+  return {
+    against: options.against ?? null,
+    changes,
+    downstream: downstreamOf(project, changes),
+    new_products: ids.filter((id) => !all.has(id)),
+  };
+}

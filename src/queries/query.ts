@@ -1,0 +1,133 @@
+// Runs read-only SQL over releases, in the same sandbox as all user SQL.
+
+import { assertPresent, DataRaftError } from "../base/errors.js";
+import { identifier } from "../base/quote.js";
+import { dateAt } from "../base/time.js";
+import { foldName } from "../base/words.js";
+import { parenthesised } from "../compile/flow.js";
+import { textOf } from "../compile/render.js";
+import type { Field } from "../engines/engine.js";
+import { EngineError } from "../engines/engine-error.js";
+import { localResultQuery } from "../engines/engines.js";
+import { rowsTogether } from "../engines/release-rows.js";
+import { checkExportTarget, type ExportTarget, exportRows } from "../pipeline/shared/export.js";
+import type { WorkOptions } from "../pipeline/shared/progress.js";
+import { withReader } from "../pipeline/shared/read-only.js";
+import { type OpenRelease, openRelease, resolveReference } from "../pipeline/shared/reference.js";
+import { Binder } from "../project/binder.js";
+import type { Project } from "../project/project.js";
+import { releaseShape } from "../project/shape.js";
+import { parseStandaloneSql } from "../project/standalone-sql.js";
+import { Diagnostics } from "../spec/diagnostic.js";
+import { columnTypeFor, engineType } from "../types/engine-types.js";
+
+export interface QueryOptions extends WorkOptions {
+  /** Receives all the rows, without loading them into JavaScript memory. */
+  out?: ExportTarget;
+  /** The format when `out` is a stream. Default: csv. */
+  format?: "csv" | "jsonl";
+  /** Without `out`: how many rows to return. Default: 100. */
+  limit?: number;
+}
+
+export interface QueryResult {
+  /** The release behind each table. */
+  releases: Record<string, string>;
+  columns: Field[];
+  /** As exact text; empty with `out`. */
+  rows: (string | null)[][];
+  /** There are more rows than `limit`. */
+  truncated: boolean;
+  /** Warnings from writing to `out`. */
+  warnings?: string[];
+}
+
+/** Converts a result column to a DataRaft type, or to text if none fits. */
+function outputColumn({ name, type }: Field): Field & { sql: string } {
+  const columnType = columnTypeFor(type);
+  const value = identifier(name);
+  // JSON cannot represent NaN or infinity.
+  if (type === "DOUBLE")
+    return { name, type, sql: `case when not isfinite(${value}) then error('not finite') else ${value} end` };
+  if (columnType.kind !== "string" && columnType.kind !== "timestamp")
+    return {
+      name,
+      type: engineType(columnType),
+      sql: `cast(${type === "FLOAT" ? textOf(value, type) : value} as ${engineType(columnType)})`,
+    };
+  return engineType(columnType) === type
+    ? { name, type, sql: value }
+    : { name, type: "VARCHAR", sql: textOf(value, type) };
+}
+
+/** In the SQL, `X` is a product's current release. `"X@v3"` and `"X@2026-10-02"` name other releases. */
+export async function query(project: Project, text: string, options: QueryOptions = {}): Promise<QueryResult> {
+  const { analyser, graph, settings } = project;
+  const { out, signal, limit = 100 } = options;
+  if (out) checkExportTarget(project, out);
+  const diagnostics = new Diagnostics();
+  const sql = await parseStandaloneSql(analyser, "query", text, "query", diagnostics);
+  diagnostics.throwIfAny("The query");
+  const tables = new Map<string, OpenRelease>();
+  for (const { name } of sql.facts?.tables ?? []) {
+    const reference = name.replace(/^[^@]+/, (id) => graph.find(id)?.id ?? id).replace("@V", "@v");
+    if (!tables.has(foldName(name)))
+      tables.set(foldName(name), await openRelease(await resolveReference(project, reference), signal));
+  }
+  const shapes = new Map([...tables].map(([name, { manifest }]) => [name, releaseShape(manifest.columns)]));
+  const shape = await new Binder(analyser, shapes, diagnostics).query(
+    shapes.get("data") ?? releaseShape([]),
+    sql,
+    false,
+  );
+  diagnostics.throwIfAny("The query");
+
+  const releases = Object.fromEntries([...tables].map(([name, { entry }]) => [name, entry.id]));
+  return withReader(
+    settings,
+    [],
+    { ...options, businessDate: dateAt(new Date(), settings.timezone) },
+    async (reader) => {
+      const { engine, scratch } = reader;
+      const flows = await rowsTogether(reader, [...tables.values()]);
+      const definitions = [...tables.keys()].map((name, index) => {
+        const flow = assertPresent(flows[index]);
+        return flow.dialect.inlineTable(identifier(name), flow.sql);
+      });
+      const userQuery = `${definitions.length ? `with ${definitions.join(", ")} ` : ""}select * from ${parenthesised(sql)}`;
+      const limitClause = out ? "" : ` limit ${limit + 1}`;
+      try {
+        const statement = await localResultQuery(reader, flows, userQuery, shape.columns, limitClause);
+        const fields = (await engine.describe(statement)).map(outputColumn);
+        const columns = fields.map(({ name, type }) => ({ name, type }));
+        const result = `select ${fields.map((field) => `${field.sql} as ${identifier(field.name)}`).join(", ")} from (${statement})`;
+        // The result is materialised because writing would run the query twice. The engine spills to disk if needed.
+        const { name, rows: count } = await engine.materialise(result + limitClause, {
+          serial: sql.facts?.readsOrder,
+          nullOnDivisionByZero: true,
+        });
+        const written =
+          out &&
+          (await exportRows(
+            out,
+            { engine, query: `from ${name}`, fields: columns, order: "", scratchFile: scratch.file, signal },
+            options.format,
+          ));
+        const texts = columns.map((column) => textOf(identifier(column.name), column.type));
+        const rows = out
+          ? []
+          : await engine.select<(string | null)[]>(`select ${texts.join(", ")} from ${name} limit ${limit}`);
+        return {
+          releases,
+          columns,
+          rows,
+          truncated: !out && count > limit,
+          ...(written ? { warnings: written.warnings } : {}),
+        };
+      } catch (error) {
+        if (!(error instanceof EngineError && error.isDataError)) throw error;
+        throw new DataRaftError("usage", `The query could not be computed: ${error.message}.`, error.remedy);
+      }
+    },
+  );
+}

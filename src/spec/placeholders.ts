@@ -1,0 +1,111 @@
+// Refuses a placeholder in every setting that does not fill it in. A new setting refuses them until it is listed here.
+import type { Adapters } from "../adapters/protocol.js";
+import type { Diagnostics, Span } from "./diagnostic.js";
+import { adapterNameIn, hasFileSettings, READING_KEYS } from "./endpoint.js";
+import type { Place } from "./place.js";
+
+type Placeholder = "variable" | "business_date" | "release";
+
+/** Does not match `'${}'` in a format string, or the struct `{release: 1}`. */
+const PLACEHOLDER = /\$\{\s*[A-Za-z_][^{}]*\}|(?<!\$)\{(business_date|release)(?::[^{}]*%[A-Za-z-][^{}]*)?\}/g;
+const VARIABLE = /^\$\{[A-Za-z_]\w*\}$/;
+
+// These match a setting's path, such as `recipe.#.mutate.*`: # is a position in a list, and * a name that the user chose.
+
+/** Prose, regular expressions and rows of data, in which braces are ordinary characters. */
+const FREE_TEXT =
+  /(^|\.)(description|grain|access|unit|pattern|footer|quality\.#\.name)$|^(policies\.#\.)?schema$|^given\.\*\.#$|^expect$/;
+const GOVERNANCE_METADATA = /(^|\.)governance\.(?!classification$)/;
+const NAME_TO_VALUE = /(^|\.)(columns|mutate|rename|by|headers|sources)$|^(inputs|given)$/;
+const SQL = /(^|\.)(filter|sql|check|assert|where|measure|value|query|mutate\.\*|summari[sz]e\.columns\.\*)$/;
+
+const VARIABLES: Placeholder[] = ["variable"];
+const DATED: Placeholder[] = ["variable", "business_date"];
+
+const SETTINGS: [path: RegExp, filled: Placeholder[]][] = [
+  [/^(specs|releases|scratch|adapters|engine)$/, VARIABLES],
+  [/^given\.\*$/, DATED],
+];
+
+const ENDPOINTS: [path: RegExp, filled: Placeholder[]][] = [
+  [/^(source|inputs\.\*)$/, DATED],
+  [/^outputs\.#\.target$/, [...DATED, "release"]],
+  [/^catalogs\.#$/, VARIABLES],
+];
+
+/** An input's adapter gets its settings filled in, except those that say how to read the rows. */
+function isFilledSetting(adapters: Adapters, name: string, key: string, isInput: boolean): boolean {
+  if (name === "product" || (READING_KEYS as readonly string[]).includes(key)) return false;
+  return !isInput || !hasFileSettings(adapters.get(name)) || key === name;
+}
+
+/** Matches the `-c` in `[sh, -c, "..."]`. In the script after it, the shell fills in the variables. */
+function isScriptOption({ typed }: Place): boolean {
+  return /^(-[a-z]{0,4}[cep]|--eval|--command|-command|\/c)$/i.test(typed);
+}
+
+/** Replaces comments with spaces, so that every character keeps its position. */
+function withoutComments(sql: string): string {
+  return sql.replace(/'[^']*'|"[^"]*"|(--.*|\/\*[\s\S]*?\*\/)/g, (token, comment) =>
+    comment ? " ".repeat(token.length) : token,
+  );
+}
+
+function remedyFor(written: string, kind: Placeholder, path: string): string {
+  if (SQL.test(path)) {
+    const instead =
+      kind === "business_date" ? "Use $business_date." : "Write the value itself, or read it from an input.";
+    return `${instead} For these characters as text, split them: '${written[0]}' || '${written.slice(1)}'.`;
+  }
+  if (path.startsWith("hooks."))
+    return kind === "variable"
+      ? 'A hook has no shell. Read the variable in the program, or write [sh, -c, "..."].'
+      : "Read it from the run report, which the hook gets on stdin.";
+  const escaped = `${kind === "variable" ? "\\x24" : "\\x7B"}${written.slice(1)}`;
+  return `Write the value itself. For these characters as text, write "${escaped}" in double quotes.`;
+}
+
+/** `document` is a spec or dataraft.yaml. */
+export function checkPlaceholders(document: Place, adapters: Adapters, diagnostics: Diagnostics): void {
+  const check = (text: string, at: Place | Span, path: string, filled: Placeholder[], isScript = false): void => {
+    const source = at.file.text.slice(at.start, at.end);
+    for (const { 0: written, 1: name, index } of (SQL.test(path) ? withoutComments(text) : text).matchAll(
+      PLACEHOLDER,
+    )) {
+      const kind = (name ?? "variable") as Placeholder;
+      // With its first character written as a YAML escape, it is meant as text.
+      const isEscaped = /\\x(24|7b)/i.test(source) && !source.includes(written);
+      if (isEscaped || (isScript && kind === "variable")) continue;
+      const place = "within" in at ? at.within(index, written.length) : at;
+      // The rest may be a default value, and that may be a secret.
+      const shown = kind === "variable" && !VARIABLE.test(written) ? "${...}" : written;
+      if (!filled.includes(kind)) {
+        const remedy = remedyFor(shown, kind, path);
+        diagnostics.report("invalid-placeholder", place, `${shown} is not filled in here.`, remedy);
+      } else if (shown !== written) {
+        const remedy = "Write ${NAME}, with only letters, digits and _ in the name. It cannot have a default.";
+        diagnostics.report("invalid-placeholder", place, "This form of placeholder is not supported.", remedy);
+      }
+    }
+  };
+
+  const visit = (at: Place, path: string, inherited: Placeholder[], isScript = false): void => {
+    if (FREE_TEXT.test(path) || GOVERNANCE_METADATA.test(path)) return;
+    const filled = SETTINGS.find(([pattern]) => pattern.test(path))?.[1] ?? inherited;
+    if (typeof at.scalar === "string") check(at.scalar, at, path, filled, isScript);
+    const script = path.startsWith("hooks.") ? (at.items?.findIndex(isScriptOption) ?? -1) : -1;
+    for (const [index, item] of at.items?.entries() ?? [])
+      visit(item, `${path}.#`, filled, script !== -1 && index > script);
+    if (!at.entries) return;
+    const ofEndpoint = ENDPOINTS.find(([pattern]) => pattern.test(path))?.[1];
+    const adapter = ofEndpoint && adapterNameIn(Object.fromEntries(at.entries), adapters);
+    for (const [key, child] of at.entries) {
+      check(key, child.label, "", []);
+      const step = NAME_TO_VALUE.test(path) ? "*" : key;
+      const own =
+        ofEndpoint && isFilledSetting(adapters, adapter ?? "", key, ofEndpoint === DATED) ? ofEndpoint : filled;
+      visit(child, path ? `${path}.${step}` : step, own);
+    }
+  };
+  visit(document, "", []);
+}

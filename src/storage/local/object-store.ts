@@ -1,0 +1,214 @@
+// An ObjectStore in a folder. Small files use synchronous calls, which are much faster than the thread pool.
+import {
+  appendFileSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { assertPresent, errorCode } from "../../base/errors.js";
+import {
+  ifExists,
+  makeFolder,
+  moveIntoPlace,
+  namesIn,
+  realPath,
+  stagingPath,
+  sync,
+  syncAsync,
+  writeAtomically,
+} from "../../base/files.js";
+import { sha256OfFile } from "../../base/hash.js";
+import { createRestricted, fileMode, isOpenToOthers, restrict } from "../../base/permissions.js";
+import type { Database } from "../../engines/duckdb/database.js";
+import type { Leases, ObjectStore } from "../object-store.js";
+import { Locks } from "./locks.js";
+
+function stagingOf(folder: string): string {
+  return folder.replace(/[^/]+$/, "_staging");
+}
+
+export class LocalObjectStore implements ObjectStore {
+  readonly #root: string;
+  readonly #hashes = new Map<string, string>();
+
+  constructor(private readonly folder: string) {
+    this.#root = realPath(folder);
+  }
+
+  #path(key: string): string {
+    return join(this.#root, key);
+  }
+
+  /** Also creates the folder that the path is in. */
+  #newPath(key: string): string {
+    makeFolder(dirname(this.#path(key)));
+    return this.#path(key);
+  }
+
+  async get(key: string): Promise<Buffer | undefined> {
+    return ifExists(() => readFileSync(this.#path(key)));
+  }
+
+  async exists(key: string): Promise<boolean> {
+    return existsSync(this.#path(key));
+  }
+
+  async list(folder: string): Promise<string[]> {
+    return namesIn(this.#path(folder));
+  }
+
+  /** Shared objects are hard links, so each file is hashed only once. */
+  async hash(key: string, signal?: AbortSignal): Promise<string | undefined> {
+    const stats = ifExists(() => statSync(this.#path(key), { bigint: true }));
+    if (!stats) return undefined;
+    const identity = `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeNs}`;
+    const hash = this.#hashes.get(identity) ?? (await sha256OfFile(this.#path(key), signal));
+    this.#hashes.set(identity, hash);
+    return hash;
+  }
+
+  async stamp(folder: string, wanted: (name: string) => boolean = () => true): Promise<string> {
+    const path = this.#path(folder);
+    const entries = namesIn(path).map((name) => {
+      const stats = wanted(name) ? statSync(join(path, name), { throwIfNoEntry: false }) : undefined;
+      return [name, stats?.size, stats?.ctimeMs];
+    });
+    return JSON.stringify(entries);
+  }
+
+  async put(key: string, content: string): Promise<void> {
+    if (content) return writeAtomically(this.#path(key), content);
+    // An empty file cannot be half written, so it needs no staging.
+    writeFileSync(this.#newPath(key), "");
+    sync(dirname(this.#path(key)));
+  }
+
+  /** Creating the link fails if the name exists. */
+  async putIfAbsent(key: string, content: string, isRestricted = false): Promise<boolean> {
+    const path = this.#newPath(key);
+    const staged = stagingPath(path);
+    try {
+      writeFileSync(staged, content, { mode: fileMode(isRestricted) });
+      sync(staged);
+      linkSync(staged, path);
+      sync(dirname(path));
+      return true;
+    } catch (error) {
+      if (errorCode(error) === "EEXIST") return false;
+      throw error;
+    } finally {
+      rmSync(staged, { force: true });
+    }
+  }
+
+  async append(key: string, text: string): Promise<void> {
+    const path = this.#newPath(key);
+    const isNew = !existsSync(path);
+    appendFileSync(path, text);
+    sync(path);
+    if (isNew) sync(dirname(path));
+  }
+
+  async move(from: string, to: string): Promise<boolean> {
+    const path = this.#newPath(to);
+    const isMoved = ifExists(() => {
+      renameSync(this.#path(from), path);
+      sync(dirname(path));
+      return true;
+    });
+    return isMoved ?? false;
+  }
+
+  async delete(key: string, isDurable = false): Promise<void> {
+    ifExists(() => {
+      rmSync(this.#path(key));
+      if (isDurable) sync(dirname(this.#path(key)));
+    });
+  }
+
+  async createFolder(folder: string): Promise<void> {
+    makeFolder(this.#path(folder));
+  }
+
+  async deleteFolder(folder: string): Promise<void> {
+    rmSync(this.#path(folder), { recursive: true, force: true });
+  }
+
+  async deleteFolderIfEmpty(folder: string): Promise<void> {
+    if (!namesIn(this.#path(folder)).length) ifExists(() => rmdirSync(this.#path(folder)));
+  }
+
+  async localFile(key: string): Promise<string> {
+    return this.#path(key);
+  }
+
+  async putFile<T>(key: string, write: (file: string) => Promise<T>, isRestricted: boolean): Promise<T> {
+    const path = this.#newPath(key);
+    if (isRestricted) createRestricted(path);
+    return write(path);
+  }
+
+  async persist(key: string, signal?: AbortSignal): Promise<{ sha256: string; bytes: number }> {
+    const [hash] = await Promise.all([this.hash(key, signal), syncAsync(this.#path(key))]);
+    return { sha256: assertPresent(hash), bytes: statSync(this.#path(key)).size };
+  }
+
+  /** A link has the permissions of the original, so a file that cannot be restricted is copied instead. */
+  async share(from: string, to: string, isRestricted: boolean, signal?: AbortSignal): Promise<void> {
+    const [original, path] = [this.#path(from), this.#newPath(to)];
+    if (!isRestricted || restrict(original)) return linkSync(original, path);
+    await pipeline(createReadStream(original), createWriteStream(path, { mode: fileMode(true), flags: "wx" }), {
+      signal,
+    });
+    await syncAsync(path);
+  }
+
+  async restrict(key: string): Promise<void> {
+    restrict(this.#path(key));
+  }
+
+  async isUnrestricted(key: string): Promise<boolean> {
+    return isOpenToOthers(this.#path(key));
+  }
+
+  /** A group is written to a staging folder, synced, and renamed into place. */
+  async beginGroup(folder: string): Promise<string> {
+    const staging = this.#newPath(stagingOf(folder));
+    rmSync(staging, { recursive: true, force: true });
+    mkdirSync(staging);
+    return stagingOf(folder);
+  }
+
+  async commitGroup(folder: string, name: string, content: string): Promise<void> {
+    const staging = this.#path(stagingOf(folder));
+    writeFileSync(join(staging, name), content);
+    sync(join(staging, name));
+    moveIntoPlace(staging, this.#path(folder));
+  }
+
+  abortGroup(folder: string): Promise<void> {
+    return this.deleteFolder(stagingOf(folder));
+  }
+
+  openLeases(database?: Database): Promise<Leases> {
+    return Locks.open(this.#path("_locks"), database);
+  }
+
+  localFolders(): string[] {
+    return [...new Set([this.#root, this.folder])];
+  }
+
+  describe(key: string): string {
+    return this.#path(key);
+  }
+}
