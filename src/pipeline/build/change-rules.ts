@@ -1,7 +1,7 @@
 // Rules that compare a value with the same value in the baseline release.
 
 import { assertPresent } from "../../base/errors.js";
-import { absolute, compare, type Exact, exactText, multiply, parseExact, subtract } from "../../base/exact.js";
+import { type Exact, parseExact } from "../../base/exact.js";
 import { applicableRows } from "../../compile/flags.js";
 import { type Flow, from, parenthesised, type StoredFlow, withTables } from "../../compile/flow.js";
 import { ruleCheck } from "../../compile/rule-checks.js";
@@ -15,9 +15,8 @@ import type { ReleaseEntry } from "../../store/rank.js";
 import type { CheckResult } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import type { Build } from "./context.js";
+import { describeExcessChange } from "./excess-change.js";
 import { resultOf } from "./results.js";
-
-const HUNDRED: Exact = { units: 100n, scale: 0 };
 
 /** A partitioned product uses the latest earlier delivery, because one day cannot be compared with all days. */
 function baselineOf({ context, product }: Build, releases: Releases): ReleaseEntry | undefined {
@@ -51,17 +50,6 @@ async function baselineRows(build: Build): Promise<{ id: string; flow: Flow } | 
     build.checker.warn(`The baseline ${entry.id} cannot be read, so change rules have nothing to compare with.`);
     return undefined;
   }
-}
-
-/** Describes the change if it is too large. It gives only a percentage, because the values may be classified. */
-function describeExcessChange(before: Exact | undefined, after: Exact | undefined, limit: string): string | undefined {
-  if (!before || !after) return before || after ? `${after ? "had no value" : "has no value now"}` : undefined;
-  const [change, maximum] = [subtract(after, before), assertPresent(parseExact(limit.replace(/ ?%$/, "")))];
-  const isShare = limit.endsWith("%");
-  if (compare(multiply(absolute(change), HUNDRED), multiply(maximum, isShare ? absolute(before) : HUNDRED)) <= 0)
-    return undefined;
-  const share = Math.abs((100 * Number(exactText(change))) / Number(exactText(before)));
-  return `${change.units > 0n ? "rose" : "fell"} ${before.units ? `by ${Number(share.toPrecision(4))}%` : "from zero"}`;
 }
 
 async function checkChange(

@@ -1,0 +1,20 @@
+// Decides whether the change that a rule measured is too large, and says by how much.
+import { assertPresent } from "../../base/errors.js";
+import { absolute, compare, type Exact, exactText, multiply, parseExact, subtract } from "../../base/exact.js";
+
+const HUNDRED: Exact = { units: 100n, scale: 0 };
+
+/** Describes the change if it is too large. It gives only a percentage, because the values may be classified. */
+export function describeExcessChange(
+  before: Exact | undefined,
+  after: Exact | undefined,
+  limit: string,
+): string | undefined {
+  if (!before || !after) return before || after ? `${after ? "had no value" : "has no value now"}` : undefined;
+  const [change, maximum] = [subtract(after, before), assertPresent(parseExact(limit.replace(/ ?%$/, "")))];
+  const isShare = limit.endsWith("%");
+  if (compare(multiply(absolute(change), HUNDRED), multiply(maximum, isShare ? absolute(before) : HUNDRED)) <= 0)
+    return undefined;
+  const share = Math.abs((100 * Number(exactText(change))) / Number(exactText(before)));
+  return `${change.units > 0n ? "rose" : "fell"} ${before.units ? `by ${Number(share.toPrecision(4))}%` : "from zero"}`;
+}
