@@ -15,6 +15,8 @@ export const LIMITS = {
   footerRows: 200,
   /** Nesting depth of one JSON value. */
   jsonDepth: 100,
+  /** The text of a JSON file outside its `rows`, which is held in memory. */
+  envelopeBytes: 256 * MIB,
   /** Uncompressed size of a workbook. */
   workbookBytes: 1024 * MIB,
   /** Shared strings of a workbook, which are held in memory. */

@@ -4,7 +4,7 @@ import { LIMITS } from "../base/limits.js";
 import { count, number } from "../base/words.js";
 import { countDataRows, type Rows, rowsAboveFooter } from "../ingest/layout/footer.js";
 import type { Layout } from "../ingest/layout/layout.js";
-import { isBlankRow, type Row } from "../ingest/layout/rows.js";
+import { isBlankRow, padRow, type Row } from "../ingest/layout/rows.js";
 import { cellNames, rowTooLong, type Scan, type ScanRequest } from "../ingest/layout/scan.js";
 import type { Tally } from "../ingest/layout/tally.js";
 import { TEXT } from "../types/engine-types.js";
@@ -14,11 +14,24 @@ export function scanOf(table: string, { headers, above }: Layout, delimiter: str
   return { table, fields: headers.map((name) => ({ name, type: TEXT })), cells: true, delimiter, firstRow: above + 1 };
 }
 
-function problemWithRow(row: Row, { headers, width }: Layout): string | undefined {
-  if (row.length !== width) return `has ${count(row.length, "cell")} where ${number(width)} are expected`;
-  if (width > headers.length && !isBlankRow(row.slice(headers.length))) return "has a value beyond the last column";
+interface RowProblem {
+  problem: string;
+  remedy: string;
+}
+
+const QUOTES_REMEDY = "Put quotes around a value that holds the separator.";
+const PAD_REMEDY = "If the producer leaves off empty cells at the end of a row, add short_rows: pad to the input.";
+const FOOTER_REMEDY = "If the last rows are totals or notes, add footer or skip_footer to the input.";
+
+function problemWithRow(row: Row, { headers, width }: Layout): RowProblem | undefined {
+  if (row.length !== width) {
+    const problem = `has ${count(row.length, "cell")} where ${number(width)} are expected`;
+    return { problem, remedy: row.length < width ? PAD_REMEDY : QUOTES_REMEDY };
+  }
+  if (width > headers.length && !isBlankRow(row.slice(headers.length)))
+    return { problem: "has a value beyond the last column", remedy: QUOTES_REMEDY };
   const isHeader = headers.length > 1 && headers.every((header, index) => header === row[index]);
-  return isHeader ? "repeats the header" : undefined;
+  return isHeader ? { problem: "repeats the header", remedy: "Remove that row, or split the file there." } : undefined;
 }
 
 /** Blank and ragged rows are replaced with empty rows, so that the engine's row numbers match the spreadsheet's. */
@@ -32,7 +45,8 @@ export async function rewrite(
   const regular = new CsvFile(request.scratchFile("csv"));
   const ragged = new CsvFile(request.scratchFile("csv"));
   const empty: Row = headers.map(() => "");
-  let problem: string | undefined;
+  const pads = request.settings.short_rows === "pad";
+  let first: RowProblem | undefined;
   let last: Row | undefined;
   let next = above + 1;
   const counts = { rows: 0, ragged: 0, blank: 0 };
@@ -44,14 +58,15 @@ export async function rewrite(
     for (const [index, row] of held.rows.splice(0, amount).entries()) {
       const position = assertPresent(positions[index]);
       for (; next < position; next++) regular.add(empty);
-      const rowProblem = problemWithRow(row, layout);
+      const cells = pads ? padRow(row, width) : row;
+      const rowProblem = problemWithRow(cells, layout);
       let bytes: number;
       if (rowProblem) {
-        problem ??= `row ${position} ${rowProblem}`;
+        first ??= { problem: `row ${position} ${rowProblem.problem}`, remedy: `${rowProblem.remedy} ${FOOTER_REMEDY}` };
         counts.ragged++;
         regular.add(empty);
         bytes = ragged.add([String(position), row.join(delimiter)]);
-      } else bytes = regular.add(width > headers.length ? row.slice(0, headers.length) : row);
+      } else bytes = regular.add(width > headers.length ? cells.slice(0, headers.length) : cells);
       if (bytes > LIMITS.recordBytes) throw rowTooLong(position);
       last = rowProblem ? undefined : row;
       counts.rows++;
@@ -86,6 +101,6 @@ export async function rewrite(
     ending: { table, sample, footer, last: last && { row: next - 1, cells: columnsOf(last), index: tableRows - 1 } },
   };
   const scan: Scan = { ...scanOf(table, layout, delimiter), tally: () => tally };
-  if (problem) scan.ragged = { table: ragged.table(["row", "line"]), problem };
+  if (first) scan.ragged = { table: ragged.table(["row", "line"]), ...first };
   return scan;
 }

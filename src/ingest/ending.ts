@@ -6,7 +6,7 @@ import type { TextStyle } from "../compile/text-style.js";
 import type { Engine } from "../engines/engine.js";
 import type { ReadingSpec } from "../spec/definitions.js";
 import { TEXT } from "../types/engine-types.js";
-import { filledCells, isBlankCell, type Row } from "./layout/rows.js";
+import { filledCells, isBlankCell, padRow, type Row } from "./layout/rows.js";
 import { UnreadableFile } from "./layout/scan.js";
 import type { Ending, Tally } from "./layout/tally.js";
 import { type Body, type Comparison, findTotals, hasTotalsLabel } from "./totals.js";
@@ -33,14 +33,22 @@ export async function endsInTotals(check: EndingCheck, open: OpenFile, { rows, e
   if (!ending?.last || skip_footer === 0 || check_totals === false) return false;
   const { table, sample, last } = ending;
   const body = bodyOf(check, open, `(from ${table} limit ${last.index})`, sample.slice(0, rows - 1));
-  return (await findTotals(body, last.cells)).addsUp;
+  if ((await findTotals(body, last.cells)).addsUp) return true;
+  // Totals without a label are recognised only in a row of full width.
+  return last.cells.length < body.width && (await findTotals(body, padRow(last.cells, body.width))).addsUp;
 }
 
 /**
  * A row could be data if it has the header's width, valid types, and no blank where the rows above always have a value.
  */
-async function couldBeData({ engine }: EndingCheck, open: OpenFile, cells: Row, { sample }: Ending): Promise<boolean> {
+async function couldBeData(
+  { engine, settings }: EndingCheck,
+  open: OpenFile,
+  row: Row,
+  { sample }: Ending,
+): Promise<boolean> {
   const width = open.scan.fields.length;
+  const cells = settings.short_rows === "pad" ? padRow(row, width) : row;
   if (cells.length < width || filledCells(cells.slice(width)) || filledCells(cells) < Math.min(width, 2)) return false;
   const layers = new Layers();
   const rejections = ["null"];
@@ -49,7 +57,7 @@ async function couldBeData({ engine }: EndingCheck, open: OpenFile, cells: Row, 
     if (!target) continue;
     if (!isBlankCell(cell))
       rejections.push(convert(literal(cell), TEXT, target.type, target.style, layers.chain()).rejected ?? "null");
-    else if (!target.isNullable && !sample.some((row) => isBlankCell(row[index] ?? ""))) return false;
+    else if (!target.isNullable && !sample.some((above) => isBlankCell(above[index] ?? ""))) return false;
   }
   const [[fits] = []] = await engine.select(
     `select coalesce(${rejections.join(", ")}, null) is null from ${layers.over("(select 1)")}`,

@@ -72,10 +72,8 @@ function faultOf(error: unknown, file: { name: string }, origins: Origins): File
 function raggedFaults({ open: { file, scan }, base }: ReadFile): FileProblem[] {
   const { ragged } = scan;
   if (!ragged) return [];
-  const remedy =
-    "Put quotes around a value that holds the separator. If the last rows are totals or notes, add footer or skip_footer to the input.";
   const rows = `select ${base} + cast("row" as bigint) as ${ORIGIN}, line from ${ragged.table}`;
-  return [{ file: file.name, problem: ragged.problem, remedy, rows, ragged: true }];
+  return [{ file: file.name, problem: ragged.problem, remedy: ragged.remedy, rows, ragged: true }];
 }
 
 async function endingFaults(

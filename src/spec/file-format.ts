@@ -10,6 +10,7 @@ const EXTENSIONS = new Map<string, FileFormat>([
   ["jsonl", "jsonl"],
   ["ndjson", "jsonl"],
   ["json", "json"],
+  ["geojson", "json"],
   ["xlsx", "xlsx"],
   ["xlsm", "xlsx"],
 ]);

@@ -1,5 +1,6 @@
 import type { Adapters } from "../adapters/protocol.js";
-import { list } from "../base/words.js";
+import { findNamed, list } from "../base/words.js";
+import type { ColumnType } from "../types/column-type.js";
 import type { Contract, FileFormat, Input, InputColumn, ReadingSpec } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { adapterNameIn, Endpoint, hasFileSettings, READING_KEYS } from "./endpoint.js";
@@ -15,6 +16,8 @@ const SHEETS: FileFormat[] = ["csv", "tsv", "xlsx"];
 /** Settings that apply only to some formats. */
 const FORMATS_BY_SETTING: Partial<Record<keyof FileInputSpec, FileFormat[]>> = {
   sheet: ["xlsx"],
+  rows: ["json"],
+  short_rows: ["csv", "tsv"],
   delimiter: ["csv", "tsv"],
   encoding: ["csv", "tsv", "jsonl", "json"],
   skip: SHEETS,
@@ -81,7 +84,22 @@ function checkSettings(spec: FileInputSpec, at: Place, diagnostics: Diagnostics)
   }
 }
 
-function readColumns(spec: ReadingSpec, at: Place, diagnostics: Diagnostics): InputColumn[] {
+/** The type of a column that gives none. Undefined if the contract's type is wrong, which has been reported. */
+function inheritedType(name: string, contracts: readonly (Contract | undefined)[]): ColumnType | undefined {
+  for (const contract of contracts) {
+    if (!contract || contract.untyped.includes(name)) return undefined;
+    const column = findNamed(contract.columns, name);
+    if (column) return column.type;
+  }
+  return { kind: "string" };
+}
+
+function readColumns(
+  spec: ReadingSpec,
+  contracts: readonly (Contract | undefined)[],
+  at: Place,
+  diagnostics: Diagnostics,
+): InputColumn[] {
   const entries = spec.columns ? at.ordered(spec.columns) : [];
   if (spec.columns) checkColumnCount(at, diagnostics);
   checkNewColumns(
@@ -90,11 +108,19 @@ function readColumns(spec: ReadingSpec, at: Place, diagnostics: Diagnostics): In
   );
   return entries.flatMap(([name, entry, place]) => {
     const { header, format, timezone, ...column } = typeof entry === "string" ? { type: entry } : entry;
-    const type = readType(column.type, place.get("type"), diagnostics);
+    const type =
+      column.type === undefined
+        ? inheritedType(name, contracts)
+        : readType(column.type, place.get("type"), diagnostics);
     if (!type) return [];
     if (format && !["date", "time", "timestamp"].includes(type.kind)) {
       const message = "format is for dates, times and timestamps.";
-      diagnostics.report("unused-setting", place.get("format").label, message, "Remove it.");
+      diagnostics.report(
+        "unused-setting",
+        place.get("format").label,
+        message,
+        "Remove it, or give the column such a type.",
+      );
     }
     if (typeof header === "string" && spec.header === false) {
       const message = "This file has no header to find the name in.";
@@ -104,10 +130,11 @@ function readColumns(spec: ReadingSpec, at: Place, diagnostics: Diagnostics): In
   });
 }
 
+/** `contract` is the input's own, and `output` the product's. */
 export function readInput(
   name: string,
   spec: InputSpec,
-  contract: Contract | undefined,
+  { contract, output }: { contract?: Contract; output?: Contract },
   at: Place,
   { adapters, diagnostics }: { adapters: Adapters; diagnostics: Diagnostics },
 ): Input {
@@ -123,7 +150,7 @@ export function readInput(
     name,
     from,
     settings,
-    columns: readColumns(settings, at.get("columns"), diagnostics),
+    columns: readColumns(settings, contract ? [contract, output] : [output], at.get("columns"), diagnostics),
     contract,
     at,
   };

@@ -134,10 +134,10 @@ function checkPortVersions(ports: readonly PortSpec[], contract: Contract, at: P
 /** Undefined where the product's contract is unknown or unreadable. */
 export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product | undefined {
   const { diagnostics } = scope;
+  const contract = contractOf(spec.contract, at.get("contract"), scope);
   const inputOf = (name: string, input: InputSpec, place: Place): Input => {
-    const contract =
-      input.contract === undefined ? undefined : contractOf(input.contract, place.get("contract"), scope);
-    return readInput(name, input, contract, place, scope);
+    const own = input.contract === undefined ? undefined : contractOf(input.contract, place.get("contract"), scope);
+    return readInput(name, input, { contract: own, output: contract }, place, scope);
   };
   const source = inputOf("source", spec.source, at.get("source"));
   const inputs = spec.inputs
@@ -156,7 +156,6 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
     diagnostics,
   );
   const ownRules = readRules(spec.quality, at.get("quality"), diagnostics);
-  const contract = contractOf(spec.contract, at.get("contract"), scope);
   if (!contract) return undefined;
   const rules = [...contract.rules, ...ownRules];
   checkRuleNames(rules, diagnostics);

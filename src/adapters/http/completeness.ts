@@ -1,8 +1,8 @@
 // After the last page, checks that the API does not indicate any more rows.
 import { count, nearest, number } from "../../base/words.js";
+import { type Envelope, shownName } from "../../formats/json/envelope.js";
 import type { HttpSourceSpec } from "../../spec/schema/http.js";
-import type { Envelope } from "./envelope.js";
-import { PageFailure, shownName } from "./failures.js";
+import { PageFailure } from "./failures.js";
 import { isLink, type PagingHints } from "./paging-hints.js";
 import { ONE_PAGE, pagingRemedy } from "./remedies.js";
 

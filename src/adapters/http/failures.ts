@@ -1,7 +1,5 @@
 // The errors of one page. A server may echo a secret anywhere, so no message quotes a body, link or status line.
 import { LIMITS, mebibytes } from "../../base/limits.js";
-import { withoutSecrets } from "../../base/secrets.js";
-import { list } from "../../base/words.js";
 
 /** The message follows "Page 2 of <the source>". */
 export class PageFailure extends Error {
@@ -33,18 +31,4 @@ export function cutOff(): TransientFailure {
 export function tooLarge(): PageFailure {
   const message = `is larger than ${mebibytes(LIMITS.pageBytes)}, which is the limit`;
   return new PageFailure(message, "Ask the server for smaller pages, or download it and read it as a file.");
-}
-
-/** A key or path for use in a message. It is hidden unless it looks like a name, since it could be a value. */
-export function shownName(name: string): string {
-  return /^[\p{L}\w@$:. -]{1,80}$/u.test(name) ? withoutSecrets(name) : "(a name that is not shown)";
-}
-
-/** Describes a value's type without showing its content. */
-export function kindOf(value: unknown): string {
-  if (value === null) return "null";
-  if (Array.isArray(value)) return "an array";
-  if (typeof value !== "object") return `a ${typeof value}`;
-  const keys = Object.keys(value).map(shownName);
-  return keys.length ? `an object with the key${keys.length > 1 ? "s" : ""} ${list(keys)}` : "an empty object";
 }

@@ -1,9 +1,10 @@
 // Splits a page's text into its rows and its envelope.
-import { nearest } from "../../base/words.js";
+
+import { type Envelope, envelopeOf, shownName } from "../../formats/json/envelope.js";
+import { explainNoRows, findPath } from "../../formats/json/rows-path.js";
 import { afterSpace, endOfValue } from "../../formats/json/syntax.js";
 import { UnreadableFile } from "../../ingest/layout/scan.js";
-import { type Envelope, envelopeOf } from "./envelope.js";
-import { cutOff, kindOf, PageFailure, shownName, TransientFailure } from "./failures.js";
+import { cutOff, PageFailure, TransientFailure } from "./failures.js";
 import { type Write, writeRows } from "./lines.js";
 
 export interface Page {
@@ -11,42 +12,10 @@ export interface Page {
   envelope: Envelope;
 }
 
-/** The position of the value at `path`, inside the object or array at `start`. The JSON is validated later. */
-function find(text: string, start: number, path: string): number | undefined {
-  const isObject = text[start] === "{";
-  if (!isObject && text[start] !== "[") return undefined;
-  for (let [at, index] = [start, 0]; !index || text[at] === ","; index++) {
-    at = afterSpace(text, at + 1);
-    let key = String(index);
-    if (isObject) {
-      const end = text[at] === '"' && endOfValue(text, at, 0);
-      if (!end) return undefined;
-      key = JSON.parse(text.slice(at, end));
-      at = afterSpace(text, afterSpace(text, end) + 1);
-    }
-    if (key === path) return at;
-    const inner = path.startsWith(`${key}.`) && find(text, at, path.slice(key.length + 1));
-    if (inner) return inner;
-    at = afterSpace(text, endOfValue(text, at, 0) ?? text.length);
-  }
-  return undefined;
-}
-
-function noRows(page: unknown, path: string | undefined): PageFailure {
-  const envelope = envelopeOf(page);
-  const arrays = [...envelope].flatMap(([key, value]) => (Array.isArray(value) ? key : []));
-  const meant = nearest(path ?? "", arrays) ?? arrays[0];
-  let remedy = meant ? `Did you mean rows: ${shownName(meant)}?` : "Set rows to the path of the array of rows.";
-  if (!path) return new PageFailure(`is ${kindOf(page)}, not an array of rows`, remedy);
-  if (Array.isArray(page)) remedy = "Remove rows if the page itself is the array.";
-  const reached = [...envelope.keys()].findLast((key) => `${path}.`.startsWith(`${key}.`));
-  const inner = reached ? `, and ${shownName(reached)} is ${kindOf(envelope.get(reached))}` : "";
-  return new PageFailure(`has no array at ${shownName(path)}: it is ${kindOf(page)}${inner}`, remedy);
-}
-
 async function splitPage(text: string, first: number, path: string | undefined, write: Write): Promise<Page> {
-  const start = path ? find(text, first, path) : first;
-  if (start === undefined || text[start] !== "[") throw noRows(JSON.parse(text), path);
+  const start = path ? findPath(text, first, path) : first;
+  if (start === undefined || text[start] !== "[")
+    throw new PageFailure(...explainNoRows(JSON.parse(text), path, "page"));
   const { rows, end } = await writeRows(text, start, write);
   // A duplicate key would hide rows. The first array was replaced with null, so any value here is a duplicate.
   const envelope = envelopeOf(JSON.parse(`${text.slice(0, start)}null${text.slice(end)}`));

@@ -1,7 +1,8 @@
 // Finds paging hints in a page (links, cursors, flags and totals) by the names that APIs usually give them.
+
+import { type Envelope, shownName } from "../../formats/json/envelope.js";
 import type { HttpSourceSpec } from "../../spec/schema/http.js";
-import type { Envelope } from "./envelope.js";
-import { PageFailure, shownName } from "./failures.js";
+import { PageFailure } from "./failures.js";
 import type { PageResponse } from "./fetch-page.js";
 import { rowRangeOf } from "./row-range.js";
 

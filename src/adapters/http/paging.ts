@@ -1,10 +1,10 @@
 // Finds the page after this one: by link, by cursor, by offset or by page number.
 import { unescape as decoded } from "node:querystring";
 import { number } from "../../base/words.js";
+import { type Envelope, kindOf, shownName } from "../../formats/json/envelope.js";
 import type { HttpSourceSpec } from "../../spec/schema/http.js";
 import { ENDLESS_LINK, type Progress, refuseUnreadRows } from "./completeness.js";
-import type { Envelope } from "./envelope.js";
-import { kindOf, PageFailure, shownName, TransientFailure } from "./failures.js";
+import { PageFailure, TransientFailure } from "./failures.js";
 import { type PageResponse, resolveLink } from "./fetch-page.js";
 import { nextInHeader } from "./link-header.js";
 import type { Page } from "./page.js";

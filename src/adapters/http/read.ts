@@ -5,9 +5,10 @@ import { type DataRaftError, MissingSource, unavailable } from "../../base/error
 import { sha256 } from "../../base/hash.js";
 import { withoutSecrets } from "../../base/secrets.js";
 import { count, number } from "../../base/words.js";
+import { shownName } from "../../formats/json/envelope.js";
 import type { HttpSourceSpec } from "../../spec/schema/http.js";
 import type { Context, Snapshot } from "../protocol.js";
-import { NotFound, PageFailure, shownName } from "./failures.js";
+import { NotFound, PageFailure } from "./failures.js";
 import { PageFetcher } from "./fetch-page.js";
 import { type Page, readPage } from "./page.js";
 import { Paging } from "./paging.js";

@@ -1,5 +1,5 @@
 // Suggests the paging settings for an API, based on the fields that its page has.
-import { shownName } from "./failures.js";
+import { shownName } from "../../formats/json/envelope.js";
 import type { PagingHints } from "./paging-hints.js";
 
 export const ONE_PAGE = "If this one page is all that you want, set first_page_only: true.";

@@ -57,7 +57,12 @@ export function readLines(pieces: AsyncIterable<string>, sink: ObjectSink): Prom
   });
 }
 
-export function readArray(pieces: AsyncIterable<string>, sink: ObjectSink): Promise<void> {
+/** `onTextAfter` gets the text after the array, in pieces. Without it, such text is an error. */
+export function readArray(
+  pieces: AsyncIterable<string>,
+  sink: ObjectSink,
+  onTextAfter?: (text: string) => void,
+): Promise<void> {
   let row = 0;
   /** The characters that may come next. */
   let expected = "[";
@@ -71,13 +76,15 @@ export function readArray(pieces: AsyncIterable<string>, sink: ObjectSink): Prom
     return new UnreadableFile("has an item that is not a JSON object", 'Write each row as {"name": value}.', row + 1);
   };
   return feed(pieces, sink, (text, isLast) => {
-    let at = afterSpace(text, 0);
-    while (at < text.length) {
+    let at = 0;
+    while (expected || !onTextAfter) {
+      at = afterSpace(text, at);
+      if (at === text.length) break;
       const character = text.charAt(at);
       if (!expected.includes(character)) throw unexpected(character);
       if (character !== "{") {
         expected = character === "[" ? "{]" : character === "," ? "{" : "";
-        at = afterSpace(text, at + 1);
+        at++;
         continue;
       }
       const members = membersAt(text, at, row + 1);
@@ -88,10 +95,12 @@ export function readArray(pieces: AsyncIterable<string>, sink: ObjectSink): Prom
       }
       sink.add(members, ++row);
       expected = ",]";
-      at = afterSpace(text, members.end);
+      at = members.end;
     }
     if (isLast && expected)
       throw new UnreadableFile("ends before its array is closed", "Ask the producer for the whole file.", row + 1);
-    return text.slice(at);
+    if (expected) return text.slice(at);
+    onTextAfter?.(text.slice(at));
+    return "";
   });
 }

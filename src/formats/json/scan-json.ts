@@ -1,11 +1,17 @@
 // JSON Lines and JSON arrays.
+
+import { LIMITS } from "../../base/limits.js";
+import { findColumns } from "../../ingest/layout/headers.js";
 import { cellNames, type Scan, type ScanRequest, UnreadableFile, type WantedColumn } from "../../ingest/layout/scan.js";
 import { simpleTally } from "../../ingest/layout/tally.js";
 import { TEXT } from "../../types/engine-types.js";
 import { Undecodable } from "../text.js";
 import { checkTextFile, ENCODING_REMEDY, readText } from "../text-file.js";
 import { readArray, readLines } from "./objects.js";
+import { pathsToRows } from "./rows-path.js";
+import { afterSpace, endOfBrackets } from "./syntax.js";
 import { TextRows } from "./text-rows.js";
+import { RowsUnderKey, readWrappedArray } from "./wrapped.js";
 
 const EMPTY_REMEDY = "Ask the producer for the file again. Without rows, it holds [] or, as JSON Lines, a blank line.";
 
@@ -49,8 +55,10 @@ function withoutRows({ wanted, settings, columns: declared }: ScanRequest): Scan
 async function read(request: ScanRequest, isArray: boolean): Promise<TextRows> {
   const { path, settings, signal } = request;
   const rows = new TextRows(request);
+  const pieces = readText(path, settings.encoding, true, signal);
   try {
-    await (isArray ? readArray : readLines)(readText(path, settings.encoding, true, signal), rows);
+    if (isArray && settings.rows) await readWrappedArray(pieces, rows, settings.rows);
+    else await (isArray ? readArray : readLines)(pieces, rows);
   } catch (error) {
     throw error instanceof Undecodable ? await undecodable(request, isArray) : error;
   }
@@ -68,25 +76,42 @@ export async function scanJsonLines(request: ScanRequest): Promise<Scan> {
   return scanOf(await read(request, false), request);
 }
 
-function notAnArray(): UnreadableFile {
-  return new UnreadableFile(
-    "holds an object, not an array of rows",
-    "If the rows are under one of its keys, save that array alone, as with jq .data. If the object is itself a row, put it in [ ].",
-  );
+/** The paths to rows in the file's first object. Only as much text is searched as one row may have. */
+async function pathsIn({ path, settings, signal }: ScanRequest): Promise<string[]> {
+  let text = "";
+  for await (const piece of readText(path, settings.encoding, false, signal)) {
+    text += piece;
+    if (text.length > LIMITS.recordBytes) break;
+  }
+  return pathsToRows(text, afterSpace(text, 0));
+}
+
+/** In JSON Lines, the first line is a whole object. In a single document, it leaves a bracket open. */
+function isDocument(start: string): boolean {
+  const [, line] = /^([^\r\n]*)[\r\n]/.exec(start) ?? [];
+  if (line === undefined || endOfBrackets(line, 0, 1)) return false;
+  // A first row that lacks its closing brace is followed by another object. A document goes on with a comma or a key.
+  return /[{[,:]\s*$/.test(line) || !start.slice(line.length).trimStart().startsWith("{");
 }
 
 /** Reads an array of objects, or JSON Lines with the extension .json. */
 export async function scanJson(request: ScanRequest): Promise<Scan> {
   const start = await startOf(request);
-  if (start.startsWith("[")) return scanOf(await read(request, true), request);
-  if (!start.startsWith("{"))
+  if (!/^[[{]/.test(start))
     throw new UnreadableFile("does not hold a JSON array", start ? "Check the file, or set its format." : EMPTY_REMEDY);
-  // In JSON Lines, the first line is a whole object. In a single document, it ends in an open bracket or a comma.
-  if (/^[^\r\n]*(?<=[{[,])[ \t]*[\r\n]/.test(start) && !/^[^\r\n]*\},[ \t]*[\r\n]/.test(start)) throw notAnArray();
-  const rows = await read(request, false).catch((error: unknown) => {
-    const wraps = error instanceof UnreadableFile && error.row === 1 && /^[^\r\n]*":\s*\[\s*\{[^\r\n]*$/.test(start);
-    throw wraps ? notAnArray() : error;
+  if (start.startsWith("[") || request.settings.rows) return scanOf(await read(request, true), request);
+  if (isDocument(start)) throw new RowsUnderKey(await pathsIn(request));
+  const rows = await read(request, false).catch(async (error: unknown) => {
+    // The document's first line may be longer than `start`.
+    const mayWrap = error instanceof UnreadableFile && error.row === 1 && !/[\r\n]/.test(start);
+    const paths = mayWrap ? await pathsIn(request) : [];
+    throw paths.length ? new RowsUnderKey(paths) : error;
   });
-  if (rows.rows === 1 && rows.firstHoldsRows) throw notAnArray();
-  return scanOf(rows, request);
+  const scan = scanOf(rows, request);
+  const paths = rows.rows === 1 ? await pathsIn(request) : [];
+  // A single row may have a list of objects deep inside a column that the specs name.
+  const keys = scan.fields.map(({ name }) => name);
+  if (paths.some((path) => keys.includes(path)) || (paths.length && !findColumns(keys, request.wanted).size))
+    throw new RowsUnderKey(paths);
+  return scan;
 }

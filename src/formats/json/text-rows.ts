@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { LIMITS } from "../../base/limits.js";
 import { literal, readPath } from "../../base/quote.js";
-import { number } from "../../base/words.js";
+import { foldName, number } from "../../base/words.js";
 import { decimalMark } from "../../compile/read-number.js";
 import { usesOf } from "../../ingest/layout/columns.js";
 import { cellNames, type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
@@ -14,6 +14,13 @@ import type { Members } from "./syntax.js";
 /** The engine's default limit. It determines buffer sizes, so it is raised only for a file that needs it. */
 const DEFAULT_OBJECT_BYTES = 16 * 1024 * 1024;
 
+/** The keys that differ only in case. They are one column, unless a row has two of them. */
+interface KeyGroup {
+  columns: Column[];
+  lastRow: number;
+  shareARow: boolean;
+}
+
 interface Column {
   name: string;
   index: number;
@@ -22,14 +29,14 @@ interface Column {
   lastRow: number;
   /** The text before the value in the rewritten file. */
   prefix: string;
+  group: KeyGroup;
 }
 
 export class TextRows implements ObjectSink {
   rows = 0;
   blankLines = 0;
-  /** The first row contains a list of objects, which suggests that it is a wrapper around the real rows. */
-  firstHoldsRows = false;
   readonly #columns = new Map<string, Column>();
+  readonly #groups = new Map<string, KeyGroup>();
   /** The columns of the previous row, by position. This saves a look-up, since most rows have the same keys. */
   readonly #recent: Column[] = [];
   readonly #path: string;
@@ -55,7 +62,10 @@ export class TextRows implements ObjectSink {
         const message = `has more than ${number(LIMITS.columns)} different keys, which is the limit`;
         throw new UnreadableFile(message, "Ask the producer for rows whose keys are column names, not values.", row);
       }
-      column = { name, index, key, lastRow: 0, prefix: `"c${index}":` };
+      const group = this.#groups.get(foldName(name)) ?? { columns: [], lastRow: 0, shareARow: false };
+      column = { name, index, key, lastRow: 0, prefix: `"c${index}":`, group };
+      group.columns.push(column);
+      this.#groups.set(foldName(name), group);
       this.#columns.set(name, column);
     }
     return column;
@@ -70,7 +80,8 @@ export class TextRows implements ObjectSink {
       if (column?.key !== key) column = this.#recent[position] = this.#columnOf(key, row);
       if (column.lastRow === row)
         throw new UnreadableFile("has the same key twice in one object", "Remove or rename one of them.", row);
-      column.lastRow = row;
+      if (column.group.lastRow === row) column.group.shareARow = true;
+      column.lastRow = column.group.lastRow = row;
       const first = value[0];
       if (first === "n") continue;
       if (line) line += ",";
@@ -81,7 +92,7 @@ export class TextRows implements ObjectSink {
     }
     this.#pending += `{${line}}\n`;
     this.#longest = Math.max(this.#longest, line.length);
-    if (++this.rows === 1) this.firstHoldsRows = values.some((value) => /^\[\s*[{\]]/.test(value));
+    this.rows++;
     if (row - this.rows > this.#drift) {
       this.#drift = row - this.rows;
       this.#drifts.add([String(this.rows), String(this.#drift)]);
@@ -96,12 +107,26 @@ export class TextRows implements ObjectSink {
 
   scan(): Scan {
     this.flush();
-    const headers = [...this.#columns.keys()];
-    const cells = cellNames(Math.max(headers.length, 1));
+    const merged = [...this.#columns.values()].flatMap((column) => {
+      const { columns, shareARow } = column.group;
+      if (shareARow) return { name: column.name, columns: [column] };
+      return column === columns[0] ? { name: column.name, columns } : [];
+    });
+    const headers = merged.map(({ name }) => name);
+    const cells = cellNames(Math.max(this.#columns.size, 1));
     const names = this.#hasDecimalComma ? cells.flatMap((cell, index) => [cell, `n${index}`]) : cells;
     let table = `read_json(${readPath(this.#path)}, columns = {${names.map((name) => `${name}: '${TEXT}'`).join(", ")}},
       format = 'newline_delimited', records = true, auto_detect = false, compression = 'uncompressed',
       hive_partitioning = false, maximum_object_size = ${Math.max(DEFAULT_OBJECT_BYTES, this.#longest * 3 + 16)})`;
+    if (merged.length < this.#columns.size) {
+      const values = (this.#hasDecimalComma ? ["c", "n"] : ["c"]).flatMap((letter) =>
+        merged.map(
+          ({ columns }, at) =>
+            `coalesce(${columns.map(({ index }) => `keyed.${letter}${index}`).join(", ")}) as ${letter}${at}`,
+        ),
+      );
+      table = `(select ${values.join(", ")} from ${table} as keyed)`;
+    }
     if (this.#hasDecimalComma && headers.length) {
       const marks = ["''", ...(this.request.settings.nulls ?? []).map(literal)].join(", ");
       const values = usesOf(headers, this.request).map(({ isNumeric }, index) => {

@@ -2,7 +2,7 @@
 import { count, findNamed, list } from "../../base/words.js";
 import { findColumns } from "../../ingest/layout/headers.js";
 import { findLayout, headerSearchRows, type Layout } from "../../ingest/layout/layout.js";
-import { isBlankRow, type Row } from "../../ingest/layout/rows.js";
+import { isBlankRow, padRow, type Row } from "../../ingest/layout/rows.js";
 import { type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { rowsOf } from "./cells.js";
 import type { Sheet, Workbook } from "./workbook.js";
@@ -37,14 +37,10 @@ async function startOf(book: Workbook, sheet: Sheet, { settings }: ScanRequest):
   return { sheet, rows, gap, titles };
 }
 
-export function padded(row: Row, width: number): Row {
-  return row.length < width ? [...row, ...Array<string>(width - row.length).fill("")] : row;
-}
-
 /** Rows are padded to one width, at least `minWidth`, as a spreadsheet does when it saves them as text. */
 export function layoutOf({ rows, gap, titles }: SheetStart, { settings, wanted }: ScanRequest, minWidth = 0): Layout {
   const width = Math.max(minWidth, ...rows.map((row) => row.length));
-  const full = rows.map((row) => padded(row, width));
+  const full = rows.map((row) => padRow(row, width));
   const layout = findLayout(full, 0, rows.length ? { ...settings, skip: 0 } : settings, wanted);
   if (!rows.length) return { ...layout, leftOut: { ...layout.leftOut, titles } };
   const leftOut = { titles: layout.leftOut.titles + titles, blank: layout.leftOut.blank + gap - titles, footer: 0 };

@@ -3,12 +3,12 @@ import { LIMITS } from "../../base/limits.js";
 import { decimalMark } from "../../compile/read-number.js";
 import { type ColumnUse, usesOf } from "../../ingest/layout/columns.js";
 import type { Layout } from "../../ingest/layout/layout.js";
-import { isBlankRow, type Row } from "../../ingest/layout/rows.js";
+import { isBlankRow, padRow, type Row } from "../../ingest/layout/rows.js";
 import { type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { rewrite } from "../rewrite.js";
 import { Archive, tooLarge } from "./archive.js";
 import { columnName, rowsOf, type TypedCell } from "./cells.js";
-import { chooseSheet, layoutOf, padded } from "./choose-sheet.js";
+import { chooseSheet, layoutOf } from "./choose-sheet.js";
 import { readWorkbook, type Sheet, type Workbook } from "./workbook.js";
 
 type Settings = ScanRequest["settings"];
@@ -88,7 +88,7 @@ async function scanSheet(
           yield batch;
           batch = [];
         }
-        batch.push(padded(row, layout.width));
+        batch.push(padRow(row, layout.width));
         widest = Math.max(widest, row.length);
       }
       yield batch;

@@ -33,8 +33,20 @@ export function headerSearchRows(settings: ReadingSpec): number {
   return (settings.skip ?? 0) + LIMITS.titleRows + 20;
 }
 
-function shareWithWidth(body: Row[], width: number): number {
-  return body.length ? body.filter((row) => row.length === width).length / body.length : 1;
+/** A row that may be padded counts in part, so that the separator which splits the rows still fits best. */
+function shareWithWidth(body: Row[], width: number, { short_rows }: ReadingSpec): number {
+  const shareOf = ({ length }: Row): number =>
+    short_rows === "pad" && length < width ? length / width : Number(length === width);
+  return body.length ? body.reduce((sum, row) => sum + shareOf(row), 0) / body.length : 1;
+}
+
+/** The row that shows how many cells a row of data has. */
+function modelRow(body: Row[], { short_rows }: ReadingSpec): Row | undefined {
+  if (short_rows !== "pad") return body[0];
+  return body.reduce<Row | undefined>(
+    (widest, row) => (widest && widest.length >= row.length ? widest : row),
+    undefined,
+  );
 }
 
 /** `count` is the number of rows before the header, or before the data where there is none. */
@@ -53,15 +65,15 @@ function withoutHeader(
   const rows = start.slice(skipped);
   const body = rows.filter((row) => !isBlankRow(row));
   const declared = Math.max(...wanted.map(({ header }) => Number(header ?? 0)));
-  const first = body[0] ?? [];
+  const model = modelRow(body, settings) ?? [];
   const isSubset = settings.extra === "ignore" || declared > wanted.filter(({ header }) => header).length;
-  const width = first.length > declared && (isSubset || isBlankRow(first.slice(declared))) ? first.length : declared;
-  const above = skipped + Math.max(0, rows.indexOf(first));
+  const width = model.length > declared && (isSubset || isBlankRow(model.slice(declared))) ? model.length : declared;
+  const above = skipped + Math.max(0, rows.indexOf(body[0] ?? []));
   return {
     headers: Array(width).fill(""),
     above,
     width,
-    fit: body.length ? shareWithWidth(body, width) : 0,
+    fit: body.length ? shareWithWidth(body, width, settings) : 0,
     leftOut: leftOutAbove(start, above),
     sample: body.slice(0, SAMPLE_ROWS),
     hasTrailingDelimiter: width > declared && !isSubset,
@@ -88,12 +100,12 @@ export function proposeLayout(
   const body = rows.slice(index + 1).filter((row) => !isBlankRow(row));
   // A trailing separator is accepted on the header alone, or on all data rows. On only some rows, it may mean a shifted
   // cell.
-  const first = body[0] ?? headers;
+  const first = modelRow(body, settings) ?? headers;
   const differsByBlanks = isBlankRow(first.slice(headers.length)) && isBlankRow(headers.slice(first.length));
   const isWider = first.length > headers.length;
   const isEveryRow = (isWider && settings.trailing_delimiter) || !body.some((row) => row.length === headers.length);
   const width = differsByBlanks && isEveryRow ? first.length : headers.length;
-  const fit = matches * 4 + (width > 1 ? shareWithWidth(body, width) * 2 + (1 - 1 / width) / 2 : 1);
+  const fit = matches * 4 + (width > 1 ? shareWithWidth(body, width, settings) * 2 + (1 - 1 / width) / 2 : 1);
   // If `skip` or `header` points exactly at the header, there is no ambiguity.
   const isExplicit = index === 0 && (settings.skip !== undefined || settings.header === true);
   const ambiguity = isExplicit ? undefined : headerAmbiguity(rows, index, skipped, wanted);

@@ -9,6 +9,11 @@ export function isBlankRow(row: Row): boolean {
   return row.every(isBlankCell);
 }
 
+/** Adds empty cells to a row that has fewer than `width`. */
+export function padRow(row: Row, width: number): Row {
+  return row.length < width ? [...row, ...Array<string>(width - row.length).fill("")] : row;
+}
+
 export function filledCells(row: Row): number {
   return row.filter((cell) => !isBlankCell(cell)).length;
 }

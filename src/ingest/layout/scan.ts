@@ -72,7 +72,7 @@ export interface Scan {
   /** Called if the engine refuses the rows and there is no fallback. It throws the cause. */
   diagnose?(): Promise<never>;
   /** Rows that could not be split into the header's columns: a table of (row, line), and what is wrong with the first. */
-  ragged?: { table: string; problem: string };
+  ragged?: { table: string; problem: string; remedy: string };
 }
 
 export function cellNames(width: number): string[] {

@@ -16,7 +16,7 @@ export const Delimiter = S.Text({
 export const DecimalMark = S.Choice([".", ","]);
 
 const InputColumn = S.Fields({
-  type: required(ColumnType, "The column's type."),
+  type: optional(ColumnType, "The column's type. Default: its type in the contract, else string."),
   header: optional(
     S.Either(Type.String({ minLength: 1 }), Type.Integer({ minimum: 1 })),
     "Its name in the file, or its position from 1.",
@@ -43,6 +43,7 @@ export const FileSource = S.Fields({
   file: required(S.Name, "A path from the project's root. * makes a glob; {business_date} is filled in."),
   format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "json", "xlsx"]), "Default: by the extension."),
   sheet: optional(S.Either(Type.String(), Type.Integer({ minimum: 1 })), "The worksheet, by name or position."),
+  rows: optional(S.Name, "In a JSON file, the path to the array of rows, such as data.items."),
   encoding: optional(S.Name, "The text encoding, such as windows-1252 or utf-16le. Default: UTF-8."),
   delimiter: optional(Delimiter, "The separator. Default: whichever of , ; | and tab the header uses."),
   decimal: optional(DecimalMark, "The decimal mark. Default: a point."),
@@ -55,6 +56,7 @@ export const FileSource = S.Fields({
   ),
   check_totals: optional(S.Flag, "false: no row is compared with the sums of the columns."),
   trailing_delimiter: optional(S.Flag, "true: every row but the header ends in a separator."),
+  short_rows: optional(S.Choice(["refuse", "pad"]), "pad: cells that are left off the end of a row are null."),
   header: optional(S.Flag, "false: the file has no header, and `columns` names its columns in order."),
   trim: optional(S.Flag, "false keeps the spaces around strings."),
 });

@@ -1,4 +1,6 @@
-// The envelope is everything in a page except its rows, indexed by dotted path.
+// The envelope is everything in a JSON document except its rows, indexed by dotted path.
+import { withoutSecrets } from "../../base/secrets.js";
+import { list } from "../../base/words.js";
 
 /** A key may itself hold a dot, as @odata.nextLink does, so paths are compared whole. */
 export type Envelope = ReadonlyMap<string, unknown>;
@@ -29,4 +31,18 @@ export function envelopeOf(page: unknown): Envelope {
   };
   add(page, "", 1);
   return values;
+}
+
+/** A key or path for use in a message. It is hidden unless it looks like a name, since it could be a value. */
+export function shownName(name: string): string {
+  return /^[\p{L}\w@$:. -]{1,80}$/u.test(name) ? withoutSecrets(name) : "(a name that is not shown)";
+}
+
+/** Describes a value's type without showing its content. */
+export function kindOf(value: unknown): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "an array";
+  if (typeof value !== "object") return `a ${typeof value}`;
+  const keys = Object.keys(value).map(shownName);
+  return keys.length ? `an object with the key${keys.length > 1 ? "s" : ""} ${list(keys)}` : "an empty object";
 }
