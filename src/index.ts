@@ -51,7 +51,7 @@ export { type ProductAnswers, status } from "./operations/status.js";
 export { type TestOptions, type TestReport, type TestResult, test } from "./operations/test.js";
 export { validate } from "./operations/validate.js";
 export { type Verification, verify } from "./operations/verify.js";
-export type { Announced, CatalogOutcome } from "./pipeline/notify/notification.js";
+export type { AlertOutcome, Announced, CatalogOutcome } from "./pipeline/notify/notification.js";
 export { alertUnloaded } from "./pipeline/notify/notify.js";
 export type { Progress, WorkOptions } from "./pipeline/shared/progress.js";
 export { loadProject, type Project } from "./project/project.js";

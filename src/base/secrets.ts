@@ -54,10 +54,15 @@ export function hidePasswords(text: string, mask: (password: string) => string =
 const NAMED_SECRET =
   /(?<=\b(?:\w*(?:password|secret|token)|authorization|[\w-]*api[_-]?key)(?:["']: *|: +)["']?)[^"'{},\s][^"',}]*/gi;
 
+/** The path of an alert's URL is a secret. Its key may be misspelt, and its scheme forgotten. */
+const URL_PATH =
+  /(?<=(?:\bhttps?:\/\/[^\s/]{1,200}|\b(?:slack|teams|webhook)["']?: *["']?[\w.-]{1,200})\/)[^\s"',}\]]+/gi;
+
 /** Masks the secrets in one line of a spec, without changing the line's length. */
-export function maskSecretsInSpecLine(line: string): string {
+export function maskSecretsInSpecLine(line: string, mayHaveAlerts: boolean): string {
   const stars = (secret: string): string => (secret.includes("${") ? secret : "*".repeat(secret.length));
-  return hidePasswords(line, stars).replace(NAMED_SECRET, stars);
+  const masked = hidePasswords(line, stars).replace(NAMED_SECRET, stars);
+  return mayHaveAlerts ? masked.replace(URL_PATH, stars) : masked;
 }
 
 /** Registers the passwords in URLs as secrets, and returns `text` unchanged. */

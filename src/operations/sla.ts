@@ -1,13 +1,18 @@
 import { DataRaftError } from "../base/errors.js";
+import type { Announced } from "../pipeline/notify/notification.js";
+import { alertOf } from "../pipeline/notify/notify.js";
 import type { Project } from "../project/project.js";
 import { evaluateSlas, type SlaOptions, type SlaResult } from "../queries/sla.js";
 
 export { isBreach } from "../queries/sla.js";
 export type { SlaOptions, SlaResult };
 
-/** Evaluates each port's SLA, for one date or a range. */
-export async function sla(project: Project, options: SlaOptions = {}): Promise<{ slas: SlaResult[] }> {
-  const { businessDate, from, to } = options;
+/** Evaluates each port's SLA, for one date or a range. A range, or a supposed time, raises no alerts. */
+export async function sla(
+  project: Project,
+  options: SlaOptions & { signal?: AbortSignal } = {},
+): Promise<{ slas: SlaResult[] } & Announced> {
+  const { businessDate, from, to, at, deliveredAt } = options;
   if (businessDate && (from || to))
     throw new DataRaftError(
       "usage",
@@ -15,5 +20,6 @@ export async function sla(project: Project, options: SlaOptions = {}): Promise<{
       "Give one date, or a range.",
     );
   if (to && !from) throw new DataRaftError("usage", "--to needs --from.", "Give the first date too.");
-  return { slas: await evaluateSlas(project, options) };
+  const slas = await evaluateSlas(project, options);
+  return from || at || deliveredAt ? { slas } : { slas, ...(await alertOf(project.settings, slas, options.signal)) };
 }

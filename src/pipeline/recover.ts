@@ -9,6 +9,7 @@ import { recordedPorts } from "../store/deliveries.js";
 import { tryRead } from "../store/record-file.js";
 import type { Manifest, ProductReport, RunReport } from "../store/records.js";
 import type { Store } from "../store/store.js";
+import { hasRecipients } from "./notify/notify.js";
 import { productReport, runStatus } from "./shared/report.js";
 
 /** The release that the run had committed, if any. Releases from before the run are not read. */
@@ -60,8 +61,7 @@ export async function recover(
       new Scratch(settings, open.runId).remove();
       if (!closed?.products.some(({ failing_rows }) => failing_rows.length))
         await store.failingRows.removeRun(open.runId);
-      const notifies =
-        closed && closed !== run && closed.command !== "run" && (settings.catalogs?.length || settings.hooks);
+      const notifies = closed && closed !== run && closed.command !== "run" && hasRecipients(settings);
       const warnings = notifies
         ? await (await import("./notify/enqueue.js")).enqueueKilled(settings, store, closed)
         : [];

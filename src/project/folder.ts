@@ -9,6 +9,7 @@ import { LIMITS, mebibytes } from "../base/limits.js";
 import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile } from "../spec/diagnostic.js";
 import { checkPlaceholders } from "../spec/placeholders.js";
+import { readAlerts } from "../spec/read-alerts.js";
 import { type Configuration, readConfiguration } from "../spec/read-specs.js";
 import { checkLocalPath, filledPath } from "./local-paths.js";
 import { folderSource, isFolder, type SpecSource } from "./source.js";
@@ -53,7 +54,7 @@ function readFile(source: SpecSource, path: string, diagnostics: Diagnostics): S
   });
 }
 
-export function readProjectFile(source: SpecSource, diagnostics: Diagnostics): Configuration {
+function readProjectFile(source: SpecSource, diagnostics: Diagnostics): Configuration {
   const file = readFile(source, join(source.root, PROJECT_FILE), diagnostics);
   return readConfiguration(file ?? { path: PROJECT_FILE, text: "" }, diagnostics);
 }
@@ -92,6 +93,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): Proj
     adapters: BUILT_IN,
     engine: spec.engine,
     hooks: spec.hooks,
+    alerts: readAlerts(spec.alerts, at.get("alerts"), diagnostics),
   };
   if ([root, settings.specs, settings.releases].some((kept) => isInside(settings.scratch, kept))) {
     const message = "The scratch folder may be deleted at any time, but this one holds the project's files.";

@@ -5,7 +5,7 @@ import type { Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { withAdapters } from "./adapters.js";
 import { analyse, type Project } from "./analyse.js";
-import { findRoot, type ProjectSettings, readProjectFile, readSettings } from "./folder.js";
+import { findRoot, type ProjectSettings, readSettings, settingsFrom } from "./folder.js";
 import { folderSource } from "./source.js";
 
 export type { Project };
@@ -28,11 +28,10 @@ export async function loadSettings(directory = "."): Promise<Settings> {
   return (await withAdapters(settings, configuration, new Diagnostics())).settings;
 }
 
-/** Reads the hooks even if dataraft.yaml has other problems. Undefined if there is no project. */
-export function loadHooks(directory: string): Pick<Settings, "root" | "hooks"> | undefined {
+/** For hooks and alerts: reads the settings even if dataraft.yaml has problems. Undefined if there is no project. */
+export function loadDespiteProblems(directory: string): Settings | undefined {
   try {
-    const root = findRoot(directory);
-    return { root, hooks: readProjectFile(folderSource(root), new Diagnostics()).spec.hooks };
+    return settingsFrom(folderSource(findRoot(directory)), new Diagnostics()).settings;
   } catch {
     return undefined;
   }

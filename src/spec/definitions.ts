@@ -5,6 +5,7 @@ import type { ColumnType } from "../types/column-type.js";
 import type { Span } from "./diagnostic.js";
 import type { Endpoint } from "./endpoint.js";
 import type { Place } from "./place.js";
+import type { AlertKind } from "./schema/alert.js";
 import type { HooksSpec } from "./schema/catalog.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
@@ -225,6 +226,15 @@ export interface Metric {
   at: Place;
 }
 
+export interface AlertDestination {
+  service: "slack" | "teams" | "webhook";
+  /** As written, perhaps with variables. It is a secret. */
+  url: string;
+  on: AlertKind[];
+  /** In seconds. */
+  timeout: number;
+}
+
 export interface Settings {
   name: string;
   timezone: string;
@@ -239,4 +249,5 @@ export interface Settings {
   engine?: EngineSpec;
   catalogs?: AdapterSettings[];
   hooks?: HooksSpec;
+  alerts: AlertDestination[];
 }

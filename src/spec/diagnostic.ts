@@ -47,7 +47,10 @@ export function diagnostic(code: DiagnosticCode, at: Span, message: string, reme
   const [end_line, lastColumn] = positionOf(start + Math.max(0, file.text.slice(start, end).trimEnd().length - 1));
   const text = file.text.slice(starts[line - 1], starts[line]).trimEnd();
   const length = Math.max(1, Math.min(end - start, text.length - column + 1));
-  const excerpt = maskSecretsInSpecLine(text).slice(0, column + 199);
+  const excerpt = maskSecretsInSpecLine(
+    text,
+    file.path === "dataraft.yaml" || /\b(slack|teams|webhook)\b/.test(text),
+  ).slice(0, column + 199);
   const position = { line, column, end_line, end_column: lastColumn + 1 };
   return { code, message, remedy, file: file.path, ...position, length, excerpt };
 }

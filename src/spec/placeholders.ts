@@ -24,6 +24,7 @@ const DATED: Placeholder[] = ["variable", "business_date"];
 
 const SETTINGS: [path: RegExp, filled: Placeholder[]][] = [
   [/^(specs|releases|scratch|adapters|engine)$/, VARIABLES],
+  [/^alerts\.#\.(slack|teams|webhook)$/, VARIABLES],
   [/^given\.\*$/, DATED],
 ];
 

@@ -1,4 +1,4 @@
-// The events that are waiting to be sent: a folder for each catalog, and a file for each event.
+// The events that are waiting to be sent: a folder for each recipient, and a file for each event.
 import { displayPath } from "../storage/local/locate.js";
 import { markersIn } from "./markers.js";
 import { readRecord, writeRecord } from "./record-file.js";
@@ -13,13 +13,13 @@ export interface OutboxEntry {
 }
 
 export class Outbox<Event> {
-  private readonly folder: string;
+  protected readonly folder: string;
   private readonly refusedFolder: string;
   /** Held while sending. */
   readonly lock: string;
 
   constructor(
-    private readonly store: Store,
+    protected readonly store: Store,
     readonly key: string,
   ) {
     this.folder = `_outbox/${key}`;
@@ -27,9 +27,8 @@ export class Outbox<Event> {
     this.lock = `catalog-${key}`;
   }
 
-  static async all<Event>(store: Store): Promise<Outbox<Event>[]> {
-    const keys = (await store.objects.list("_outbox")).filter((key) => !key.startsWith("."));
-    return keys.map((key) => new Outbox(store, key));
+  static async keys(store: Store): Promise<string[]> {
+    return (await store.objects.list("_outbox")).filter((key) => !key.startsWith("."));
   }
 
   async #entries(isRefused: boolean): Promise<OutboxEntry[]> {
@@ -64,12 +63,24 @@ export class Outbox<Event> {
     return !(await this.#entries(false)).length && !(await this.refused()).length;
   }
 
+  create(): Promise<void> {
+    return this.store.objects.createFolder(this.folder);
+  }
+
+  /** `name` is that of an entry, in this outbox or another. */
+  put(name: string, event: Event): Promise<void> {
+    return writeRecord(this.store.objects, `${this.folder}/${name}`, { event });
+  }
+
   /** The run must still be open. */
-  async add({ run_id, finished_at }: RunReport, events: readonly Event[]): Promise<void> {
-    await this.store.objects.createFolder(this.folder);
+  async add(
+    { run_id, finished_at }: Pick<RunReport, "run_id" | "finished_at">,
+    events: readonly Event[],
+  ): Promise<void> {
+    await this.create();
     for (const [index, event] of events.entries()) {
       const name = [finished_at?.replace(/[-:.]/g, ""), run_id, String(index).padStart(6, "0"), "json"].join(".");
-      await writeRecord(this.store.objects, `${this.folder}/${name}`, { event });
+      await this.put(name, event);
     }
   }
 

@@ -1,5 +1,5 @@
 import { count } from "../base/words.js";
-import type { CatalogOutcome } from "../pipeline/notify/notification.js";
+import type { AlertOutcome, CatalogOutcome } from "../pipeline/notify/notification.js";
 import { bold } from "./style.js";
 
 /** A line for each catalog that had events. */
@@ -8,4 +8,11 @@ export function catalogsView(outcomes: readonly CatalogOutcome[] = []): string[]
     if (!sent && !waiting && !refused) return [];
     return `catalog ${bold(catalog)}: ${count(sent, "event")} sent, ${waiting} left${refused ? `, ${refused} refused` : ""}`;
   });
+}
+
+/** A line for each entry of `alerts` that had messages. */
+export function alertsView(outcomes: readonly AlertOutcome[] = []): string[] {
+  return outcomes.flatMap(({ alert, sent, waiting }) =>
+    sent || waiting ? `alert ${bold(alert)}: ${count(sent, "message")} sent, ${waiting} left` : [],
+  );
 }

@@ -14,7 +14,7 @@ export function addRetry(program: Command): void {
     .addOption(waitOption());
   examples(command, [["retry", "Finish the deliveries after you fix the cause of a failure"]]);
   setAction<{ wait?: number; redeliver?: boolean }>(command, async (invocation, [run], options) => {
-    const [site, { retry }, { runView }, { catalogsView }] = await Promise.all([
+    const [site, { retry }, { runView }, { alertsView, catalogsView }] = await Promise.all([
       invocation.site(),
       import("../../operations/retry.js"),
       import("../../views/run.js"),
@@ -25,7 +25,7 @@ export function addRetry(program: Command): void {
     const view = (): string[] => {
       const lines = [
         ...value.runs.flatMap((report) => runView(report, { quiet })),
-        ...(quiet ? [] : catalogsView(value.catalogs)),
+        ...(quiet ? [] : [...catalogsView(value.catalogs), ...alertsView(value.alerts)]),
       ];
       return lines.length || quiet ? lines : ["There is nothing to retry."];
     };

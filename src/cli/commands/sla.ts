@@ -26,10 +26,10 @@ export function addSla(program: Command): void {
       import("../../operations/sla.js"),
       import("../../views/sla.js"),
     ]);
-    const value = await sla(project, { ...options, select });
+    const value = await sla(project, { ...options, select, signal: invocation.work.signal });
     const breaches = value.slas.filter(({ status }) => isBreach(status));
     const view = (): string[] =>
       invocation.quiet ? slaTable(breaches) : slaView(value.slas, options.from !== undefined);
-    return { value, view, exitCode: breaches.length ? EXIT.refused : EXIT.ok };
+    return { value, view, warnings: value.warnings, exitCode: breaches.length ? EXIT.refused : EXIT.ok };
   });
 }

@@ -85,6 +85,7 @@ export function testProject(project: Project, test: ProductTest, scratch: Scratc
     adapters,
     releases: scratch.file("releases"),
     scratch: scratch.file("scratch"),
+    alerts: [],
   };
   return { ...project, settings, graph: new Graph(products) };
 }

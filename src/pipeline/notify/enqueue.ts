@@ -5,6 +5,7 @@ import type { Settings } from "../../spec/definitions.js";
 import { HookOutbox } from "../../store/hook-outbox.js";
 import type { RunReport } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
+import { Alerts } from "./alerts/alerts.js";
 import { eventsOf } from "./events.js";
 import type { RunDetails } from "./notification.js";
 import { openOutboxes } from "./outboxes.js";
@@ -39,9 +40,10 @@ export async function enqueueEvents(
   return warnings;
 }
 
-/** The next command that publishes sends the events and runs the hook. Returns warnings. */
+/** The next command that publishes sends the events and alerts, and runs the hook. Returns warnings. */
 export async function enqueueKilled(settings: Settings, store: Store, report: RunReport): Promise<string[]> {
   const warnings = await enqueueEvents(settings, store, report, {});
   if (settings.hooks?.failed) await new HookOutbox(store).add({ runId: report.run_id });
+  if (settings.alerts.length) warnings.push(...(await new Alerts(settings, store).addRun(report)));
   return warnings;
 }

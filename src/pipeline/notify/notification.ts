@@ -15,9 +15,18 @@ export interface CatalogOutcome {
   refused: number;
 }
 
-/** Added to a command's result if the project has catalogs or hooks. It is known only after the records are closed. */
+/** What happened to the messages of one entry of `alerts` in this command. */
+export interface AlertOutcome {
+  /** Its number in the list, and its service. */
+  alert: string;
+  sent: number;
+  waiting: number;
+}
+
+/** Added to a command's result if the project has catalogs, alerts or hooks. It is known after the records are closed. */
 export interface Announced {
   catalogs?: CatalogOutcome[];
+  alerts?: AlertOutcome[];
   warnings?: string[];
 }
 

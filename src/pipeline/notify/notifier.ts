@@ -2,13 +2,14 @@ import { problemOf } from "../../base/errors.js";
 import type { Settings } from "../../spec/definitions.js";
 import type { RunReport } from "../../store/records.js";
 import { storeOf } from "../shared/store.js";
+import { Alerts } from "./alerts/alerts.js";
 import { enqueueEvents } from "./enqueue.js";
 import { HookRunner } from "./hook-runner.js";
 import { runFailedHook } from "./hooks.js";
 import type { Announced, NotificationContext, Notifier } from "./notification.js";
 import { sendAll } from "./send.js";
 
-/** A failure of a hook or a catalog is only a warning. */
+/** A failure of a hook, an alert or a catalog is only a warning. */
 export async function workAndNotify<T extends object>(
   settings: Settings,
   context: NotificationContext,
@@ -24,11 +25,12 @@ export async function workAndNotify<T extends object>(
   };
   const store = settings.storeError ? await fail(settings.storeError) : storeOf(settings);
   const hooks = settings.hooks && new HookRunner(settings, store, warnings, signal);
+  const alerts = settings.alerts.length ? new Alerts(settings, store) : undefined;
   const notifier: Notifier = {
     async enqueue(report, details) {
       const problems = await enqueueEvents(settings, store, report, details);
       await hooks?.enqueue(report);
-      return problems;
+      return [...problems, ...((await alerts?.addRun(report, command === "backfill", details.graph)) ?? [])];
     },
     async runHooks(report) {
       runs.push(report);
@@ -46,7 +48,8 @@ export async function workAndNotify<T extends object>(
     .finally(() => hooks?.close())
     .catch(fail);
 
-  const announced: Announced = {};
+  const announced: Announced = (await alerts?.send(signal)) ?? {};
+  warnings.push(...(announced.warnings ?? []));
   if (settings.catalogs?.length) {
     try {
       const sending = await sendAll(settings, store, context, runs);

@@ -5,6 +5,7 @@ import { filterAsync } from "../../base/async.js";
 import { sha256 } from "../../base/hash.js";
 import type { Settings } from "../../spec/definitions.js";
 import { Endpoint } from "../../spec/endpoint.js";
+import { ALERT_PREFIX } from "../../store/alert-outbox.js";
 import { Outbox } from "../../store/outbox.js";
 import type { Store } from "../../store/store.js";
 
@@ -15,18 +16,30 @@ export interface Recipient {
   outbox: Outbox<CatalogEvent>;
 }
 
-async function hasEvents(outbox: Outbox<CatalogEvent>): Promise<boolean> {
-  return !(await outbox.isEmpty());
-}
-
-function adapterOf({ key }: Outbox<CatalogEvent>): string {
+function kindOf({ key }: { key: string }): string {
   return key.slice(0, key.lastIndexOf("-"));
 }
 
 /**
- * A catalog is identified by its location as written, so its token and the values of variables may change. If exactly
- * one catalog of an adapter was removed and one was added, the address was corrected: the new one gets the old events.
+ * If exactly one outbox of a kind is no longer listed and one is new, its address was corrected: the new one takes
+ * over what the old one holds. Returns the other stored outboxes that are not listed.
  */
+export async function adoptOutboxes<Event, Stored extends Outbox<Event>>(
+  listed: readonly Outbox<Event>[],
+  stored: readonly Stored[],
+): Promise<Stored[]> {
+  const fresh = listed.filter(({ key }) => !stored.some((other) => other.key === key));
+  const gone = stored.filter(({ key }) => !listed.some((other) => other.key === key));
+  return filterAsync(gone, async (outbox) => {
+    const isSameKind = (other: Outbox<Event>): boolean => kindOf(other) === kindOf(outbox);
+    const [successor, second] = fresh.filter(isSameKind);
+    if (!successor || second || gone.filter(isSameKind).length > 1) return true;
+    await successor.adoptEventsOf(outbox);
+    return false;
+  });
+}
+
+/** A catalog is identified by its location as written, so its token and the values of variables may change. */
 export async function openOutboxes(
   { root, adapters, catalogs = [] }: Settings,
   store: Store,
@@ -37,15 +50,15 @@ export async function openOutboxes(
     const key = `${endpoint.name.replace(/\W/g, "_")}-${sha256(location).slice(0, 12)}`;
     return { label: `${endpoint.name} ${location}`, endpoint, outbox: new Outbox(store, key) };
   });
-  const [listed, stored] = [recipients.map(({ outbox }) => outbox), await Outbox.all<CatalogEvent>(store)];
-  const fresh = listed.filter(({ key }) => !stored.some((other) => other.key === key));
-  const gone = stored.filter(({ key }) => !listed.some((other) => other.key === key));
-  for (const outbox of gone) await outbox.removeIfEmpty();
-  const left = await filterAsync(gone, hasEvents);
-  for (const outbox of left) {
-    const hasSameAdapter = (other: Outbox<CatalogEvent>): boolean => adapterOf(other) === adapterOf(outbox);
-    const [successor, second] = fresh.filter(hasSameAdapter);
-    if (successor && !second && left.filter(hasSameAdapter).length === 1) await successor.adoptEventsOf(outbox);
-  }
-  return { recipients, orphans: await filterAsync(left, hasEvents) };
+  const listed = recipients.map(({ outbox }) => outbox);
+  const keys = (await Outbox.keys(store)).filter((key) => !key.startsWith(ALERT_PREFIX));
+  const stored = await filterAsync(
+    keys.map((key) => new Outbox<CatalogEvent>(store, key)),
+    async (outbox) => {
+      if (listed.some(({ key }) => key === outbox.key)) return true;
+      await outbox.removeIfEmpty();
+      return !(await outbox.isEmpty());
+    },
+  );
+  return { recipients, orphans: await adoptOutboxes(listed, stored) };
 }

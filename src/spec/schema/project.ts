@@ -1,4 +1,5 @@
 import type { Static } from "typebox";
+import { Alert } from "./alert.js";
 import { Catalog, Hooks } from "./catalog.js";
 import { PolicyReference } from "./governance.js";
 import * as S from "./parts.js";
@@ -13,6 +14,7 @@ export const Project = S.Fields(
     policies: optional(S.List(PolicyReference), "Policies that apply to every product."),
     adapters: optional(S.List(S.Name), "Modules that export sources, targets or catalogs: paths or packages."),
     catalogs: optional(S.List(Catalog), "The catalogs that are notified of each publication."),
+    alerts: optional(S.List(Alert), "Where to send a message when an incident begins, and when it ends."),
     hooks: optional(Hooks, "Programs that get the run report on stdin."),
     engine: optional(Engine, "The Trino cluster in which products run. Default: embedded DuckDB."),
     specs: optional(S.Name, "The folder of the specs. Default: specs."),
