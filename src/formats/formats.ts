@@ -20,7 +20,7 @@ const SCANNERS: Record<NonNullable<SourceFile["format"]>, Scanner> = {
 };
 
 /** Decompresses a gzip file. The engine would neither verify its checksum nor read it in parallel. */
-async function unpacked({ path, scratchFile, signal }: ScanRequest): Promise<string> {
+export async function unpacked({ path, scratchFile, signal }: ScanRequest): Promise<string> {
   const { createGunzip } = await import("node:zlib");
   const plain = scratchFile("unpacked");
   const gunzip = createGunzip({ chunkSize: 1 << 20 });

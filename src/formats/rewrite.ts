@@ -23,6 +23,11 @@ const QUOTES_REMEDY = "Put quotes around a value that holds the separator.";
 const PAD_REMEDY = "If the producer leaves off empty cells at the end of a row, add short_rows: pad to the input.";
 const FOOTER_REMEDY = "If the last rows are totals or notes, add footer or skip_footer to the input.";
 
+const REPEATED_HEADER: RowProblem = {
+  problem: "repeats the header",
+  remedy: "If the rows below it belong to the same table, add repeated_header: skip to the input.",
+};
+
 function problemWithRow(row: Row, { headers, width }: Layout): RowProblem | undefined {
   if (row.length !== width) {
     const problem = `has ${count(row.length, "cell")} where ${number(width)} are expected`;
@@ -31,7 +36,7 @@ function problemWithRow(row: Row, { headers, width }: Layout): RowProblem | unde
   if (width > headers.length && !isBlankRow(row.slice(headers.length)))
     return { problem: "has a value beyond the last column", remedy: QUOTES_REMEDY };
   const isHeader = headers.length > 1 && headers.every((header, index) => header === row[index]);
-  return isHeader ? { problem: "repeats the header", remedy: "Remove that row, or split the file there." } : undefined;
+  return isHeader ? REPEATED_HEADER : undefined;
 }
 
 /** Blank and ragged rows are replaced with empty rows, so that the engine's row numbers match the spreadsheet's. */
@@ -49,7 +54,7 @@ export async function rewrite(
   let first: RowProblem | undefined;
   let last: Row | undefined;
   let next = above + 1;
-  const counts = { rows: 0, ragged: 0, blank: 0 };
+  const counts = { rows: 0, ragged: 0, blank: 0, headers: 0 };
   /** The latest rows are held back, since they may be the footer. */
   const held: Rows = { rows: [], positions: [] };
 
@@ -57,9 +62,13 @@ export async function rewrite(
     const positions = held.positions.splice(0, amount);
     for (const [index, row] of held.rows.splice(0, amount).entries()) {
       const position = assertPresent(positions[index]);
-      for (; next < position; next++) regular.add(empty);
       const cells = pads ? padRow(row, width) : row;
       const rowProblem = problemWithRow(cells, layout);
+      if (rowProblem === REPEATED_HEADER && request.settings.repeated_header === "skip") {
+        counts.headers++;
+        continue;
+      }
+      for (; next < position; next++) regular.add(empty);
       let bytes: number;
       if (rowProblem) {
         first ??= { problem: `row ${position} ${rowProblem.problem}`, remedy: `${rowProblem.remedy} ${FOOTER_REMEDY}` };
@@ -97,7 +106,7 @@ export async function rewrite(
     rows: counts.rows,
     ragged: counts.ragged,
     tableRows,
-    leftOut: { titles: leftOut.titles, blank: leftOut.blank + counts.blank, footer: footer.length },
+    leftOut: { titles: leftOut.titles + counts.headers, blank: leftOut.blank + counts.blank, footer: footer.length },
     ending: { table, sample, footer, last: last && { row: next - 1, cells: columnsOf(last), index: tableRows - 1 } },
   };
   const scan: Scan = { ...scanOf(table, layout, delimiter), tally: () => tally };

@@ -26,6 +26,8 @@ const FORMATS_BY_SETTING: Partial<Record<keyof FileInputSpec, FileFormat[]>> = {
   check_totals: SHEETS,
   trailing_delimiter: ["csv", "tsv"],
   header: SHEETS,
+  header_rows: SHEETS,
+  repeated_header: SHEETS,
   trim: SHEETS,
 };
 

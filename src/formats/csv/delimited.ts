@@ -24,7 +24,7 @@ export class TrailingDelimiter extends UnreadableFile {
   }
 }
 
-function records(
+export function records(
   { path, settings, signal }: ScanRequest,
   delimiter: string,
   fatal: boolean,
@@ -57,7 +57,10 @@ interface Dialect {
 }
 
 /** The rows that are searched for the header, up to a size limit, and the error that ended the reading, if any. */
-async function firstRows(request: ScanRequest, delimiter: string): Promise<{ rows: Row[]; refusal?: UnreadableFile }> {
+export async function firstRows(
+  request: ScanRequest,
+  delimiter: string,
+): Promise<{ rows: Row[]; refusal?: UnreadableFile }> {
   const { settings } = request;
   const rows: Row[] = [];
   // For a skipped row, only whether it is blank matters.
@@ -82,9 +85,14 @@ async function firstRows(request: ScanRequest, delimiter: string): Promise<{ row
   return { rows };
 }
 
+/** The delimiter that Excel's first line `sep=;` names. */
+export function namedDelimiter(start: string): string | undefined {
+  return /^\ufeff?"?sep=([^"\r\n])"?[,;\t|]*(?:[\r\n]|$)/i.exec(start)?.[1];
+}
+
 async function findDialect(request: ScanRequest, start: string): Promise<Dialect> {
   const { settings, wanted } = request;
-  const named = /^\ufeff?"?sep=([^"\r\n])"?[,;\t|]*(?:[\r\n]|$)/i.exec(start)?.[1];
+  const named = namedDelimiter(start);
   const candidates = named && !settings.delimiter ? [named] : delimitersFor(request);
   let best: Dialect | undefined;
   let refusal: UnreadableFile | undefined;

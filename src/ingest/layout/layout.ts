@@ -2,6 +2,7 @@
 import { LIMITS } from "../../base/limits.js";
 import type { ReadingSpec } from "../../spec/definitions.js";
 import { findHeader, headerAmbiguity, SAMPLE_ROWS } from "./header-row.js";
+import { withJoinedHeader } from "./joined-header.js";
 import { isBlankRow, type Row } from "./rows.js";
 import { UnreadableFile, type WantedColumn } from "./scan.js";
 import type { LeftOut } from "./tally.js";
@@ -87,8 +88,9 @@ export function proposeLayout(
   wanted: readonly WantedColumn[],
 ): LayoutCandidate {
   const skipped = Math.max(from, settings.skip ?? 0);
-  const rows = start.slice(skipped);
   if (settings.header === false) return withoutHeader(start, skipped, settings, wanted);
+  const height = settings.header_rows ?? 1;
+  const rows = withJoinedHeader(start.slice(skipped), height, wanted);
   const { index, matches } = findHeader(rows, wanted);
   const headers = rows[index];
   if (!headers) {
@@ -107,7 +109,7 @@ export function proposeLayout(
   const width = differsByBlanks && isEveryRow ? first.length : headers.length;
   const fit = matches * 4 + (width > 1 ? shareWithWidth(body, width, settings) * 2 + (1 - 1 / width) / 2 : 1);
   // If `skip` or `header` points exactly at the header, there is no ambiguity.
-  const isExplicit = index === 0 && (settings.skip !== undefined || settings.header === true);
+  const isExplicit = index === height - 1 && (settings.skip !== undefined || settings.header === true);
   const ambiguity = isExplicit ? undefined : headerAmbiguity(rows, index, skipped, wanted);
   return {
     headers: headers.slice(0, width),

@@ -58,6 +58,11 @@ export const FileSource = S.Fields({
   trailing_delimiter: optional(S.Flag, "true: every row but the header ends in a separator."),
   short_rows: optional(S.Choice(["refuse", "pad"]), "pad: cells that are left off the end of a row are null."),
   header: optional(S.Flag, "false: the file has no header, and `columns` names its columns in order."),
+  header_rows: optional(
+    Type.Integer({ minimum: 1, maximum: 10 }),
+    "Rows that the header takes up. Their cells are joined. Default: 1.",
+  ),
+  repeated_header: optional(S.Choice(["refuse", "skip"]), "skip: a row that is a copy of the header is left out."),
   trim: optional(S.Flag, "false keeps the spaces around strings."),
 });
 
