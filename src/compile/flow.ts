@@ -159,6 +159,11 @@ export function columnsReadBy(sql: Sql, flow: Flow, tables: Tables): FlowColumn[
   return [...named, ...(ofTables ?? [])];
 }
 
+/** Whether a result of this SQL may disclose a classified value. */
+export function readsMasked(fragments: readonly Sql[], flow: Flow, tables: Tables): boolean {
+  return fragments.some((sql) => columnsReadBy(sql, flow, tables).some(({ masked }) => masked));
+}
+
 export function failedConditionsOf(columns: readonly FlowColumn[]): string[] {
   return [...new Set(columns.flatMap((column) => column.failedValueConditions))];
 }

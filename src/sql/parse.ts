@@ -60,7 +60,11 @@ function analyse(sql: Sql, parsed: Parsed, diagnostics: Diagnostics): void {
 }
 
 /** Parses all the SQL in one statement, and gives each piece that passes the guard its `facts`. */
-export async function parseAll(session: Connection, all: readonly Sql[], diagnostics: Diagnostics): Promise<void> {
+export async function parseAll(
+  session: Pick<Connection, "rows">,
+  all: readonly Sql[],
+  diagnostics: Diagnostics,
+): Promise<void> {
   const pieces = all.filter((sql) => {
     const fits = sql.text.length <= LIMITS.sqlBytes && !sql.text.includes("\0");
     if (!fits) {

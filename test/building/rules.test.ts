@@ -43,7 +43,7 @@ describe("rules", () => {
     expect(["row", "described", "table", "query"].map((name) => checkNamed(product, name).message)).toEqual([
       "1 of 2 rows: the rule `v is not null` failed.",
       '1 of 2 rows: the rule "Each row has a value" failed.',
-      "The rule `count(v) = 2` failed.",
+      "The rule `count(v) = 2` failed. `count(v)` is 1, against 2. The difference is 1.",
       "2 rows: the rule's query returned these rows.",
     ]);
   });

@@ -189,7 +189,10 @@ describe("a change rule", () => {
     ]).toMatchObject([
       { status: "passed" },
       { status: "passed" },
-      { status: "failed", message: "sum(v) rose by 8%, against v000001; the allowed change is 7%." },
+      {
+        status: "failed",
+        message: "sum(v) rose by 8 (8%), from 100 to 108, against v000001; the allowed change is 7%.",
+      },
       { status: "passed" },
     ]);
   });

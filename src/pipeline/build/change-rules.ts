@@ -3,7 +3,7 @@
 import { assertPresent } from "../../base/errors.js";
 import { type Exact, parseExact } from "../../base/exact.js";
 import { applicableRows } from "../../compile/flags.js";
-import { type Flow, from, parenthesised, type StoredFlow, withTables } from "../../compile/flow.js";
+import { type Flow, from, parenthesised, readsMasked, type StoredFlow, withTables } from "../../compile/flow.js";
 import { ruleCheck } from "../../compile/rule-checks.js";
 import { EngineError } from "../../engines/engine-error.js";
 import { engineOf } from "../../engines/engines.js";
@@ -81,7 +81,8 @@ async function checkChange(
       status: "warning",
       message: `It cannot be measured on ${baseline.id}, which has different columns.`,
     };
-  const excess = describeExcessChange(before, after, assertPresent(rule.maxChange));
+  const isClassified = [baseline.flow, flow].some((table) => readsMasked(check.userSql, table, tables));
+  const excess = describeExcessChange(before, after, assertPresent(rule.maxChange), isClassified);
   if (!excess) return passed;
   const problem = `${rule.sql.text.replace(/\s+/g, " ")} ${excess}, against ${baseline.id}; the allowed change is ${rule.maxChange}`;
   const remedy = `Check that the delivery is complete. If the change is real, widen the rule in ${rule.at.file.path}.`;

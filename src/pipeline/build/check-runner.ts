@@ -2,7 +2,7 @@
 
 import type { Check } from "../../compile/check.js";
 import { anyFailed, failedFlag, failingRowsQuery, flaggedRowsQuery } from "../../compile/flags.js";
-import { columnsReadBy, flowOf, type StoredFlow, type Tables } from "../../compile/flow.js";
+import { flowOf, readsMasked, type StoredFlow, type Tables } from "../../compile/flow.js";
 import { engineOf } from "../../engines/engines.js";
 import { type Count, countFailingAny, evaluate, modeOf } from "../../engines/evaluate.js";
 import { materialise } from "../../engines/materialise.js";
@@ -12,6 +12,7 @@ import type { RunContext } from "../shared/context.js";
 import { validationOf } from "../shared/report.js";
 import type { BuildResult } from "../shared/results.js";
 import { adviceFor } from "./advice.js";
+import { withComparedValues } from "./compared-values.js";
 import { type Failures, writeFailingRows } from "./failing-rows.js";
 import { HeaderCells } from "./header-cells.js";
 import { mergeResults, type QuarantineLimit, resultOf } from "./results.js";
@@ -84,7 +85,7 @@ export class CheckRunner {
 
   async #saveQueryFailures(flow: StoredFlow, check: Check): Promise<void> {
     const query = failingRowsQuery(flow, check, this.tables);
-    const masked = check.userSql.some((sql) => columnsReadBy(sql, flow, this.tables).some((column) => column.masked));
+    const masked = readsMasked(check.userSql, flow, this.tables);
     const engine = engineOf(this.context, flow);
     const columns = (await engine.describe(query)).map(({ name }) => ({ name, masked }));
     const located = await withOrigins(engine, flowOf(query, columns, [], flow.dialect), flow);
@@ -133,7 +134,8 @@ export class CheckRunner {
       check.isValidityCheck && quarantine ? Boolean(isWithinLimit) : check.threshold.allows(failed, total);
     for (const count of counts) {
       const advice = count.failed ? await adviceFor(engine, flow, count) : undefined;
-      this.record({ ...resultOf(count, isAllowed(count)), ...(advice ? { remedy: advice } : {}) }, scope);
+      const check = count.failed ? await withComparedValues(this.context, flow, count.check, this.tables) : count.check;
+      this.record({ ...resultOf({ ...count, check }, isAllowed(count)), ...(advice ? { remedy: advice } : {}) }, scope);
     }
 
     const byRow = failing.filter(({ test }) => test.form === "row");

@@ -4,11 +4,12 @@ import { absolute, compare, type Exact, exactText, multiply, parseExact, subtrac
 
 const HUNDRED: Exact = { units: 100n, scale: 0 };
 
-/** Describes the change if it is too large. It gives only a percentage, because the values may be classified. */
+/** Describes the change if it is too large. For classified values, it gives only the percentage. */
 export function describeExcessChange(
   before: Exact | undefined,
   after: Exact | undefined,
   limit: string,
+  isClassified: boolean,
 ): string | undefined {
   if (!before || !after) return before || after ? `${after ? "had no value" : "has no value now"}` : undefined;
   const [change, maximum] = [subtract(after, before), assertPresent(parseExact(limit.replace(/ ?%$/, "")))];
@@ -16,5 +17,8 @@ export function describeExcessChange(
   if (compare(multiply(absolute(change), HUNDRED), multiply(maximum, isShare ? absolute(before) : HUNDRED)) <= 0)
     return undefined;
   const share = Math.abs((100 * Number(exactText(change))) / Number(exactText(before)));
-  return `${change.units > 0n ? "rose" : "fell"} ${before.units ? `by ${Number(share.toPrecision(4))}%` : "from zero"}`;
+  const [verb, percentage] = [change.units > 0n ? "rose" : "fell", `${Number(share.toPrecision(4))}%`];
+  if (isClassified) return `${verb} ${before.units ? `by ${percentage}` : "from zero"}`;
+  const amount = `${exactText(absolute(change))}${before.units ? ` (${percentage})` : ""}`;
+  return `${verb} by ${amount}, from ${exactText(before)} to ${exactText(after)}`;
 }

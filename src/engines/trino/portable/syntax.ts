@@ -1,7 +1,8 @@
 // Refuses syntax that only DuckDB has. This works on tokens, because the syntax tree does not show most of it.
+
+import { type Token, tokensOf } from "../../../sql/tokens.js";
 import { mapByNames } from "./calls.js";
 import type { Refusal } from "./scope.js";
-import { type Token, tokensOf } from "./tokens.js";
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 
