@@ -32,7 +32,7 @@ export interface SourceFile {
   /** The file's name in reports. Default: the source's description. */
   name?: string;
   /** Default: by the extension. `copy` is UTF-8 CSV without a header, in which only an unquoted empty cell is null. */
-  format?: "csv" | "tsv" | "parquet" | "jsonl" | "json" | "xlsx" | "copy";
+  format?: "csv" | "tsv" | "fixed" | "parquet" | "jsonl" | "json" | "xlsx" | "copy";
 }
 
 /** Give exact numbers as text or bigint, and instants as text or Date. */
@@ -43,6 +43,8 @@ export type Snapshot = { columns?: SourceColumn[] } & (
   | { rows: Iterable<SourceRow> | AsyncIterable<SourceRow> }
   | {
       files: SourceFile[];
+      /** The names of files that matched too, but that a later one replaces. They are listed in the records. */
+      notPicked?: string[];
       /** Called after the last read. Throws if the files are no longer what they were. */
       assertUnchanged?(): void;
     }

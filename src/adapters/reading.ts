@@ -20,6 +20,7 @@ export class SourceData {
     readonly columns: readonly SourceColumn[] = [],
     /** Call this after the last read, to prove that the hashed bytes are the ones that were read. */
     readonly assertUnchanged: () => void = () => undefined,
+    readonly notPicked: readonly string[] = [],
   ) {}
 
   /** One SHA-256 for each file. The first call starts the hashing, which runs while the engine works. */
@@ -95,7 +96,8 @@ export async function sourceDataOf(
     name: file.name ?? name,
     bytes: statSync(file.path).size,
   }));
-  return new SourceData(files, snapshot.columns, "files" in snapshot ? snapshot.assertUnchanged : undefined);
+  const { assertUnchanged, notPicked } = "files" in snapshot ? snapshot : {};
+  return new SourceData(files, snapshot.columns, assertUnchanged, notPicked);
 }
 
 export function isLazy({ adapter }: Endpoint): boolean {

@@ -17,6 +17,9 @@ export const LIMITS = {
   jsonDepth: 100,
   /** The text of a JSON file outside its `rows`, which is held in memory. */
   envelopeBytes: 256 * MIB,
+  /** Uncompressed size of the members that are read from one zip archive. */
+  archiveBytes: 4096 * MIB,
+  archiveMembers: 100_000,
   /** Uncompressed size of a workbook. */
   workbookBytes: 1024 * MIB,
   /** Shared strings of a workbook, which are held in memory. */

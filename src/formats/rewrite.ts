@@ -2,7 +2,7 @@
 import { assertPresent } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
 import { count, number } from "../base/words.js";
-import { countDataRows, type Rows, rowsAboveFooter } from "../ingest/layout/footer.js";
+import { countDataRows, type Rows, rowsAboveFooter, rowText } from "../ingest/layout/footer.js";
 import type { Layout } from "../ingest/layout/layout.js";
 import { isBlankRow, padRow, type Row } from "../ingest/layout/rows.js";
 import { cellNames, rowTooLong, type Scan, type ScanRequest } from "../ingest/layout/scan.js";
@@ -14,13 +14,14 @@ export function scanOf(table: string, { headers, above }: Layout, delimiter: str
   return { table, fields: headers.map((name) => ({ name, type: TEXT })), cells: true, delimiter, firstRow: above + 1 };
 }
 
-interface RowProblem {
+export interface RowProblem {
   problem: string;
   remedy: string;
 }
 
 const QUOTES_REMEDY = "Put quotes around a value that holds the separator.";
-const PAD_REMEDY = "If the producer leaves off empty cells at the end of a row, add short_rows: pad to the input.";
+export const PAD_REMEDY =
+  "If the producer leaves off empty cells at the end of a row, add short_rows: pad to the input.";
 const FOOTER_REMEDY = "If the last rows are totals or notes, add footer or skip_footer to the input.";
 
 const REPEATED_HEADER: RowProblem = {
@@ -39,18 +40,34 @@ function problemWithRow(row: Row, { headers, width }: Layout): RowProblem | unde
   return isHeader ? REPEATED_HEADER : undefined;
 }
 
+/** How the records of a file become rows. */
+export interface RowShape {
+  /** The record's cells, without any that only follow a trailing separator. */
+  cellsOf(record: Row): Row;
+  /** Why the record is ragged, if it is. */
+  problemWith(record: Row): RowProblem | undefined;
+}
+
+function shapeOfCells(layout: Layout, { settings }: ScanRequest): RowShape {
+  const { headers, width } = layout;
+  return {
+    cellsOf: (row) => (width > headers.length && row.length === width ? row.slice(0, headers.length) : row),
+    problemWith: (row) => problemWithRow(settings.short_rows === "pad" ? padRow(row, width) : row, layout),
+  };
+}
+
 /** Blank and ragged rows are replaced with empty rows, so that the engine's row numbers match the spreadsheet's. */
 export async function rewrite(
   batches: AsyncIterable<Row[]>,
   layout: Layout,
   delimiter: string,
   request: ScanRequest,
+  { cellsOf, problemWith } = shapeOfCells(layout, request),
 ): Promise<Scan> {
-  const { headers, width, above, leftOut, sample } = layout;
+  const { headers, above, leftOut, sample } = layout;
   const regular = new CsvFile(request.scratchFile("csv"));
   const ragged = new CsvFile(request.scratchFile("csv"));
   const empty: Row = headers.map(() => "");
-  const pads = request.settings.short_rows === "pad";
   let first: RowProblem | undefined;
   let last: Row | undefined;
   let next = above + 1;
@@ -62,8 +79,7 @@ export async function rewrite(
     const positions = held.positions.splice(0, amount);
     for (const [index, row] of held.rows.splice(0, amount).entries()) {
       const position = assertPresent(positions[index]);
-      const cells = pads ? padRow(row, width) : row;
-      const rowProblem = problemWithRow(cells, layout);
+      const rowProblem = problemWith(row);
       if (rowProblem === REPEATED_HEADER && request.settings.repeated_header === "skip") {
         counts.headers++;
         continue;
@@ -75,7 +91,7 @@ export async function rewrite(
         counts.ragged++;
         regular.add(empty);
         bytes = ragged.add([String(position), row.join(delimiter)]);
-      } else bytes = regular.add(width > headers.length ? cells.slice(0, headers.length) : cells);
+      } else bytes = regular.add(padRow(cellsOf(row), headers.length));
       if (bytes > LIMITS.recordBytes) throw rowTooLong(position);
       last = rowProblem ? undefined : row;
       counts.rows++;
@@ -100,14 +116,17 @@ export async function rewrite(
 
   const table = regular.table(cellNames(headers.length));
   const tableRows = next - above - 1;
-  const columnsOf = (row: Row): Row => (row.length === width ? row.slice(0, headers.length) : row);
-  const footer = held.rows.map((row, index) => ({ row: assertPresent(held.positions[index]), cells: columnsOf(row) }));
+  const footer = held.rows.map((row, index) => ({
+    row: assertPresent(held.positions[index]),
+    cells: cellsOf(row),
+    line: rowText(row, delimiter),
+  }));
   const tally: Tally = {
     rows: counts.rows,
     ragged: counts.ragged,
     tableRows,
     leftOut: { titles: leftOut.titles + counts.headers, blank: leftOut.blank + counts.blank, footer: footer.length },
-    ending: { table, sample, footer, last: last && { row: next - 1, cells: columnsOf(last), index: tableRows - 1 } },
+    ending: { table, sample, footer, last: last && { row: next - 1, cells: cellsOf(last), index: tableRows - 1 } },
   };
   const scan: Scan = { ...scanOf(table, layout, delimiter), tally: () => tally };
   if (first) scan.ragged = { table: ragged.table(["row", "line"]), ...first };

@@ -1,6 +1,6 @@
 // Reads a CSV or JSON file as text.
 import { isAscii } from "node:buffer";
-import { createReadStream, createWriteStream } from "node:fs";
+import { closeSync, createReadStream, createWriteStream, fstatSync, openSync, readSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { CHUNK_BYTES, chunksOf } from "../base/hash.js";
 import { type ScanRequest, UnreadableFile } from "../ingest/layout/scan.js";
@@ -52,6 +52,17 @@ export async function checkTextFile(request: ScanRequest, remedyIfEmpty: string)
     return bytes;
   }
   throw new UnreadableFile("is empty: it has no bytes", remedyIfEmpty);
+}
+
+export function endsWithLineEnd(path: string): boolean {
+  const [file, end] = [openSync(path, "r"), Buffer.alloc(4)];
+  try {
+    const length = readSync(file, end, 0, end.length, Math.max(0, fstatSync(file).size - end.length));
+    // In little-endian UTF-16 and UTF-32, zero bytes follow the line end's own byte.
+    return /[\r\n]\0*$/.test(end.toString("latin1", 0, length));
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** Copies the file to UTF-8, which the engine can read directly. Undefined if the file has invalid bytes. */

@@ -1,6 +1,6 @@
 // Builds the queries that map one file's cells to the input's columns, and convert those to their types.
 import { assertPresent } from "../base/errors.js";
-import { identifier } from "../base/quote.js";
+import { identifier, literal } from "../base/quote.js";
 import { foldName } from "../base/words.js";
 import { isBlank } from "../compile/convert.js";
 import { type Flow, flowOf } from "../compile/flow.js";
@@ -38,10 +38,15 @@ function blankCase({ cells, fields, settled }: Scan): string | undefined {
 }
 
 /**
- * Selects the file's unconverted values under the input's column names. A column that the file lacks is null. BLANK is
- * left out if it would always be false, unless the rows `areAppended` to those of other files.
+ * Selects the file's unconverted values under the input's column names. A column that the file lacks is null, unless
+ * its path gives a value. BLANK is left out if it would always be false, unless the rows `areAppended` to those
+ * of other files.
  */
-export function rawRows({ scan, columns: named }: OpenFile, columns: readonly Column[], areAppended = false): RawRows {
+export function rawRows(
+  { scan, columns: named, fromPath }: OpenFile,
+  columns: readonly Column[],
+  areAppended = false,
+): RawRows {
   const positions = new Map(named.map(({ name }, index) => [foldName(name), index]));
   const types: string[] = [];
   const settled: boolean[] = [];
@@ -51,9 +56,9 @@ export function rawRows({ scan, columns: named }: OpenFile, columns: readonly Co
     const ifAbsent = targetOf(column) ? TEXT : column.type;
     types.push(position === undefined ? ifAbsent : assertPresent(scan.fields[position]).type);
     settled.push(Boolean(scan.settled?.[position ?? -1]));
-    selected.push(
-      `${position === undefined ? `cast(null as ${ifAbsent})` : `c${position}`} as ${identifier(column.name)}`,
-    );
+    const value = column.expected && fromPath?.get(column.expected);
+    const ifNoCell = `cast(${value ? literal(value) : "null"} as ${ifAbsent})`;
+    selected.push(`${position === undefined ? ifNoCell : `c${position}`} as ${identifier(column.name)}`);
   }
   const guard = scan.fallback?.when && `when ${scan.fallback.when} then error('irregular')`;
   const cases = [guard, blankCase(scan)].filter(Boolean).join(" ");

@@ -1,26 +1,26 @@
 // Reads the files of one input into one typed table.
 import { assertPresent } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
-import { byName, foldName } from "../base/words.js";
 import { from, ORIGIN, type StoredFlow } from "../compile/flow.js";
 import type { Engine } from "../engines/engine.js";
 import { withoutColumn, withRejections } from "../engines/materialise.js";
 import type { Origins } from "../engines/origins.js";
-import { scanFile } from "../formats/formats.js";
 import type { DataInput } from "../spec/definitions.js";
 import type { LocatedFile } from "../storage/local/locate.js";
 import { checkFooter, type EndingCheck, endsInTotals } from "./ending.js";
+import { countsByFile, type FileCounts } from "./file-counts.js";
 import { BLANK, retypingsOf } from "./file-rows.js";
 import { type CombinedRows, rowCountMismatch, TableBuilder } from "./gather.js";
 import { type ExpectedColumn, styleOf, withSourceTypes } from "./layout/expectation.js";
-import { nameColumns } from "./layout/headers.js";
+import type { Row } from "./layout/rows.js";
 import { type ScanRequest, UnreadableFile } from "./layout/scan.js";
-import type { LeftOut, Tally } from "./layout/tally.js";
+import type { Tally } from "./layout/tally.js";
+import { type OpenContext, openFile, partsOf } from "./open-file.js";
+import { fileNameOf } from "./path-columns.js";
 import { type Column, type OpenFile, unionColumns } from "./unite.js";
 
-export interface LoadContext extends Pick<ScanRequest, "engine" | "scratchFile" | "signal" | "columns"> {
+export interface LoadContext extends OpenContext {
   origins: Origins;
-  timezone: string;
 }
 
 /** A file that could not be read, completely or in part. */
@@ -44,11 +44,14 @@ export interface Loaded {
   headers?: string[][];
   /** The row counts of each file. Set only if all files were read. */
   counts?: FileCounts[];
+  /** The footer rows of all the files. Set only if all files were read. */
+  footer?: FooterRow[];
 }
 
-export interface FileCounts {
-  rows: number;
-  left_out: LeftOut;
+export interface FooterRow {
+  fileName: string;
+  line: string;
+  cells: Row;
 }
 
 interface ReadFile {
@@ -126,30 +129,6 @@ async function withoutBlanks(
   return { ...kept, ...withoutColumn(kept, BLANK) };
 }
 
-async function openFile(
-  file: LocatedFile,
-  input: DataInput,
-  wanted: readonly ExpectedColumn[],
-  reading: LoadContext,
-): Promise<OpenFile> {
-  const { settings } = input;
-  const scan = await scanFile({ ...reading, path: file.path, format: file.format, settings, wanted });
-  const headers = scan.fields.map(({ name }) => name);
-  const headerRow = scan.cells ? scan.firstRow - 1 : undefined;
-  const columns = nameColumns(headers, wanted, settings.extra === "ignore", headerRow);
-  const known = byName(wanted);
-  const targets = columns.map(({ name, isWanted }) => {
-    if (!isWanted && settings.extra === "ignore") return undefined;
-    const column = isWanted ? known.get(foldName(name)) : undefined;
-    return {
-      type: column?.type ?? ({ kind: "string" } as const),
-      style: styleOf(input, column, true, reading.timezone),
-      isNullable: Boolean(column?.type && !column.inEveryFile),
-    };
-  });
-  return { file, scan: (await scan.typed?.(targets)) ?? scan, columns, targets };
-}
-
 export async function loadFiles(
   files: readonly LocatedFile[],
   input: DataInput,
@@ -160,17 +139,24 @@ export async function loadFiles(
   const faults: FileProblem[] = [];
   const mismatches: string[] = [];
   const opened: OpenFile[] = [];
-  for (const file of files) {
-    try {
-      opened.push(await openFile(file, input, expected, reading));
-    } catch (error) {
+  const orFault = <T>(work: Promise<T[]>, file: { name: string }): Promise<T[]> =>
+    work.catch((error: unknown) => {
       faults.push(faultOf(error, file, origins));
-    }
+      return [];
+    });
+  for (const delivered of files) {
+    for (const file of await orFault(partsOf(delivered, input, reading), delivered))
+      opened.push(
+        ...(await orFault(
+          openFile(file, input, expected, reading).then((open) => [open]),
+          file,
+        )),
+      );
   }
   const columns = unionColumns(opened, expected, input.settings.extra === "ignore", mismatches);
   if (mismatches.length) return { faults, mismatches };
 
-  const isGlob = files.length > 1;
+  const isGlob = files.length > 1 || opened.length > 1;
   const builder = new TableBuilder(
     engine,
     columns,
@@ -208,7 +194,7 @@ export async function loadFiles(
   // Each file's table was counted as it was read. This also covers the blank rows, which were dropped since.
   const counted = read.reduce((sum, { tally }) => sum + tally.rows - tally.ragged, 0);
   if (flow.rows !== counted) {
-    const name = isGlob ? `The input of ${files.length} files` : assertPresent(files[0]).name;
+    const name = isGlob ? `The input of ${opened.length} files` : assertPresent(files[0]).name;
     return { faults: [...faults, faultOf(rowCountMismatch(counted, flow.rows), { name }, origins)], mismatches };
   }
   return {
@@ -216,7 +202,10 @@ export async function loadFiles(
     faults,
     mismatches,
     headers: opened.map((open) => open.columns.map(({ name }) => name)),
-    counts: read.map(({ tally: { rows, leftOut } }) => ({ rows, left_out: leftOut })),
+    counts: countsByFile(read),
+    footer: read.flatMap(({ open, tally }) =>
+      (tally.ending?.footer ?? []).map((row) => ({ ...row, fileName: fileNameOf(open.file) })),
+    ),
   };
 }
 

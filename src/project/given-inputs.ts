@@ -44,7 +44,12 @@ export function mayHaveOlderContract({ release, version }: ProductInput): boolea
 }
 
 export function fileInput(input: Omit<DataInput, "kind" | "from" | "settings">, settings: FileInputSpec): DataInput {
-  return { ...input, kind: "data", from: new Endpoint(BUILT_IN, "source", { file: settings.file }), settings };
+  return {
+    ...input,
+    kind: "data",
+    from: new Endpoint(BUILT_IN, "source", { file: settings.file, pick: settings.pick }),
+    settings,
+  };
 }
 
 /** A given file is read with the input's settings. Inline rows ignore the settings that describe a file's format. */

@@ -100,10 +100,20 @@ export interface Contract {
   at: Place;
 }
 
+/** Counted from 0. `end` is the position after the last character. */
+export interface CharacterSpan {
+  start: number;
+  end: number;
+}
+
 export interface InputColumn {
   name: string;
   type: ColumnType;
   header?: string | number;
+  /** In a fixed-width file, the column's characters in a line. */
+  span?: CharacterSpan;
+  /** The value does not come from a cell. */
+  from?: "file_name" | "folder";
   format?: string;
   timezone?: string;
   at: Place;
@@ -127,6 +137,8 @@ export interface DataInput extends InputPort {
   from: Endpoint<"source">;
   settings: ReadingSpec;
   columns: InputColumn[];
+  /** Rules can read the table `footer`. This stays set when a test replaces the file with rows. */
+  hasFooter?: boolean;
   /** In a test: the product whose input these rows replace. */
   replacesProduct?: string;
 }

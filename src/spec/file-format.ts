@@ -1,6 +1,8 @@
 import type { FileFormat, ReadingSpec } from "./definitions.js";
 
-const EXTENSIONS = new Map<string, FileFormat>([
+type FormatWithExtension = Exclude<FileFormat, "fixed">;
+
+const EXTENSIONS = new Map<string, FormatWithExtension>([
   ["csv", "csv"],
   ["txt", "csv"],
   ["psv", "csv"],
@@ -19,13 +21,17 @@ export function isGzip(path: string): boolean {
   return /\.gz$/i.test(path);
 }
 
-export function formatOf(path: string): FileFormat | undefined {
+export function isZip(path: string): boolean {
+  return /\.zip$/i.test(path);
+}
+
+export function formatOf(path: string): FormatWithExtension | undefined {
   return EXTENSIONS.get(/\.(\w+)$/.exec(path.replace(/\.gz$/i, ""))?.[1]?.toLowerCase() ?? "");
 }
 
 /** Undefined if the input is not a file, or if its extension is unknown. */
-export function formatOfInput({ format, file = "" }: ReadingSpec): FileFormat | undefined {
-  return format ?? formatOf(file);
+export function formatOfInput({ format, file = "", member = "" }: ReadingSpec): FileFormat | undefined {
+  return format ?? formatOf(member) ?? formatOf(file.replace(/\.zip$/i, ""));
 }
 
 export function isDelimited(format: FileFormat | undefined): boolean {

@@ -37,7 +37,7 @@ const ENDPOINTS: [path: RegExp, filled: Placeholder[]][] = [
 /** An input's adapter gets its settings filled in, except those that say how to read the rows. */
 function isFilledSetting(adapters: Adapters, name: string, key: string, isInput: boolean): boolean {
   if (name === "product" || (READING_KEYS as readonly string[]).includes(key)) return false;
-  return !isInput || !hasFileSettings(adapters.get(name)) || key === name;
+  return !isInput || !hasFileSettings(adapters.get(name)) || [name, "member", "ready"].includes(key);
 }
 
 /** Matches the `-c` in `[sh, -c, "..."]`. In the script after it, the shell fills in the variables. */

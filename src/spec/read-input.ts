@@ -1,34 +1,32 @@
 import type { Adapters } from "../adapters/protocol.js";
-import { findNamed, list } from "../base/words.js";
-import type { ColumnType } from "../types/column-type.js";
-import type { Contract, FileFormat, Input, InputColumn, ReadingSpec } from "./definitions.js";
+import { list } from "../base/words.js";
+import type { Contract, FileFormat, Input, ReadingSpec } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { adapterNameIn, Endpoint, hasFileSettings, READING_KEYS } from "./endpoint.js";
-import { delimiterOf, formatOf } from "./file-format.js";
-import { checkNewColumns, readZone } from "./names.js";
-
+import { delimiterOf, formatOfInput, isZip } from "./file-format.js";
 import type { Place } from "./place.js";
-import { checkColumnCount, readType } from "./read-contract.js";
+import { readColumns } from "./read-input-columns.js";
 import type { FileInputSpec, InputSpec } from "./schema/input.js";
 
 const SHEETS: FileFormat[] = ["csv", "tsv", "xlsx"];
+const LINES: FileFormat[] = [...SHEETS, "fixed"];
 
 /** Settings that apply only to some formats. */
 const FORMATS_BY_SETTING: Partial<Record<keyof FileInputSpec, FileFormat[]>> = {
   sheet: ["xlsx"],
   rows: ["json"],
-  short_rows: ["csv", "tsv"],
+  short_rows: ["csv", "tsv", "fixed"],
   delimiter: ["csv", "tsv"],
-  encoding: ["csv", "tsv", "jsonl", "json"],
-  skip: SHEETS,
-  skip_footer: SHEETS,
-  footer: SHEETS,
-  check_totals: SHEETS,
+  encoding: ["csv", "tsv", "fixed", "jsonl", "json"],
+  skip: LINES,
+  skip_footer: LINES,
+  footer: LINES,
+  check_totals: LINES,
   trailing_delimiter: ["csv", "tsv"],
-  header: SHEETS,
+  header: LINES,
   header_rows: SHEETS,
   repeated_header: SHEETS,
-  trim: SHEETS,
+  trim: LINES,
 };
 
 export function checkFormatSettings(
@@ -62,17 +60,28 @@ function checkFooter({ footer, skip_footer }: FileInputSpec, at: Place, diagnost
   }
 }
 
+function checkChoiceOfFile({ file, pick, member }: FileInputSpec, at: Place, diagnostics: Diagnostics): void {
+  // A variable may hold a glob, or the extension.
+  if (pick && !/\*|\$\{/.test(file)) {
+    const remedy = "Put * in the path where the files' names differ, or remove pick.";
+    diagnostics.report("unused-setting", at.get("pick").label, "pick chooses among the files of a glob.", remedy);
+  }
+  if (member && !isZip(file) && !/[*}]$/.test(file))
+    diagnostics.report("unused-setting", at.get("member").label, "member is for .zip files.", "Remove it.");
+}
+
 function checkSettings(spec: FileInputSpec, at: Place, diagnostics: Diagnostics): void {
-  const format = spec.format ?? formatOf(spec.file);
+  const format = formatOfInput(spec);
   if (format) checkFormatSettings(spec, format, FORMATS_BY_SETTING, at, diagnostics);
-  else if (!spec.file.endsWith("*")) {
+  else if (!spec.file.endsWith("*") && !isZip(spec.file)) {
     const remedy = /\.(xls|ods|numbers)$/i.test(spec.file)
       ? "Save the workbook as .xlsx or .csv."
-      : "Add format: csv, tsv, parquet, jsonl, json or xlsx.";
+      : "Add format: csv, tsv, fixed, parquet, jsonl, json or xlsx.";
     const message = "The file's extension does not identify its format.";
     diagnostics.report("unknown-file-format", at.get("file"), message, remedy);
   }
   checkFooter(spec, at, diagnostics);
+  checkChoiceOfFile(spec, at, diagnostics);
   if (spec.thousands && spec.thousands === spec.decimal) {
     const remedy = "Use a different mark for each.";
     diagnostics.report("conflicting-settings", at.get("thousands"), "thousands and decimal are the same mark.", remedy);
@@ -80,56 +89,20 @@ function checkSettings(spec: FileInputSpec, at: Place, diagnostics: Diagnostics)
   if (spec.delimiter && Buffer.byteLength(delimiterOf(spec.delimiter)) > 4) {
     diagnostics.report("invalid-value", at.get("delimiter"), "The delimiter is too long.", "Use one character.");
   }
-  if (spec.header === false && !Object.keys(spec.columns ?? {}).length) {
+  if (format === "fixed" && spec.header) {
+    const remedy = "Remove header. To leave out a line of names, add skip: 1.";
+    diagnostics.report("conflicting-settings", at.get("header"), "A fixed-width file has no header.", remedy);
+  }
+  if (
+    format === "fixed" &&
+    !Object.values(spec.columns ?? {}).some((entry) => typeof entry === "string" || !entry.from)
+  ) {
+    const remedy = "List them under columns, as in id: { at: 1-5 }.";
+    diagnostics.report("missing-key", at.get("format"), "Nothing says where the file's columns are.", remedy);
+  } else if (spec.header === false && !Object.keys(spec.columns ?? {}).length) {
     const remedy = "List the file's columns, in order, under columns.";
     diagnostics.report("missing-key", at.get("header"), "Without a header, nothing names the file's columns.", remedy);
   }
-}
-
-/** The type of a column that gives none. Undefined if the contract's type is wrong, which has been reported. */
-function inheritedType(name: string, contracts: readonly (Contract | undefined)[]): ColumnType | undefined {
-  for (const contract of contracts) {
-    if (!contract || contract.untyped.includes(name)) return undefined;
-    const column = findNamed(contract.columns, name);
-    if (column) return column.type;
-  }
-  return { kind: "string" };
-}
-
-function readColumns(
-  spec: ReadingSpec,
-  contracts: readonly (Contract | undefined)[],
-  at: Place,
-  diagnostics: Diagnostics,
-): InputColumn[] {
-  const entries = spec.columns ? at.ordered(spec.columns) : [];
-  if (spec.columns) checkColumnCount(at, diagnostics);
-  checkNewColumns(
-    entries.map(([name, , place]) => ({ name, at: place.label })),
-    diagnostics,
-  );
-  return entries.flatMap(([name, entry, place]) => {
-    const { header, format, timezone, ...column } = typeof entry === "string" ? { type: entry } : entry;
-    const type =
-      column.type === undefined
-        ? inheritedType(name, contracts)
-        : readType(column.type, place.get("type"), diagnostics);
-    if (!type) return [];
-    if (format && !["date", "time", "timestamp"].includes(type.kind)) {
-      const message = "format is for dates, times and timestamps.";
-      diagnostics.report(
-        "unused-setting",
-        place.get("format").label,
-        message,
-        "Remove it, or give the column such a type.",
-      );
-    }
-    if (typeof header === "string" && spec.header === false) {
-      const message = "This file has no header to find the name in.";
-      diagnostics.report("conflicting-settings", place.get("header"), message, "Give the column's position.");
-    }
-    return { name, type, header, format, timezone: readZone(timezone, place.get("timezone"), diagnostics), at: place };
-  });
 }
 
 /** `contract` is the input's own, and `output` the product's. */
@@ -146,12 +119,14 @@ export function readInput(
   from.check(at, ["business_date"], diagnostics);
   const isFile = hasFileSettings(from.adapter) && "file" in spec;
   if (isFile) checkSettings(spec, at, diagnostics);
-  const settings: ReadingSpec = isFile ? spec : Object.fromEntries(READING_KEYS.map((key) => [key, from.spec[key]]));
+  const given: ReadingSpec = isFile ? spec : Object.fromEntries(READING_KEYS.map((key) => [key, from.spec[key]]));
+  const settings = given.format === "fixed" ? { ...given, header: false } : given;
   return {
     kind: "data",
     name,
     from,
     settings,
+    hasFooter: Boolean(settings.footer || settings.skip_footer),
     columns: readColumns(settings, contract ? [contract, output] : [output], at.get("columns"), diagnostics),
     contract,
     at,

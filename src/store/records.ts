@@ -33,11 +33,21 @@ export interface FileEvidence {
   /** The number of data rows. Like `left_out`, it is absent if the input could not be read, and in older records. */
   rows?: number;
   left_out?: { titles: number; blank: number; footer: number };
+  /** Whether its text ends with a line end. Absent for a format that is not made of lines. */
+  line_end?: boolean;
+  /** For a zip archive, the members that were read. */
+  members?: string[];
+}
+
+/** The files that `pick` passed over. `paths` has the last 100 of them. */
+export interface NotPicked {
+  count: number;
+  paths: string[];
 }
 
 export type InputEvidence = { name: string } & (
   | { product: string; release?: string; manifest_sha256?: string }
-  | { files: FileEvidence[]; swapped?: true }
+  | { files: FileEvidence[]; swapped?: true; not_picked?: NotPicked }
   | { table: string; snapshot: string | null }
 );
 

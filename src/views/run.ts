@@ -71,7 +71,11 @@ function leftOutLines({ inputs }: ProductReport): string[] {
   return inputs.flatMap((input) => {
     const files = "files" in input ? input.files.filter((file) => leftOutText([file])) : [];
     const where = files.length > 1 ? count(files.length, "file") : files[0]?.path;
-    return where ? dim(`left out ${leftOutText(files)} of ${where}`) : [];
+    const picked =
+      "files" in input &&
+      input.not_picked &&
+      `picked ${input.files[0]?.path} from ${count(input.not_picked.count + 1, "file")}`;
+    return [picked, where && `left out ${leftOutText(files)} of ${where}`].flatMap((line) => (line ? dim(line) : []));
   });
 }
 

@@ -14,7 +14,7 @@ function describe({ file }: { file: string }, { root }: { root: string }): Descr
 const source: Source<FileInputSpec> = {
   schema: fileSource,
   describe,
-  read: ({ file }, { root }) => new FoundFiles(root, root, file).snapshot(),
+  read: (settings, { root }) => new FoundFiles(root, root, settings.file, settings).snapshot(),
 };
 
 const target: Target<FileTargetSpec> = {

@@ -28,20 +28,24 @@ function serverFor({ id, contract }: Product, source: DataInput): Server {
     const java = read.kind === type.kind && javaFormatOf(String(input?.format ?? common[type.kind] ?? ""));
     if (input?.timezone && read.kind === "timestamp" && type.kind === "timestamp") zones.set(name, input.timezone);
     // An import declares every column that has a format, which would move a column that is read by position.
-    if (java && (input || settings.header !== false) && (input || !source.contract)) formats.set(name, java);
+    if (java && (input || source.settings.header !== false) && (input || !source.contract)) formats.set(name, java);
   }
-  const columns = source.columns.map(({ name, type, header, format: written, timezone }): [string, Fields] => {
-    const column = findNamed(contract.columns, name);
-    const isTypeInContract = column && typeName(column.type) === typeName(type);
-    const isFormatInContract = column && formats.has(column.name);
-    const entry = {
-      type: isTypeInContract ? undefined : typeName(type),
-      header,
-      format: isFormatInContract ? undefined : written,
-      timezone: column && zones.has(column.name) ? undefined : timezone,
-    };
-    return [column?.name ?? name, entry];
-  });
+  const columns = source.columns.map(
+    ({ name, type, header, span, from, format: written, timezone }): [string, Fields] => {
+      const column = findNamed(contract.columns, name);
+      const isTypeInContract = column && typeName(column.type) === typeName(type);
+      const isFormatInContract = column && formats.has(column.name);
+      const entry = {
+        type: isTypeInContract ? undefined : typeName(type),
+        header,
+        at: span && `${span.start + 1}-${span.end}`,
+        from,
+        format: isFormatInContract ? undefined : written,
+        timezone: column && zones.has(column.name) ? undefined : timezone,
+      };
+      return [column?.name ?? name, entry];
+    },
+  );
   const withoutFormat = [...contract.columns, ...source.columns, ...(source.contract?.columns ?? [])].filter(
     ({ name }) => !formats.has(name),
   );

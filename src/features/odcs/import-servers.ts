@@ -45,7 +45,7 @@ function sourceOf(table: DraftTable, server: Element, exported: Fields): Fields 
   const file = server.text("path")?.replace(TABLE_PLACEHOLDER, () => table.names.at(-1) ?? "");
   if (!file) throw new Untranslatable(`The server ${server.name} has no path.`);
   const written = server.text("format")?.toLowerCase() ?? BY_EXTENSION;
-  const format = written === BY_EXTENSION ? formatOf(file) : formatOf(`.${written}`);
+  const format = written === BY_EXTENSION ? formatOf(file) : written === "fixed" ? written : formatOf(`.${written}`);
   if (!format && written !== BY_EXTENSION) throw new Untranslatable(`Files of the format ${written} cannot be read.`);
   // The CSV import of datacontract-cli writes it as a custom property.
   const delimiter = isDelimited(format) && (server.text("delimiter") ?? server.peekCustom("delimiter")?.typed);

@@ -3,6 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { identifier } from "../../base/quote.js";
 import { Graph } from "../../graph/graph.js";
+import { columnsRead } from "../../ingest/columns-read.js";
 import { findColumns } from "../../ingest/layout/headers.js";
 import {
   fileInput,
@@ -17,7 +18,6 @@ import { adapterNameIn } from "../../spec/endpoint.js";
 import { formatOf, isGzip } from "../../spec/file-format.js";
 import type { Given, InlineRows, ProductTest } from "../../spec/read-test.js";
 import type { Scratch } from "../../storage/local/scratch.js";
-import { columnsRead } from "./input-columns.js";
 
 /** Every value is written as a JSON string, which keeps its exact text and keeps an empty string distinct from null. */
 function fileOf({ columns, values }: InlineRows, read: readonly string[]): [extension: string, text: string] {

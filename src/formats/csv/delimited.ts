@@ -7,11 +7,10 @@ import { isBlankRow, type Row } from "../../ingest/layout/rows.js";
 import { type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { delimiterOf, formatOfInput, isUtf8Name } from "../../spec/file-format.js";
 import { rewrite } from "../rewrite.js";
-import { Undecodable } from "../text.js";
-import { checkTextFile, copyToUtf8, ENCODING_REMEDY, readText } from "../text-file.js";
+import { checkTextFile, copyToUtf8, readText } from "../text-file.js";
 import { directFile, directScan } from "./direct.js";
+import { records, strictRecords } from "./file-records.js";
 import { fastTypedScan } from "./plain-rows.js";
-import { recordsOf } from "./records.js";
 
 /** `1,12,50,` under `id,amount,note` may end in a separator, or hold the amount 12,50 and no note. */
 export class TrailingDelimiter extends UnreadableFile {
@@ -22,26 +21,6 @@ export class TrailingDelimiter extends UnreadableFile {
       row,
     );
   }
-}
-
-export function records(
-  { path, settings, signal }: ScanRequest,
-  delimiter: string,
-  fatal: boolean,
-  maxRows?: number,
-): AsyncGenerator<Row[]> {
-  return recordsOf(readText(path, settings.encoding, fatal, signal), delimiter, maxRows);
-}
-
-async function undecodable(request: ScanRequest, delimiter: string): Promise<UnreadableFile> {
-  const message = `has bytes that are not ${request.settings.encoding ?? "UTF-8"}`;
-  let position = 0;
-  for await (const batch of records(request, delimiter, false)) {
-    const index = batch.findIndex((row) => row.some((cell) => cell.includes("\ufffd")));
-    if (index !== -1) return new UnreadableFile(message, ENCODING_REMEDY, position + index + 1);
-    position += batch.length;
-  }
-  return new UnreadableFile(message, ENCODING_REMEDY);
 }
 
 /** The separators to try. The first wins a tie, as in a file with one column. */
@@ -119,12 +98,8 @@ async function findDialect(request: ScanRequest, start: string): Promise<Dialect
   return best;
 }
 
-async function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): Promise<Scan> {
-  try {
-    return await rewrite(records(request, delimiter, true), layout, delimiter, request);
-  } catch (error) {
-    throw error instanceof Undecodable ? await undecodable(request, delimiter) : error;
-  }
+function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): Promise<Scan> {
+  return rewrite(strictRecords(request, delimiter), layout, delimiter, request);
 }
 
 export async function scanDelimited(request: ScanRequest): Promise<Scan> {

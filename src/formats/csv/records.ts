@@ -100,13 +100,13 @@ async function* withEnd(pieces: AsyncIterable<string>): AsyncGenerator<[text: st
   yield ["", true];
 }
 
-/** The first `maxRows` rows, in batches. */
+/** The first `maxRows` rows, in batches. Without a `delimiter`, each line is one cell, and quotes are text. */
 export async function* recordsOf(
   pieces: AsyncIterable<string>,
-  delimiter: string,
+  delimiter: string | undefined,
   maxRows = Infinity,
 ): AsyncGenerator<Row[]> {
-  const patterns = patternsFor(delimiter);
+  const patterns = delimiter && patternsFor(delimiter);
   let rest = "";
   let searched = 0;
   let count = 0;
@@ -119,10 +119,11 @@ export async function* recordsOf(
     if (zeros !== -1) rest = rest.slice(0, zeros + 1);
     else if (isLast && rest && !/[\r\n]/.test(rest.slice(-1))) rest += "\n";
     const wanted = maxRows - count;
-    const cut = rest.includes('"')
-      ? splitLines(rest, patterns, isLast, wanted)
-      : splitUnquotedLines(rest, isLast, wanted);
-    if (cut.lines.length) yield cellsOf(cut.lines, delimiter);
+    const cut =
+      patterns && rest.includes('"')
+        ? splitLines(rest, patterns, isLast, wanted)
+        : splitUnquotedLines(rest, isLast, wanted);
+    if (cut.lines.length) yield delimiter ? cellsOf(cut.lines, delimiter) : cut.lines.map((line) => [line]);
     rest = cut.rest;
     searched = rest.length;
     count += cut.lines.length;

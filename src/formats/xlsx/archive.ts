@@ -1,7 +1,4 @@
 // A workbook is a zip file of XML parts. This streams a part's elements, within the limits.
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { crc32, createInflateRaw } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { decodeXML } from "entities/decode";
 import { Parser } from "saxen";
@@ -10,6 +7,7 @@ import { chunksOf } from "../../base/hash.js";
 import { LIMITS, mebibytes } from "../../base/limits.js";
 import { UnreadableFile } from "../../ingest/layout/scan.js";
 import { chunkDecoder, type Decode } from "../text.js";
+import { unpackEntry } from "../zip/entry.js";
 
 export type Attributes = Record<string, string | undefined>;
 
@@ -106,27 +104,6 @@ export class Archive {
     return this.entries.has(part.toLowerCase());
   }
 
-  /** The zip library's own streams leave the checksum unchecked, and crash if one is dropped while another reads. */
-  async *#unpacked(entry: Entry): AsyncGenerator<Buffer> {
-    if (!entry.canDecodeFileData()) throw damaged();
-    if (!entry.compressedSize) return;
-    const { fileDataStart: start } = await this.zip.readLocalFileHeaderPromise(entry, { minimal: true });
-    const packed = createReadStream(this.path, { start, end: start + entry.compressedSize - 1 });
-    // A failure of either stream comes out of the loop below.
-    const plain = entry.compressionMethod
-      ? pipeline(packed, createInflateRaw({ chunkSize: 1 << 17 }), () => {})
-      : packed;
-    let [size, checksum] = [0, 0];
-    for await (const bytes of plain as AsyncIterable<Buffer>) {
-      size += bytes.length;
-      // The declared sizes were checked against the limit, so the real size must not exceed them.
-      if (size > entry.uncompressedSize) throw damaged();
-      checksum = crc32(bytes, checksum);
-      yield bytes;
-    }
-    if (checksum !== entry.crc32) throw damaged();
-  }
-
   /** Pauses after each piece of the part, so that the caller can pass on what it has gathered, or stop. */
   async *stream(part: string, handler: XmlHandler): AsyncGenerator<void> {
     const entry = this.entries.get(part.toLowerCase());
@@ -137,7 +114,7 @@ export class Archive {
     });
     let decode: Decode | undefined;
     try {
-      for await (const bytes of this.#unpacked(entry)) {
+      for await (const bytes of unpackEntry(this.path, this.zip, entry)) {
         this.signal?.throwIfAborted();
         decode ??= await chunkDecoder(getBOMEncoding(bytes) ?? "utf-8");
         sinceTag += bytes.length;

@@ -16,6 +16,8 @@ export interface ExpectedColumn extends WantedColumn {
   /** The recipe gives it a new value, so a value that already has a type need not fit `type` yet. */
   recomputed: boolean;
   masked: boolean;
+  /** The recipe reads the column and does not create it. Set only where a folder's name could give its value. */
+  isUsed?: boolean;
   format?: string;
   timezone?: string;
 }
@@ -70,10 +72,14 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
     expected.set(key, { required: false, declared: false, ...facts, name, inEveryFile, recomputed, timezone, masked });
   };
   const byPosition = input.settings.header === false;
-  for (const [index, { name, type, header, format, timezone }] of input.columns.entries()) {
+  let position = 0;
+  for (const { name, type, header, span, from, format, timezone } of input.columns) {
+    if (!from) position++;
     add(name, {
       type,
-      header: header ?? (byPosition ? index + 1 : undefined),
+      header: header ?? (byPosition && !from ? position : undefined),
+      span,
+      from,
       format,
       timezone,
       required: true,

@@ -41,7 +41,8 @@ export function findColumns(headers: readonly string[], wanted: readonly WantedC
   for (const required of [true, false]) {
     for (const keyOf of COMPARISONS) {
       const unmatched = wanted.filter(
-        (column) => column.required === required && !found.has(column) && typeof column.header !== "number",
+        (column) =>
+          column.required === required && !column.from && !found.has(column) && typeof column.header !== "number",
       );
       if (!unmatched.length) break;
       const positions = new Map<string, number[]>();
@@ -93,7 +94,9 @@ export function nameColumns(
     names.set(positions[0] ?? 0, name);
   }
   const used = new Set(
-    [...names.values(), ...wanted.flatMap(({ name, header }) => (header === undefined ? [] : name))].map(foldName),
+    [...names.values(), ...wanted.flatMap(({ name, header, from }) => (header === undefined && !from ? [] : name))].map(
+      foldName,
+    ),
   );
   const byPosition = new Set(wanted.flatMap(({ header }) => (typeof header === "number" ? header - 1 : [])));
   const seen = new Map<string, number>();

@@ -51,7 +51,7 @@ function modelRow(body: Row[], { short_rows }: ReadingSpec): Row | undefined {
 }
 
 /** `count` is the number of rows before the header, or before the data where there is none. */
-function leftOutAbove(start: Row[], count: number): LeftOut {
+export function leftOutAbove(start: Row[], count: number): LeftOut {
   const above = start.slice(0, count);
   const blank = above.filter(isBlankRow).length;
   return { titles: above.length - blank, blank, footer: 0 };

@@ -3,13 +3,12 @@ import type { SourceColumn, SourceFile } from "../../adapters/protocol.js";
 import { LIMITS, mebibytes } from "../../base/limits.js";
 import type { TextStyle } from "../../compile/text-style.js";
 import type { Field, LocalEngine } from "../../engines/engine.js";
-import type { ReadingSpec } from "../../spec/definitions.js";
+import type { InputColumn, ReadingSpec } from "../../spec/definitions.js";
 import type { ColumnType } from "../../types/column-type.js";
 import type { Tally } from "./tally.js";
 
 /** A name that the specs look for in a file. */
-export interface WantedColumn {
-  name: string;
+export interface WantedColumn extends Pick<InputColumn, "name" | "span" | "from"> {
   /** The column's header in the file, or its position from 1. */
   header?: string | number;
   /** The file must have this column. Other columns only help to find the header and to choose the names. */
@@ -48,6 +47,8 @@ export interface Scan {
   fields: Field[];
   /** The values come from cells: see TextStyle. */
   cells: boolean;
+  /** Whether the text ends with a line end. Absent for a format that is not made of lines. */
+  hasLineEnd?: boolean;
   /** The separator of a text file. */
   delimiter?: string;
   /** For each column, whether its values need no further conversion. If this is set, no row is blank. */

@@ -24,7 +24,7 @@ export interface Ending {
   /** The last row of data, unless it is ragged. `index` is the number of rows before it in `table`. */
   last?: NumberedRow & { index: number };
   /** The rows that `footer` or `skip_footer` left out, without the blank ones. */
-  footer: NumberedRow[];
+  footer: (NumberedRow & { line: string })[];
 }
 
 /** Every record of the file is its header, one of `rows`, or in `leftOut`. */

@@ -7,8 +7,10 @@ import { formatFor } from "../../formats/formats.js";
 import { isMasked } from "../../governance/classification.js";
 import { traceRecipe } from "../../graph/recipe-lineage.js";
 import { traceIn } from "../../graph/trace.js";
+import { columnsRead } from "../../ingest/columns-read.js";
+import type { ExpectedColumn } from "../../ingest/layout/expectation.js";
 import type { DataInput } from "../../spec/definitions.js";
-import { formatOfInput } from "../../spec/file-format.js";
+import { formatOfInput, isZip } from "../../spec/file-format.js";
 import type { LocatedFile } from "../../storage/local/locate.js";
 import type { Build } from "./context.js";
 
@@ -32,6 +34,24 @@ export function withMasks({ project, product }: Build, input: DataInput, flow: S
     ...flow,
     columns: flow.columns.map((column) => (mayBeClassified(column) ? { ...column, masked: true } : column)),
   };
+}
+
+/** Marks the columns that the recipe reads from the input, since a folder such as region=north can give those. */
+export function withUsedColumns(
+  { product, project }: Build,
+  input: DataInput,
+  files: readonly LocatedFile[],
+  expected: ExpectedColumn[],
+): ExpectedColumn[] {
+  if (!files.some(({ folder, path }) => folder?.includes("=") || isZip(path))) return expected;
+  const used = new Set(
+    columnsRead(product, input, project.graph, { replacesProduct: false, hasRows: true }).map(foldName),
+  );
+  // `columnsRead` stops at a query. The names in the first step's query can only be those of its tables.
+  const [first] = product.recipe;
+  if (input === product.source && first?.kind === "sql")
+    for (const { name } of first.sql.facts?.columns ?? []) used.add(foldName(name));
+  return expected.map((column) => ({ ...column, isUsed: used.has(foldName(column.name)) }));
 }
 
 /** JSON without rows gets every column that the specs mention. This removes those that the recipe will add. */

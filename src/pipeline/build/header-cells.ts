@@ -23,7 +23,7 @@ export function hasClassifiedColumns({ contract }: Product, input: DataInput): b
 /** One matching name is not enough, since a value such as `email` can equal the name of another column. */
 function isHeader(names: readonly string[], expected: readonly ExpectedColumn[]): boolean {
   const has = new Set(names.map(foldName));
-  const named = expected.filter(({ header }) => typeof header !== "number");
+  const named = expected.filter(({ header, from }) => typeof header !== "number" && !from);
   const absent = named.filter(({ name }) => !has.has(foldName(name)));
   const found = named.length - absent.length;
   if (!found) return false;

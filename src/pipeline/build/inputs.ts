@@ -19,7 +19,7 @@ import { withCurrentMasks } from "../shared/reference.js";
 import type { CheckScope } from "./check-runner.js";
 import { type Build, reportStep } from "./context.js";
 import { applyContract, checkTypes, schemaResult } from "./contract.js";
-import { withMasks, withoutRecipeColumns } from "./file-columns.js";
+import { withMasks, withoutRecipeColumns, withUsedColumns } from "./file-columns.js";
 import { tableResult } from "./results.js";
 
 const WRONG_FILE_REMEDY =
@@ -57,8 +57,11 @@ async function recordReadProblems(
   }
 }
 
-export function loadContextOf({ engine, scratch, signal, settings }: RunContext, origins: Origins): LoadContext {
-  return { engine, origins, signal, scratchFile: scratch.file, timezone: settings.timezone };
+export function loadContextOf(
+  { engine, scratch, signal, settings, businessDate }: RunContext,
+  origins: Origins,
+): LoadContext {
+  return { engine, origins, signal, scratchFile: scratch.file, timezone: settings.timezone, businessDate };
 }
 
 /** `filesWithoutSchema` are the files that may not name their columns. */
@@ -79,7 +82,12 @@ async function load(
   reportStep(build, `reading ${files.length > 1 ? `${files.length} files` : files[0]?.name}`);
   void arrival.hashes(context.signal);
   return {
-    ...(await loadSourceData(arrival, input, expected, loadContextOf(context, origins))),
+    ...(await loadSourceData(
+      arrival,
+      input,
+      withUsedColumns(build, input, files, expected),
+      loadContextOf(context, origins),
+    )),
     filesWithoutSchema: columns.length ? [] : files,
   };
 }
@@ -98,8 +106,8 @@ async function readData(build: Build, input: DataInput, scope: CheckScope): Prom
     checker.record(tableResult("schema", differences, "Correct that file, or narrow the glob."), scope);
   if (!flow) return undefined;
 
-  const required = expected.filter((column) => column.required);
-  const hasKnownColumn = expected.some(({ name, type }) => type && findNamed(flow.columns, name));
+  const required = expected.filter((column) => column.required && !column.from);
+  const hasKnownColumn = expected.some(({ name, type, from }) => type && !from && findNamed(flow.columns, name));
   if (!flow.columns.length || (required.length && !hasKnownColumn)) {
     // The file's own column names are not shown: if it has no header, they are data.
     const lacking = (required.length ? required : expected).map(({ name }) => name);

@@ -1,15 +1,20 @@
 import { sha256 } from "../../base/hash.js";
 import { VERSION } from "../../base/version.js";
+import { inputsOf } from "../../graph/dependencies.js";
+import { valuesInPath } from "../../ingest/path-columns.js";
 import type { Project } from "../../project/project.js";
+import type { Product } from "../../spec/definitions.js";
 import { formatOf } from "../../spec/file-format.js";
 import type { InputEvidence } from "../../store/records.js";
 import type { RunContext } from "../shared/context.js";
 import { definitionHash } from "../shared/report.js";
 import type { Sources } from "./sources.js";
 
-function contentOf(input: InputEvidence): unknown {
+function contentOf(input: InputEvidence, product: Product): unknown {
   if ("table" in input) return [input.table, input.snapshot];
-  return "files" in input ? input.files.map(({ path, sha256: hash }) => [hash, formatOf(path)]) : input.manifest_sha256;
+  if (!("files" in input)) return input.manifest_sha256;
+  const spec = inputsOf(product).find(({ name }) => name === input.name);
+  return input.files.map(({ path, sha256: hash }) => [hash, formatOf(path), ...valuesInPath(path, spec)]);
 }
 
 /**
@@ -30,7 +35,11 @@ export async function fingerprintOf(
       if (!checksum) return undefined;
       parts.push(checksum);
     }
-    parts.push([needed, definitionHash(graph.product(needed)), inputs.map(contentOf)]);
+    parts.push([
+      needed,
+      definitionHash(graph.product(needed)),
+      inputs.map((input) => contentOf(input, graph.product(needed))),
+    ]);
   }
   return sha256(JSON.stringify(parts));
 }

@@ -9,12 +9,12 @@ import { suggest } from "../../base/words.js";
 import type { TableInput } from "../../engines/backend.js";
 import { inputsOf, pinnedInputs } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
-import type { FileCounts } from "../../ingest/load.js";
+import type { FileCounts } from "../../ingest/file-counts.js";
 import type { DataInput, ProductInput } from "../../spec/definitions.js";
 import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
 import { FoundFiles } from "../../storage/local/locate.js";
 import { tryRead } from "../../store/record-file.js";
-import type { InputEvidence } from "../../store/records.js";
+import type { InputEvidence, NotPicked } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
 import { adapterContext, type RunContext } from "../shared/context.js";
 import type { OpenRelease } from "../shared/reference.js";
@@ -23,6 +23,13 @@ import { pinnedEntry, resolvePin } from "./pins.js";
 
 /** Files that replace inputs, by `product` or `product.input`. Paths are relative to the working folder. */
 export type SourceOverrides = Readonly<Record<string, string>>;
+
+/** A folder that is never emptied would otherwise make every record longer than the one before. */
+const NOT_PICKED_NAMES = 100;
+
+function notPickedIn({ notPicked }: SourceData): { not_picked?: NotPicked } {
+  return notPicked.length ? { not_picked: { count: notPicked.length, paths: notPicked.slice(-NOT_PICKED_NAMES) } } : {};
+}
 
 export class Sources {
   /** The inputs, by the name that --source uses. */
@@ -73,7 +80,9 @@ export class Sources {
   async #read(input: DataInput, context: Context): Promise<SourceData> {
     const swap = this.#swaps.get(input);
     if (!swap) return readSource(input.from, context);
-    const found = new FoundFiles(context.root, process.cwd(), withEnvironment(fillPath(swap, context)));
+    const found = new FoundFiles(context.root, process.cwd(), withEnvironment(fillPath(swap, context)), {
+      pick: input.settings.pick,
+    });
     return sourceDataOf(await found.snapshot(), swap, true, context);
   }
 
@@ -160,7 +169,12 @@ export class Sources {
         bytes,
         ...this.#counts.get(input)?.[index],
       }));
-      evidence.push({ name: input.name, files, ...(this.#swaps.has(input) ? { swapped: true } : {}) });
+      evidence.push({
+        name: input.name,
+        files,
+        ...(this.#swaps.has(input) ? { swapped: true } : {}),
+        ...notPickedIn(arrival),
+      });
     }
     const named = new Set(evidence.flatMap((input) => ("product" in input && !input.release ? input.product : [])));
     return [

@@ -21,6 +21,14 @@ const InputColumn = S.Fields({
     S.Either(Type.String({ minLength: 1 }), Type.Integer({ minimum: 1 })),
     "Its name in the file, or its position from 1.",
   ),
+  at: optional(
+    S.Text({ pattern: "^[1-9]\\d{0,6}( ?- ?[1-9]\\d{0,6})?$", expected: "a range of positions such as 1-5" }),
+    "In a fixed-width file, its first and last position in the line, from 1.",
+  ),
+  from: optional(
+    S.Choice(["file_name", "folder"]),
+    "Takes the value from the file's name, or from a folder such as region=north.",
+  ),
   format: optional(S.Name, "How this date, time or timestamp is written, in strftime codes."),
   timezone: optional(S.Zone, "The zone of timestamps that have no offset."),
 });
@@ -41,7 +49,9 @@ export const reading = {
 
 export const FileSource = S.Fields({
   file: required(S.Name, "A path from the project's root. * makes a glob; {business_date} is filled in."),
-  format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "json", "xlsx"]), "Default: by the extension."),
+  pick: optional(S.Choice(["last", "newest"]), "Reads one file of a glob: the last by name, or the newest."),
+  member: optional(S.Name, "The file to read in a zip archive. * makes a glob; {business_date} is filled in."),
+  format: optional(S.Choice(["csv", "tsv", "fixed", "parquet", "jsonl", "json", "xlsx"]), "Default: by the extension."),
   sheet: optional(S.Either(Type.String(), Type.Integer({ minimum: 1 })), "The worksheet, by name or position."),
   rows: optional(S.Name, "In a JSON file, the path to the array of rows, such as data.items."),
   encoding: optional(S.Name, "The text encoding, such as windows-1252 or utf-16le. Default: UTF-8."),

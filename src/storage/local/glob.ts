@@ -24,12 +24,22 @@ function statOf(path: string): BigIntStats | undefined {
 }
 
 /** Hidden files and Office's lock files match only if `part` itself starts with `.` or `~`. */
-function namesMatching(folder: string, part: string): string[] {
+function matcherFor(part: string): (name: string) => boolean {
   const pattern = new RegExp(`^${part.normalize("NFC").split(/\*+/).map(escapeRegExp).join(".*")}$`, "s");
-  const names = namesIn(folder).filter(
-    (name) => pattern.test(name.normalize("NFC")) && (!/^(\.|~\$)/.test(name) || /^[.~]/.test(part)),
-  );
-  return names.sort();
+  return (name) => pattern.test(name.normalize("NFC")) && (!/^(\.|~\$)/.test(name) || /^[.~]/.test(part));
+}
+
+function matchesParts([name, ...below]: string[], parts: string[]): boolean {
+  const [part, ...rest] = parts;
+  if (name === undefined || part === undefined) return name === part;
+  const isRecursive = part === "**" && rest.length > 0;
+  if (isRecursive && matchesParts([name, ...below], rest)) return true;
+  return matcherFor(part)(name) && matchesParts(below, isRecursive ? parts : rest);
+}
+
+/** Whether a path in an archive matches, by the same rules as a path on disk. */
+export function matchesGlob(path: string, glob: string): boolean {
+  return matchesParts(path.split("/"), glob.split("/"));
 }
 
 /** Node lists a name that is not UTF-8 with replacement characters, and then cannot find it under that name. */
@@ -57,7 +67,10 @@ function expand(path: string, parts: string[], seen: Set<string>): Match[] {
   if (part === undefined) return [[path, stats]];
   const isRecursive = part === "**" && rest.length > 0;
   const here = isRecursive ? expand(path, rest, seen) : [];
-  const below = namesMatching(path, part).flatMap((name) => expand(join(path, name), isRecursive ? parts : rest, seen));
+  const below = namesIn(path)
+    .filter(matcherFor(part))
+    .sort()
+    .flatMap((name) => expand(join(path, name), isRecursive ? parts : rest, seen));
   return [...here, ...below];
 }
 

@@ -1,14 +1,25 @@
-import { resolve } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Snapshot, SourceFile } from "../../adapters/protocol.js";
+import type { SourceFile } from "../../adapters/protocol.js";
 import { MissingSource, unavailable } from "../../base/errors.js";
 import { projectPath } from "../../base/files.js";
 import { withoutSecrets } from "../../base/secrets.js";
+import type { ReadingSpec } from "../../spec/definitions.js";
 import { findPaths, type Match } from "./glob.js";
+import { inPickOrder } from "./pick.js";
 
 export interface LocatedFile extends SourceFile {
   name: string;
   bytes: number;
+  /** Its folder, from the project's root and with `/` between the names. Unlike `name`, it may hold a secret. */
+  folder?: string;
+}
+
+export interface FileSnapshot {
+  files: LocatedFile[];
+  /** The names of the files that `pick` passed over, in its order. */
+  notPicked: string[];
+  assertUnchanged(): void;
 }
 
 /** Longer than one tick of the file system's clock, so that any later write changes the file's timestamps. */
@@ -22,6 +33,7 @@ export function displayPath(root: string, path: string): string {
 /** The files of one input as they were when the run began. */
 export class FoundFiles {
   readonly files: LocatedFile[];
+  readonly #notPicked: string[];
   readonly #version: string;
   readonly #shown: string;
   readonly #changedAt: number;
@@ -31,8 +43,10 @@ export class FoundFiles {
     root: string,
     private readonly base: string,
     private readonly pattern: string,
+    private readonly settings: Pick<ReadingSpec, "pick"> = {},
   ) {
-    const found = findPaths(base, pattern);
+    const { chosen, others } = this.#find();
+    const found = [...others, ...chosen];
     const shown = displayPath(root, resolve(base, pattern));
     this.#shown = shown;
     if (!found.length) {
@@ -50,19 +64,33 @@ export class FoundFiles {
       const remedy = "Name a file, or a glob such as folder/*.csv. Save a pipe's output to a file first.";
       throw unavailable(`${shown} is not a regular file.`, remedy);
     }
-    this.files = found.map(([path, { size }]) => ({ path, name: displayPath(root, path), bytes: Number(size) }));
-    this.#version = versionOf(found);
-    this.#changedAt = found.reduce((latest, [, { ctimeMs }]) => Math.max(latest, Number(ctimeMs)), 0);
+    this.files = chosen.map(([path, { size }]) => ({
+      path,
+      name: displayPath(root, path),
+      bytes: Number(size),
+      folder: relative(root, dirname(path)).replaceAll(sep, "/"),
+    }));
+    this.#notPicked = others.map(([path]) => displayPath(root, path));
+    this.#version = versionOf(chosen);
+    this.#changedAt = chosen.reduce((latest, [, { ctimeMs }]) => Math.max(latest, Number(ctimeMs)), 0);
   }
 
-  async snapshot(): Promise<Snapshot> {
+  #find(): { chosen: Match[]; others: Match[] } {
+    const { pick } = this.settings;
+    const found = findPaths(this.base, this.pattern);
+    if (!pick) return { chosen: found, others: [] };
+    const others = inPickOrder(found, pick);
+    return { chosen: others.splice(-1), others };
+  }
+
+  async snapshot(): Promise<FileSnapshot> {
     const wait = this.#changedAt + SETTLE_MILLISECONDS - Date.now();
     if (wait > 0) await sleep(Math.min(wait, SETTLE_MILLISECONDS));
-    return { files: this.files, assertUnchanged: () => this.#assertUnchanged() };
+    return { files: this.files, notPicked: this.#notPicked, assertUnchanged: () => this.#assertUnchanged() };
   }
 
   #assertUnchanged(): void {
-    if (versionOf(findPaths(this.base, this.pattern)) === this.#version) return;
+    if (versionOf(this.#find().chosen) === this.#version) return;
     const remedy =
       "Run again once it is complete. A producer should write under another name, then rename the file into place.";
     throw unavailable(`${this.#shown} changed while it was being read.`, remedy);

@@ -1,10 +1,10 @@
 // Finds the columns that a product reads from an input. A test's rows may omit them, which means null.
 
-import { byName, findNamed, foldName } from "../../base/words.js";
-import { inputsCalled } from "../../graph/dependencies.js";
-import type { Graph } from "../../graph/graph.js";
-import { expectedColumns } from "../../ingest/layout/expectation.js";
-import type { DataInput, Name, Product, Sql } from "../../spec/definitions.js";
+import { byName, findNamed, foldName } from "../base/words.js";
+import { inputsCalled } from "../graph/dependencies.js";
+import type { Graph } from "../graph/graph.js";
+import type { DataInput, Name, Product, Sql } from "../spec/definitions.js";
+import { expectedColumns } from "./layout/expectation.js";
 
 function names(items: readonly { name: string }[]): string[] {
   return items.map(({ name }) => name);
