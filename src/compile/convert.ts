@@ -17,6 +17,8 @@ export interface Conversion {
   value: string;
   /** The original as text if it does not fit the type, otherwise null. Absent if every value must fit. */
   rejected?: string;
+  /** See `Respelled`. Null for a value that the fast path converted. */
+  decimalMark?: string;
 }
 
 /** What each step of one column's conversion needs. */
@@ -119,9 +121,14 @@ function fromText(text: string, { type, style, define, dialect }: Context): Conv
   const present = [`${rest} ${style.cells ? "<> ''" : "is not null"}`];
   if (isMarker) present.push(`not ${isNullMarker(normalised(rest, dialect), style)}`);
   const hasValue = present.join(" and ");
-  const exact = reader.exact(rest, define);
+  const respelled = reader.respell?.(rest, define);
+  const exact = reader.exact(respelled?.text ?? rest, define);
   const value = define(`case when ${rest} is null then ${candidate} when ${hasValue} then ${exact} end`);
-  return { value, rejected: `case when ${value} is null and ${hasValue} then ${rest} end` };
+  return {
+    value,
+    rejected: `case when ${value} is null and ${hasValue} then ${rest} end`,
+    decimalMark: respelled?.decimalMark && `case when ${hasValue} then ${respelled.decimalMark} end`,
+  };
 }
 
 /** The result of the fast path's cast, for the types where a failing cast is slow. */

@@ -5,13 +5,17 @@ import { list } from "../base/words.js";
 import { isNumeric } from "../types/column-type.js";
 import { TEXT } from "../types/engine-types.js";
 import type { Rejection } from "./flow.js";
-import { decimalMark } from "./read-number.js";
+import { withoutSignAndUnit } from "./spelled-number.js";
+import { decimalMark, detectsDecimalMark } from "./text-style.js";
 
 export const NULL_MARKERS = "NA N/A n/a na N.A. n.a. #N/A NULL null Null None none nan NaN \\N - -- . ?".split(" ");
 
 export const TOTALS_LABEL = /^(grand |sub ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale|somme|suma)\b/i;
 
 export const FOOTER_HINT = "If the last row holds totals or a note, add skip_footer: 1 to the input.";
+
+const COMMA_HINT =
+  'The comma may be a thousands separator or a decimal comma: add thousands: "," or decimal: "," to the input.';
 
 const DAY_ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"];
 
@@ -75,12 +79,11 @@ function numberFormatHint(samples: string[], { style, type }: Rejection): string
   const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
   if (!hasComma && some(/^[+-]?\d*,\d+([eE][+-]?\d+)?$/) && !style.thousands) {
     if (!all(grouped)) return 'The values have a decimal comma: add decimal: "," to the input.';
-    if (all(/^[^,]*,\d{3}$/))
-      return 'The comma may be a thousands separator or a decimal comma: add thousands: "," or decimal: "," to the input.';
+    if (all(/^[^,]*,\d{3}$/)) return COMMA_HINT;
   }
   if (!hasComma && some(grouped) && !style.thousands)
     return 'The values have commas as thousands separators: add thousands: "," to the input.';
-  if (hasComma && some(/^[+-]?\d+\.\d+$/)) {
+  if (hasComma && some(/^[+-]?[\d,]+\.\d+$/)) {
     return 'The values have a point, but the input has a decimal comma: remove decimal, or add thousands: "." if the point is a thousands separator.';
   }
   if (type.kind !== "number" && all(/^[+-]?\d{1,3}\.\d{3}$/)) {
@@ -88,11 +91,8 @@ function numberFormatHint(samples: string[], { style, type }: Rejection): string
   }
   if (style.thousands && some(/^[+-]?\d[\d.,'’\s]*[,'’\s]\d/))
     return "With the thousands setting, the digits must be in groups of three.";
-  if (some(/^[\u2212\u2013]\d/))
-    return "The values have a typographic minus sign. Read the column as a string, and replace that with - in a mutate step.";
-  if (some(/^[(+-]?\s*(\p{Sc}|[A-Z]{3}\b)|(\p{Sc}|%|\d\)|\d-|\b[A-Z]{3})$/u)) {
-    return "The values have a currency sign or unit. Give the column the type string under the input's columns, and clean it in a mutate step.";
-  }
+  if (!style.anySpelling && some(/^[(\u2212\u2013]\d|\d-$/))
+    return "The values are negative numbers without a leading -: remove spellings: false from the input.";
   return undefined;
 }
 
@@ -111,11 +111,48 @@ function precisionHint(samples: string[], { type, from }: Rejection, name: strin
     : `The values have more decimals than the type holds, and DataRaft never rounds by itself: use ${round} in the recipe.`;
 }
 
-function numberHint(samples: string[], rejection: Rejection, name: string): string | undefined {
-  if (rejection.from !== TEXT) return precisionHint(samples, rejection, name);
+function unitHint(samples: string[], { style }: Rejection, name: string): string | undefined {
+  const setting = (text: string): string => `${name}: { ${text} } under the input's columns`;
+  const hasPercent = (text: string): boolean => /\d\W*%|%\W*\d/.test(text);
+  if (!style.percent && samples.some(hasPercent))
+    return `The values are percentages: to read 12.5% as 0.125, add ${setting("percent: true")}.`;
+  if (style.percent && samples.some((text) => /^\W*\d/.test(text) && !hasPercent(text)))
+    return "With percent: true, each value needs its % sign. If the values are fractions, remove that setting.";
+  const signs = samples.flatMap(
+    (text) => /^\W*?(\p{Lu}{0,2}\p{Sc}|[A-Z]{3})\W*\d|\d\W*?(\p{Sc}|[A-Z]{3})\W*$/u.exec(text)?.slice(1) ?? [],
+  );
+  const sign = signs.find((found) => found && found !== style.currency);
+  if (!sign) return undefined;
+  if (style.currency)
+    return `The values have another currency than ${style.currency}. Read the column as a string, and split it in a mutate step.`;
+  // Three letters could be any part of a classified value, so they are not shown.
+  const shown = /^\p{Sc}$/u.test(sign) ? `"${sign}"` : "SIGN";
+  return `The values have a currency sign or code: add currency: ${shown} to the input, or to the column under its columns.`;
+}
+
+/** A number with its own decimal mark as plain text. Any other text stays as it is. */
+function withPoint(text: string): string {
+  const [, whole, , fraction = "0"] =
+    /^(\d*|[1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3})*?)(?:(?!\2\d)[.,](\d+))?$/.exec(text) ?? [];
+  return whole ? `${whole.replace(/\D/g, "")}.${fraction}` : text;
+}
+
+function numberHint(written: string[], rejection: Rejection, name: string): string | undefined {
+  const { from, style } = rejection;
+  if (from !== TEXT) return precisionHint(written, rejection, name);
+  const unit = unitHint(written, rejection, name);
+  if (unit) return unit;
+  let samples = style.anySpelling ? written.map((text) => withoutSignAndUnit(text, style)) : written;
+  if (style.isPointAmbiguous && samples.some((text) => /^[1-9]\d{0,2}\.\d{3}$/.test(text)))
+    return 'Other values have a decimal comma, so the point may be a thousands separator: add thousands: "." to the input if it is, or decimal: "." if the commas are wrong.';
+  if (detectsDecimalMark(style)) {
+    if (samples.some((text) => /^[1-9]\d{0,2},\d{3}$/.test(text))) return COMMA_HINT;
+    samples = samples.map(withPoint);
+  }
   const plain = withoutSeparators(samples, rejection);
-  if (plain) return precisionHint(plain, rejection, name);
-  return numberFormatHint(samples, rejection) ?? precisionHint(samples, rejection, name);
+  const hint = plain ? undefined : numberFormatHint(samples, rejection);
+  const scaled = style.percent ? (plain ?? samples).map((text) => `${text}e-2`) : (plain ?? samples);
+  return hint ?? precisionHint(scaled, rejection, name);
 }
 
 function timeHint(samples: string[], { type, style }: Rejection): string | undefined {
@@ -125,6 +162,7 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
   }
   if (type.kind === "timestamp" && samples.every((text) => /\.\d{7,}/.test(text)))
     return "The values are more precise than the microseconds that a timestamp holds.";
+  const daylightSaving = `Daylight saving skips or repeats these local times in ${style.zone}: add ambiguous_time: earlier or later to the input.`;
   const isLocalTime = (text: string): boolean =>
     iso.test(text) && DateTime.fromISO(text.replace(" ", "T"), { zone: "utc" }).isValid;
   if (
@@ -132,7 +170,7 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
     style.zone !== "UTC" &&
     (samples.every(isLocalTime) || (style.format && samples.every((text) => fitsFormat(text, style.format ?? ""))))
   ) {
-    return `Daylight saving skips or repeats these local times in ${style.zone}: add ambiguous_time: earlier or later to the input.`;
+    return daylightSaving;
   }
   const setting = type.kind === "time" ? "the column's format" : `${type.kind}_format`;
   if (style.format)
@@ -143,6 +181,11 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
   const fitting = candidates
     .filter((format) => samples.every((text) => fitsFormat(text, format)))
     .map((format) => `"${format}"`);
+  // These spellings have one reading, so it is not the spelling that failed.
+  const isReadable = (text: string): boolean =>
+    /^\d{4}|[a-z]{3}.*\d{4}|^(\d\d?\D)?(1[3-9]|[23]\d)\D.*\d{4}/i.test(text);
+  if (style.anySpelling && type.kind === "timestamp" && fitting.length && samples.every(isReadable))
+    return daylightSaving;
   if (fitting.length > 1)
     return `The values could be read in more than one way: add ${setting}: ${list(fitting, "or")} to the input.`;
   if (fitting.length) return `The values have another format: add ${setting}: ${fitting[0]} to the input.`;
@@ -150,7 +193,9 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
     return "The values look like a spreadsheet's day numbers: format the cells as dates before saving.";
   if (samples.every((text) => /^\d{4}-\d\d-\d\d/.test(text)))
     return "The values name a day or time that does not exist.";
-  return `Without ${setting}, only ISO formats such as 2026-10-02 13:00:00 are read.`;
+  return style.anySpelling
+    ? `Without ${setting}, a value must name a day or time that exists, and have only one reading, as in 13 Oct 2026 13:00.`
+    : `Without ${setting}, only ISO formats such as 2026-10-02 13:00:00 are read.`;
 }
 
 /** `samples` are distinct rejected texts. `isLastRow` is true if the only one is in the last row of a file. */

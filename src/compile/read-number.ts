@@ -1,39 +1,15 @@
 // Parses numbers without loss. A plain cast would round, and would accept hexadecimal numbers and underscores.
-import { literal } from "../base/quote.js";
 import type { ColumnType } from "../types/column-type.js";
 import { engineType } from "../types/engine-types.js";
 import type { Dialect } from "./dialect.js";
 import type { DefineValue } from "./layers.js";
 import { SAFE_DIGITS } from "./recast-number.js";
-import type { Reader, TextStyle } from "./text-style.js";
+import { commaAsPoint, EXPONENT, respellNumber } from "./spelled-number.js";
+import { decimalMark, type Reader, refusesPlainNumbers, type TextStyle } from "./text-style.js";
+
+export { decimalMark };
 
 const MANTISSA = "[+-]?(\\d+\\.?\\d*|\\.\\d+)";
-const EXPONENT = "[eE][+-]?\\d{1,4}";
-
-/** Each thousands separator also matches its typographic variants. */
-const THOUSANDS: Record<string, string> = { " ": "[ \\x{A0}\\x{202F}\\x{2009}]", "'": "['’]" };
-
-export function decimalMark({ decimal, thousands }: Pick<TextStyle, "decimal" | "thousands">): string {
-  return decimal ?? (thousands === "." ? "," : ".");
-}
-
-function commaAsPoint(text: string): string {
-  return `case when not contains(${text}, '.') then replace(${text}, ',', '.') end`;
-}
-
-/** The text with a decimal point and without thousands separators. Null if it does not follow the input's format. */
-function plainNumber(text: string, style: TextStyle, define: DefineValue): string {
-  let plain = text;
-  if (style.thousands) {
-    const mark = THOUSANDS[style.thousands] ?? `[${style.thousands}]`;
-    const grouped = literal(`[+-]?[1-9]\\d{0,2}(${mark}\\d{3})+([${decimalMark(style)}]\\d*)?`);
-    plain = define(
-      `case when regexp_full_match(${text}, ${grouped}) then regexp_replace(${text}, ${literal(mark)}, '', 'g') else ${text} end`,
-    );
-  }
-  if (decimalMark(style) === ".") return plain;
-  return define(commaAsPoint(plain));
-}
 
 const NOT_DIGITS = "[eE].*|\\D";
 
@@ -76,21 +52,21 @@ function exactDecimal(text: string, column: ColumnType, define: DefineValue, dia
 export function numberReader(column: ColumnType, style: TextStyle, dialect: Dialect): Reader {
   const type = engineType(column);
   const hasComma = decimalMark(style) === "," && column.kind !== "integer";
+  const fast: Reader["fast"] = (text, define) => {
+    const withPoint = hasComma ? define(commaAsPoint(text, dialect)) : text;
+    const value = define(dialect.fastCast(withPoint, type));
+    if (column.kind !== "number") return [value, `cast(${value} as varchar) = ${withPoint}`];
+    return [
+      value,
+      `${dialect.asciiLength(withPoint)} <= ${SAFE_DIGITS} and ${value} is not null and not ${dialect.hasNonNumeral(withPoint)}`,
+    ];
+  };
   return {
-    fast(text, define) {
-      const withPoint = hasComma ? define(commaAsPoint(text)) : text;
-      const value = define(dialect.fastCast(withPoint, type));
-      if (column.kind !== "number") return [value, `cast(${value} as varchar) = ${withPoint}`];
-      return [
-        value,
-        `${dialect.asciiLength(withPoint)} <= ${SAFE_DIGITS} and ${value} is not null and not ${dialect.hasNonNumeral(withPoint)}`,
-      ];
-    },
-    exact(text, define) {
-      const plain = plainNumber(text, style, define);
-      return column.kind === "number"
-        ? exactDouble(plain, style, define, dialect)
-        : exactDecimal(plain, column, define, dialect);
-    },
+    fast: refusesPlainNumbers(style) ? undefined : fast,
+    respell: (text, define) => respellNumber(text, style, define, dialect),
+    exact: (text, define) =>
+      column.kind === "number"
+        ? exactDouble(text, style, define, dialect)
+        : exactDecimal(text, column, define, dialect),
   };
 }

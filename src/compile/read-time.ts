@@ -5,6 +5,7 @@ import { INSTANT } from "../types/engine-types.js";
 import type { Dialect } from "./dialect.js";
 import type { DefineValue } from "./layers.js";
 import { HOUR, OFFSET, readFormat } from "./read-format.js";
+import { respellDate, respellTime } from "./spelled-time.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
 const DATE = "\\d{4}-\\d\\d-\\d\\d";
@@ -47,7 +48,13 @@ function instantOf(local: string, { zone, ambiguous }: TextStyle, define: Define
   end`;
 }
 
-export function dateReader({ format }: TextStyle, dialect: Dialect): Reader {
+/** A declared format leaves no other spelling but ISO. */
+function respelling(respell: typeof respellDate, style: TextStyle, dialect: Dialect): Reader["respell"] {
+  return style.anySpelling && !style.format ? (text, define) => ({ text: respell(text, define, dialect) }) : undefined;
+}
+
+export function dateReader(style: TextStyle, dialect: Dialect): Reader {
+  const { format } = style;
   const fast: Reader["fast"] = (text, define) => {
     const value = define(dialect.fastCast(format ? `try_strptime(${text}, ${literal(format)})` : text, "DATE"));
     const plain = format ? `strftime(${value}, ${literal(format)}) = ${text}` : dialect.isBareDate(text);
@@ -55,6 +62,7 @@ export function dateReader({ format }: TextStyle, dialect: Dialect): Reader {
   };
   return {
     fast: /%[^YymdbB]/.test(format ?? "") ? undefined : fast,
+    respell: respelling(respellDate, style, dialect),
     exact(text, define) {
       const local = format && localTimeOf(text, format, define);
       const formatted = local && `case when ${local} = cast(${local} as date) then cast(${local} as date) end`;
@@ -65,8 +73,10 @@ export function dateReader({ format }: TextStyle, dialect: Dialect): Reader {
   };
 }
 
-export function timeReader({ format }: TextStyle, dialect: Dialect): Reader {
+export function timeReader(style: TextStyle, dialect: Dialect): Reader {
+  const { format } = style;
   return {
+    respell: respelling(respellTime, style, dialect),
     exact(text, define) {
       const formatted = format && `cast(${localTimeOf(text, format, define)} as time)`;
       const iso = `case when ${dialect.matchesPattern(text, TIME)} then ${dialect.castChecked(text, "TIME")} end`;
@@ -101,6 +111,7 @@ function exactTimestamp(text: string, style: TextStyle, define: DefineValue, dia
 export function timestampReader(style: TextStyle, dialect: Dialect): Reader {
   return {
     fast: style.format ? undefined : (text, define) => fastTimestamp(text, style.zone, define, dialect),
+    respell: respelling(respellDate, style, dialect),
     exact: (text, define) => exactTimestamp(text, style, define, dialect),
   };
 }

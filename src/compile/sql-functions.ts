@@ -16,6 +16,8 @@ export interface SqlFunctions {
   nfc(text: string): string;
   /** A capture group of the first match. Empty if there is no match. */
   extract(text: string, pattern: string, group: number): string;
+  /** Replaces the match with these capture groups. A group that took no part in the match is empty. */
+  joinGroups(text: string, pattern: string, groups: readonly number[], separator: string): string;
   /** Removes all matches of the pattern. */
   removeMatches(text: string, pattern: string): string;
   /** Whether the text has any character other than digits, points and minus signs. */
@@ -59,6 +61,8 @@ export const DUCKDB_FUNCTIONS: SqlFunctions = {
   asciiLength: (text) => `strlen(${text})`,
   nfc: (text) => `nfc_normalize(${text})`,
   extract: (text, pattern, group) => `regexp_extract(${text}, ${literal(pattern)}, ${group})`,
+  joinGroups: (text, pattern, groups, separator) =>
+    `regexp_replace(${text}, ${literal(pattern)}, ${literal(groups.map((group) => `\\${group}`).join(separator))})`,
   removeMatches: (text, pattern) => `regexp_replace(${text}, ${literal(pattern)}, '', 'g')`,
   hasNonNumeral: (text) => `${text} glob '*[!0-9.-]*'`,
   // Ten characters that end in a digit cannot include padding or a time of day.

@@ -1,10 +1,10 @@
 import { identifier } from "../base/quote.js";
-import type { ColumnType } from "../types/column-type.js";
+import { type ColumnType, isNumeric } from "../types/column-type.js";
 import { engineType } from "../types/engine-types.js";
 import { convert, NEEDS_EXACT_PATH } from "./convert.js";
-import { type Flow, freshName, from, type Rejection } from "./flow.js";
+import { type Flow, freshName, freshNames, from, type Rejection } from "./flow.js";
 import { Layers } from "./layers.js";
-import type { TextStyle } from "./text-style.js";
+import { detectsDecimalMark, type TextStyle } from "./text-style.js";
 
 /** The conversion of one column. */
 export interface ColumnConversion {
@@ -18,6 +18,8 @@ export interface ConvertedFlow {
   flow: Flow;
   /** A hidden column that is null in each row whose values all fit their types. Absent if no value can be rejected. */
   marker?: string;
+  /** A hidden column that is true in each row with a decimal comma that no setting declares. */
+  commaFlag?: string;
   /** For each column that can reject values, how to find them. */
   rejections: Map<string, Rejection>;
 }
@@ -45,13 +47,23 @@ export function convertColumns(
   const pack = record ?? dialect.list;
   const rejections = new Map<string, Rejection>();
   const rejects: string[] = [];
+  const decimalMarks: string[] = [];
   let converts = false;
   const values = flow.columns.map(({ name }) => {
     const retyping = retypings.get(name);
     if (!retyping) return identifier(name);
     const define = layers.chain();
     const style = { ...retyping.style, fastPathOnly: marking === "never" };
-    const { value, rejected } = convert(identifier(name), retyping.from, retyping.type, style, define, dialect);
+    const { value, rejected, decimalMark } = convert(
+      identifier(name),
+      retyping.from,
+      retyping.type,
+      style,
+      define,
+      dialect,
+    );
+    if (decimalMark) decimalMarks.push(decimalMark);
+    else if (marking === "always" && isNumeric(retyping.type) && detectsDecimalMark(style)) decimalMarks.push("'.'");
     converts ||= value !== identifier(name);
     if (rejected && marking === "never")
       return `case when ${rejected} is null then ${value} else ${dialect.fail(NEEDS_EXACT_PATH)} end as ${identifier(name)}`;
@@ -73,6 +85,8 @@ export function convertColumns(
   const marked = rejects.length
     ? [`case when coalesce(${rejects.join(", ")}, null) is not null then ${pack(rejects)} end as ${marker}`]
     : [];
+  const commaFlag = decimalMarks.length ? freshNames(flow, 2)[1] : undefined;
+  if (commaFlag) marked.push(`',' in (${decimalMarks.join(", ")}) as ${commaFlag}`);
   // A conversion can create duplicates: the texts `1` and `01` become the same integer.
   const keepsValues = (name: string): boolean => {
     const retyping = retypings.get(name);
@@ -83,11 +97,12 @@ export function convertColumns(
       ...flow,
       sql: `select ${[...values, ...flow.hidden, ...marked].join(", ")} from ${layers.over(from(flow))}`,
       columns,
-      hidden: rejects.length ? [...flow.hidden, marker] : flow.hidden,
+      hidden: [...flow.hidden, ...(rejects.length ? [marker] : []), ...(commaFlag ? [commaFlag] : [])],
       distinct: flow.distinct.filter((names) => names.every(keepsValues)),
       pendingSteps: flow.pendingSteps + 1,
     },
     marker: rejects.length ? marker : undefined,
+    commaFlag,
     rejections,
   };
 }

@@ -77,9 +77,10 @@ export async function materialise(
 /** Marks the columns that rejected values. The others have passed their type check. */
 export async function withRejections(
   engine: Engine,
-  flow: StoredFlow,
-  { marker, rejections }: ConvertedFlow,
+  stored: StoredFlow,
+  { marker, commaFlag, rejections }: ConvertedFlow,
 ): Promise<StoredFlow> {
+  const flow = commaFlag ? { ...stored, ...withoutColumn(stored, commaFlag) } : stored;
   if (!marker) return flow;
   const counts = [...rejections.values()].map(({ text }) => `count(${text})`);
   const [found = []] = await engine.select(

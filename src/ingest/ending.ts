@@ -23,8 +23,8 @@ export interface EndingCheck {
   masked: boolean;
 }
 
-function bodyOf({ engine, style }: EndingCheck, { scan }: OpenFile, table: string, sample: Row[]): Body {
-  return { engine, style, table, sample, width: scan.fields.length };
+function bodyOf({ engine, style }: EndingCheck, { scan, targets }: OpenFile, table: string, sample: Row[]): Body {
+  return { engine, style, table, sample, width: scan.fields.length, units: targets?.map((target) => target?.style) };
 }
 
 /** Whether the last row that was read as data holds the totals of the others. */

@@ -7,6 +7,7 @@ import { withoutColumn, withRejections } from "../engines/materialise.js";
 import type { Origins } from "../engines/origins.js";
 import type { DataInput } from "../spec/definitions.js";
 import type { LocatedFile } from "../storage/local/locate.js";
+import { withAmbiguousPoints } from "./ambiguous-points.js";
 import { checkFooter, type EndingCheck, endsInTotals } from "./ending.js";
 import { countsByFile, type FileCounts } from "./file-counts.js";
 import { BLANK, retypingsOf } from "./file-rows.js";
@@ -177,6 +178,8 @@ export async function loadFiles(
     }
   }
   const combined = faults.length ? undefined : await builder.finish();
+  const marked = combined && (await withAmbiguousPoints(combined, opened, columns, input, expected, reading));
+  if (marked) return loadFiles(files, input, marked, reading);
   const style = styleOf(input, undefined, true, reading.timezone);
   const check = { engine, style, settings: input.settings, masked: expected.some(({ masked }) => masked) };
   for (const file of read) {

@@ -68,5 +68,5 @@ export async function openFile(
   });
   const fromPath = new Map([...inPath].filter(([{ name }]) => !findNamed(columns, name)));
   const hasLineEnd = settings.file ? scan.hasLineEnd : undefined;
-  return { file, scan: (await scan.typed?.(targets)) ?? scan, columns, targets, fromPath, hasLineEnd };
+  return { file, scan: (await scan.typed?.(targets)) ?? scan, untyped: scan, columns, targets, fromPath, hasLineEnd };
 }

@@ -3,6 +3,7 @@ import { literal } from "../base/quote.js";
 import { convert, isBlank } from "../compile/convert.js";
 import { TOTALS_LABEL } from "../compile/hints.js";
 import { Layers } from "../compile/layers.js";
+import { withoutSignAndUnit } from "../compile/spelled-number.js";
 import type { TextStyle } from "../compile/text-style.js";
 import type { Engine } from "../engines/engine.js";
 import { TEXT } from "../types/engine-types.js";
@@ -27,6 +28,8 @@ export interface Body {
   /** Some of the table's rows. */
   sample: readonly Row[];
   style: TextStyle;
+  /** For each column, the currency or percent sign that its numbers may have. */
+  units?: readonly (Pick<TextStyle, "currency" | "percent"> | undefined)[];
 }
 
 /** One number of the totals row, compared with the sum of a column. */
@@ -45,8 +48,9 @@ export interface Totals {
   comparisons: Comparison[];
 }
 
-function isNumber(cell: string): boolean {
-  return /^[\s+-]*[.,]?\d[\s\d.,'’_eE+-]*$/.test(cell) && !/\d-\d/.test(cell);
+function isNumber({ units = [] }: Body, cell: string): boolean {
+  const bare = units.reduce<string>((text, unit) => withoutSignAndUnit(text, unit), withoutSignAndUnit(cell));
+  return /^[\s+-]*[.,]?\d[\s\d.,'’_eE+-]*$/.test(bare) && !/\d-\d/.test(cell);
 }
 
 export function hasTotalsLabel(cells: Row): boolean {
@@ -59,8 +63,9 @@ function labelOf(cells: Row): number {
 
 /** A spreadsheet adds doubles, and shows the sum rounded to the decimals that it writes. */
 function equalsSum(cell: string, total: number, sum: number): boolean {
-  const decimals = /[.,](\d+)\s*$/.exec(cell)?.[1]?.length;
-  return Math.abs(total - sum) <= Math.abs(total) * 1e-11 + (decimals ? 0.5 / 10 ** decimals : 0);
+  const decimals = /[.,](\d+)\D*$/.exec(cell)?.[1]?.length;
+  const rounding = decimals ? 0.5 / 10 ** (decimals + (cell.includes("%") ? 2 : 0)) : 0;
+  return Math.abs(total - sum) <= Math.abs(total) * 1e-11 + rounding;
 }
 
 async function compare(body: Body, cells: Row, numbers: number[], style: TextStyle): Promise<Comparison[]> {
@@ -72,8 +77,10 @@ async function compare(body: Body, cells: Row, numbers: number[], style: TextSty
     .slice(-MAX_COMPARISONS);
   if (!pairs.length) return [];
   const [layers, ownLayers] = [new Layers(), new Layers()];
-  const numberOf = (text: string, within: Layers): ReturnType<typeof convert> =>
-    convert(text, TEXT, { kind: "number" }, style, within.chain());
+  const numberOf = (text: string, column: number, within: Layers): ReturnType<typeof convert> => {
+    const { currency, percent } = body.units?.[column] ?? style;
+    return convert(text, TEXT, { kind: "number" }, { ...style, currency, percent }, within.chain());
+  };
   // Rows with a similar label may be subtotals, or data such as a company's name. So sums with and without them are
   // tried.
   const label = labelOf(cells);
@@ -82,11 +89,11 @@ async function compare(body: Body, cells: Row, numbers: number[], style: TextSty
       ? cells.flatMap((cell, index) => (isBlankCell(cell) && index < width ? isBlank(`coalesce(c${index}, '')`) : []))
       : [`regexp_matches(trim(coalesce(c${label}, '')), ${literal(TOTALS_LABEL.source)}, 'i')`];
   const measures = pairs.map(({ column }) => {
-    const { value, rejected } = numberOf(`c${column}`, layers);
+    const { value, rejected } = numberOf(`c${column}`, column, layers);
     const sums = `fsum(${value}), fsum(${value}) filter (not (${isSubtotal.join(" and ") || "false"}))`;
     return `cast([${sums}, count(*) filter (${value} <> 0), count(${value}), count(${rejected})] as double[])`;
   });
-  const written = pairs.map(({ cell }) => numberOf(literal(cell), ownLayers).value);
+  const written = pairs.map(({ cell, column }) => numberOf(literal(cell), column, ownLayers).value);
   const [totals = []] = await engine.select<(number | null)[]>(
     `select ${written.join(", ")} from ${ownLayers.over("(select 1)")}`,
   );
@@ -108,10 +115,8 @@ async function compare(body: Body, cells: Row, numbers: number[], style: TextSty
 }
 
 /** Finds signs that a row without a label holds totals. Undefined if it looks like any other row. */
-function unlabelledTotalsSigns(
-  { sample, width }: Body,
-  cells: Row,
-): { numbers: number[]; startsBlank: boolean } | undefined {
+function unlabelledTotalsSigns(body: Body, cells: Row): { numbers: number[]; startsBlank: boolean } | undefined {
+  const { sample, width } = body;
   if (cells.length !== width || sample.length < 2) return undefined;
   const columnOf = (index: number): string[] => sample.map((row) => row[index] ?? "");
   // Values that every row has, such as a currency or the report's date, are ignored.
@@ -119,11 +124,13 @@ function unlabelledTotalsSigns(
     columnOf(index).some((cell) => cell.trim() !== cells[index]?.trim()),
   );
   const numbers = distinctive.filter((index) => !isBlankCell(cells[index] ?? ""));
-  if (!numbers.length || !numbers.every((index) => isNumber(cells[index] ?? ""))) return undefined;
+  if (!numbers.length || !numbers.every((index) => isNumber(body, cells[index] ?? ""))) return undefined;
   const blanks = distinctive.filter((index) => !numbers.includes(index));
   const filled = (index: number): string[] => filledInColumn(sample, index);
   const startsBlank = blanks.some((index) => index < (numbers[0] ?? 0) && filled(index).length * 2 > sample.length);
-  const lacksText = blanks.some((index) => filled(index).filter((cell) => !isNumber(cell)).length === sample.length);
+  const lacksText = blanks.some(
+    (index) => filled(index).filter((cell) => !isNumber(body, cell)).length === sample.length,
+  );
   return startsBlank || lacksText ? { numbers, startsBlank } : undefined;
 }
 
@@ -144,7 +151,7 @@ function addsUpWithLabel(comparisons: Comparison[]): boolean {
 export async function findTotals(body: Body, cells: Row): Promise<Totals> {
   const signs = hasTotalsLabel(cells) ? undefined : unlabelledTotalsSigns(body, cells);
   const numbers = hasTotalsLabel(cells)
-    ? [...cells.keys()].filter((index) => isNumber(cells[index] ?? ""))
+    ? [...cells.keys()].filter((index) => isNumber(body, cells[index] ?? ""))
     : (signs?.numbers ?? []);
   const texts = [cells, ...body.sample].flatMap((row) => numbers.map((index) => row[index]?.trim() ?? ""));
   const hasMarks = texts.some((text) => /[,\s'’]|\.\d{3}\b/.test(text));

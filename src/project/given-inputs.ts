@@ -69,9 +69,9 @@ export function replacementInput(graph: Graph, input: Input, given: Given): Data
       file,
       format: settings.format ?? formatOf(file) ?? formatOfInput(settings),
     });
-  const { contract, extra, ambiguous_time } = settings;
+  const { contract, extra, spellings, ambiguous_time } = settings;
   const columns = input.columns.map(({ name, type, timezone, at }) => ({ name, type, timezone, at }));
-  return fileInput({ ...input, columns }, { file, contract, extra, ambiguous_time });
+  return fileInput({ ...input, columns }, { file, contract, extra, spellings, ambiguous_time });
 }
 
 /** `replace` returns the replacement for an input. A given name that matches no input is ignored. */

@@ -116,6 +116,8 @@ export interface InputColumn {
   from?: "file_name" | "folder";
   format?: string;
   timezone?: string;
+  currency?: string;
+  percent?: boolean;
   at: Place;
 }
 

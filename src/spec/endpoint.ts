@@ -18,6 +18,7 @@ export const READING_KEYS = [
   "nulls",
   "date_format",
   "timestamp_format",
+  "spellings",
   "ambiguous_time",
 ] as const;
 

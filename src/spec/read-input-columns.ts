@@ -1,6 +1,6 @@
 // Reads the `columns` of an input.
 import { findNamed } from "../base/words.js";
-import type { ColumnType } from "../types/column-type.js";
+import { type ColumnType, isNumeric } from "../types/column-type.js";
 import type { CharacterSpan, Contract, InputColumn, ReadingSpec } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readZone } from "./names.js";
@@ -24,6 +24,20 @@ function checkLocation(column: ColumnSpec, { file, format }: ReadingSpec, at: Pl
     const remedy = "Give its first and last position, as in { at: 1-5 }.";
     diagnostics.report("missing-key", at.label, "A column of a fixed-width file needs at.", remedy);
   }
+}
+
+function checkUnit({ currency, percent }: ColumnSpec, type: ColumnType, at: Place, diagnostics: Diagnostics): void {
+  const setting = percent ? "percent" : "currency";
+  const { label } = at.get(setting);
+  if ((currency || percent) && !isNumeric(type))
+    diagnostics.report(
+      "unused-setting",
+      label,
+      `${setting} is for numbers.`,
+      "Remove it, or give the column a numeric type.",
+    );
+  else if (currency && percent)
+    diagnostics.report("conflicting-settings", label, "A percentage has no currency.", "Remove one of the two.");
 }
 
 function readSpan(text: string | undefined, at: Place, diagnostics: Diagnostics): CharacterSpan | undefined {
@@ -71,7 +85,7 @@ export function readColumns(
   );
   const columns = entries.flatMap(([name, entry, place]) => {
     const column: ColumnSpec = typeof entry === "string" ? { type: entry } : entry;
-    const { header, format, timezone, from } = column;
+    const { header, format, timezone, from, currency, percent } = column;
     checkLocation(column, spec, place, diagnostics);
     const span = readSpan(column.at, place.get("at"), diagnostics);
     const type =
@@ -88,6 +102,7 @@ export function readColumns(
         "Remove it, or give the column such a type.",
       );
     }
+    checkUnit(column, type, place, diagnostics);
     if (typeof header === "string" && spec.header === false && spec.format !== "fixed") {
       const message = "This file has no header to find the name in.";
       diagnostics.report("conflicting-settings", place.get("header"), message, "Give the column's position.");
@@ -99,6 +114,8 @@ export function readColumns(
       span,
       from,
       format,
+      currency,
+      percent,
       timezone: readZone(timezone, place.get("timezone"), diagnostics),
       at: place,
     };

@@ -121,6 +121,20 @@ describe("a failure shows the setting that reads the values", () => {
     ["integer", ["1", "NA", "-"], "nulls: [NA, '-']", { nulls: ["NA", "-"] }],
     ["integer", ["1", "Total"], "skip_footer: 1", { skip_footer: 1 }],
   ])("%s %j: %s", async (type, values, setting, source) => {
+    expect(await remedyFor(type, values, { spellings: false })).toContain(setting);
+    expect(await remedyFor(type, values, { spellings: false, ...source })).toBeUndefined();
+  });
+
+  test.each([
+    ["integer", ["(1,200)", "1,200,300"], 'thousands: "," or decimal: ","', { thousands: "," }],
+    ["integer", ["1.250"], 'thousands: "."', { thousands: "." }],
+    ["decimal(8,2)", ["-€87", "1,5 €"], 'currency: "€"', { currency: "€" }],
+    ["number", ["12.5%"], "v: { percent: true }", { columns: { v: { type: "number", percent: true } } }],
+    ["date", ["13/10/2026", "02/10/2026"], '"%d/%m/%Y" or "%m/%d/%Y"', { date_format: "%d/%m/%Y" }],
+    ["date", ["13-OCT-26"], 'date_format: "%d-%b-%y"', { date_format: "%d-%b-%y" }],
+    ["timestamp", ["02.10.2026 13:00"], 'timestamp_format: "%d.%m.%Y %H:%M"', { timestamp_format: "%d.%m.%Y %H:%M" }],
+    ["timestamp", ["13.10.26 13:00"], 'timestamp_format: "%d.%m.%y %H:%M"', { timestamp_format: "%d.%m.%y %H:%M" }],
+  ])("with spellings, %s %j: %s", async (type, values, setting, source) => {
     expect(await remedyFor(type, values)).toContain(setting);
     expect(await remedyFor(type, values, source)).toBeUndefined();
   });
@@ -128,8 +142,9 @@ describe("a failure shows the setting that reads the values", () => {
   test.each([
     ["decimal(6,2)", "19.995", "more decimals"],
     ["decimal(6,2)", "87654.32", "too large"],
-    ["decimal(6,2)", "€87", "sign or unit"],
-    ["decimal(6,2)", "\u221287", "minus sign"],
+    ["decimal(6,2)", "87 USD", "currency sign or code"],
+    ["decimal(6,2)", "1.022,001", "more decimals"],
+    ["decimal(6,2)", "(87,654.32)", "too large"],
     ["decimal(6,2)", "#DIV/0!", "spreadsheet's errors"],
     ["number", "9007199254740993", "more digits"],
     ["date", "46297", "day numbers"],
@@ -147,6 +162,11 @@ describe("a failure shows the setting that reads the values", () => {
     ["22,001", { decimal: "," }, "more decimals"],
     ["87,654.32", { thousands: "," }, "too large"],
     ["8,76.5", { thousands: "," }, "groups of three"],
+    ["\u221287", { spellings: false }, "remove spellings: false"],
+    ["€87", { currency: "$" }, "another currency than $"],
+    ["1,200.50", { decimal: "," }, "the input has a decimal comma"],
+    ["12.5", { columns: { v: { type: "decimal(6,2)", percent: true } } }, "needs its % sign"],
+    ["12.5%", { columns: { v: { type: "decimal(6,2)", percent: true } } }, "more decimals"],
   ])("for %s under %j", async (value, source, cause) => {
     expect(await remedyFor("decimal(6,2)", [value], source)).toContain(cause);
   });
@@ -156,6 +176,7 @@ describe("a failure shows the setting that reads the values", () => {
     expect(await remedyFor("timestamp", ["2026-10-25 02:30"], { columns })).toContain(
       "ambiguous_time: earlier or later",
     );
+    expect(await remedyFor("timestamp", ["25.10.2026 02:30"], { columns })).toContain("ambiguous_time");
     expect(await remedyFor("timestamp", ["2026-10-25 02:30"], { columns, ambiguous_time: "later" })).toBeUndefined();
   });
 });

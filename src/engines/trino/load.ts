@@ -15,8 +15,9 @@ import { unionColumns } from "../../ingest/unite.js";
 import type { DataInput } from "../../spec/definitions.js";
 import type { TrinoSourceSpec } from "../../spec/schema/trino.js";
 import { INSTANT, TEXT } from "../../types/engine-types.js";
+import { storeConverted } from "../decimal-marks.js";
 import { EngineError } from "../engine-error.js";
-import { materialise, withFastCastFallback, withRejections } from "../materialise.js";
+import { withFastCastFallback } from "../materialise.js";
 import { asText, unreadableType } from "./as-text.js";
 import type { TrinoEngine } from "./engine.js";
 import { NotFound } from "./errors.js";
@@ -98,7 +99,7 @@ async function load(
 
   return withFastCastFallback(async (isFast) => {
     const rows = convertColumns(flow, retypings, isFast ? "never" : "if needed");
-    if (!isFast || !staysInPlace) return withRejections(engine, await materialise(engine, rows.flow), rows);
+    if (!isFast || !staysInPlace || rows.commaFlag) return storeConverted(engine, { flow, retypings }, rows);
     // Counting a column converts each of its values, even those that the recipe will never look at.
     const counts = namesOf(flow).flatMap((name) => (fallible.includes(name) ? `, count(${identifier(name)})` : []));
     const [[count] = []] = await engine.select(`select count(*)${counts.join("")} from ${from(rows.flow)}`);

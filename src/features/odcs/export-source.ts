@@ -31,7 +31,7 @@ function serverFor({ id, contract }: Product, source: DataInput): Server {
     if (java && (input || source.settings.header !== false) && (input || !source.contract)) formats.set(name, java);
   }
   const columns = source.columns.map(
-    ({ name, type, header, span, from, format: written, timezone }): [string, Fields] => {
+    ({ name, type, header, span, from, format: written, timezone, currency, percent }): [string, Fields] => {
       const column = findNamed(contract.columns, name);
       const isTypeInContract = column && typeName(column.type) === typeName(type);
       const isFormatInContract = column && formats.has(column.name);
@@ -42,6 +42,8 @@ function serverFor({ id, contract }: Product, source: DataInput): Server {
         from,
         format: isFormatInContract ? undefined : written,
         timezone: column && zones.has(column.name) ? undefined : timezone,
+        currency,
+        percent,
       };
       return [column?.name ?? name, entry];
     },

@@ -1,8 +1,8 @@
 // The cell formats that the engine's CSV reader converts exactly, as patterns over a file's bytes.
 import { escapeRegExp } from "../../base/quote.js";
 import { HOUR } from "../../compile/read-format.js";
-import { decimalMark } from "../../compile/read-number.js";
 import { SAFE_DIGITS } from "../../compile/recast-number.js";
+import { decimalMark, refusesPlainNumbers } from "../../compile/text-style.js";
 import type { ColumnTarget } from "../../ingest/layout/scan.js";
 import { engineType, INSTANT, TEXT } from "../../types/engine-types.js";
 
@@ -61,7 +61,7 @@ function exactForms({ type, style }: ColumnTarget, dateFormat: string | undefine
   const mark = escapeRegExp(decimalMark(style));
   if (type.kind === "date" && dateFormat)
     return as(escapeRegExp(dateFormat).replace(/%./g, (code) => DATE_CODES[code] ?? ""));
-  if (style.format) return [];
+  if (style.format || refusesPlainNumbers(style)) return [];
   switch (type.kind) {
     case "integer":
       return as("-?\\d+");

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { LIMITS } from "../../base/limits.js";
 import { literal, readPath } from "../../base/quote.js";
 import { foldName, number } from "../../base/words.js";
-import { decimalMark } from "../../compile/read-number.js";
+import { decimalMark, refusesPlainNumbers } from "../../compile/text-style.js";
 import { usesOf } from "../../ingest/layout/columns.js";
 import { cellNames, type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { TEXT } from "../../types/engine-types.js";
@@ -41,8 +41,8 @@ export class TextRows implements ObjectSink {
   readonly #recent: Column[] = [];
   readonly #path: string;
   readonly #drifts: CsvFile;
-  /** `decimal` applies only to strings. With a decimal comma, JSON numbers with a point go in columns n0, n1, ... */
-  readonly #hasDecimalComma: boolean;
+  /** The settings for numbers apply only to strings. If they would misread JSON numbers, those go in n0, n1, ... */
+  readonly #separatesNumbers: boolean;
   #drift = 0;
   #pending = "";
   #longest = 0;
@@ -50,7 +50,7 @@ export class TextRows implements ObjectSink {
   constructor(private readonly request: ScanRequest) {
     this.#path = request.scratchFile("jsonl");
     this.#drifts = new CsvFile(request.scratchFile("csv"));
-    this.#hasDecimalComma = decimalMark(request.settings) === ",";
+    this.#separatesNumbers = decimalMark(request.settings) === "," || request.wanted.some(refusesPlainNumbers);
   }
 
   #columnOf(key: string, row: number): Column {
@@ -87,7 +87,7 @@ export class TextRows implements ObjectSink {
       if (line) line += ",";
       if (first === '"') line += column.prefix + value;
       else if (first === "{" || first === "[") line += column.prefix + JSON.stringify(value);
-      else if (this.#hasDecimalComma && value.includes(".")) line += `"n${column.index}":"${value}"`;
+      else if (this.#separatesNumbers && first !== "t" && first !== "f") line += `"n${column.index}":"${value}"`;
       else line += `${column.prefix}"${value}"`;
     }
     this.#pending += `{${line}}\n`;
@@ -114,12 +114,12 @@ export class TextRows implements ObjectSink {
     });
     const headers = merged.map(({ name }) => name);
     const cells = cellNames(Math.max(this.#columns.size, 1));
-    const names = this.#hasDecimalComma ? cells.flatMap((cell, index) => [cell, `n${index}`]) : cells;
+    const names = this.#separatesNumbers ? cells.flatMap((cell, index) => [cell, `n${index}`]) : cells;
     let table = `read_json(${readPath(this.#path)}, columns = {${names.map((name) => `${name}: '${TEXT}'`).join(", ")}},
       format = 'newline_delimited', records = true, auto_detect = false, compression = 'uncompressed',
       hive_partitioning = false, maximum_object_size = ${Math.max(DEFAULT_OBJECT_BYTES, this.#longest * 3 + 16)})`;
     if (merged.length < this.#columns.size) {
-      const values = (this.#hasDecimalComma ? ["c", "n"] : ["c"]).flatMap((letter) =>
+      const values = (this.#separatesNumbers ? ["c", "n"] : ["c"]).flatMap((letter) =>
         merged.map(
           ({ columns }, at) =>
             `coalesce(${columns.map(({ index }) => `keyed.${letter}${index}`).join(", ")}) as ${letter}${at}`,
@@ -127,12 +127,14 @@ export class TextRows implements ObjectSink {
       );
       table = `(select ${values.join(", ")} from ${table} as keyed)`;
     }
-    if (this.#hasDecimalComma && headers.length) {
+    if (this.#separatesNumbers && headers.length) {
       const marks = ["''", ...(this.request.settings.nulls ?? []).map(literal)].join(", ");
-      const values = usesOf(headers, this.request).map(({ isNumeric }, index) => {
+      const values = usesOf(headers, this.request).map(({ isNumeric, needsExponent }, index) => {
         const jsonNumber = `n${index}`;
-        const withComma = `case when ${jsonNumber} in (${marks}) then ${jsonNumber} else replace(${jsonNumber}, '.', ',') end`;
-        return `coalesce(c${index}, ${isNumeric ? withComma : jsonNumber}) as c${index}`;
+        const number = needsExponent ? `regexp_replace(${jsonNumber}, '^[^eE]+$', '\\0e0')` : jsonNumber;
+        const withMark = `replace(${number}, '.', '${decimalMark(this.request.settings)}')`;
+        const written = `case when ${jsonNumber} in (${marks}) then ${jsonNumber} else ${withMark} end`;
+        return `coalesce(c${index}, ${isNumeric ? written : jsonNumber}) as c${index}`;
       });
       table = `(select ${values.join(", ")} from ${table})`;
     }

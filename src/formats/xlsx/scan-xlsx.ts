@@ -34,7 +34,9 @@ function formatDateTime(text: string, { kind, format }: ColumnUse, settings: Set
 function cellText({ kind, text, code }: TypedCell, use: ColumnUse, settings: Settings): string {
   if (kind === "moment") return formatDateTime(text, use, settings);
   if (!use.isNumeric) return code ?? text;
-  return decimalMark(settings) === "," && !settings.nulls?.includes(text) ? text.replace(".", ",") : text;
+  if (settings.nulls?.includes(text)) return text;
+  const number = use.needsExponent && /^-?[\d.]+$/.test(text) ? `${text}e0` : text;
+  return number.replace(".", decimalMark(settings));
 }
 
 /** A formula error fails the type check, except in a string column, where it has to be refused here. */

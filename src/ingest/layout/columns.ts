@@ -1,5 +1,6 @@
 // Tells formats with typed values, such as Parquet, how the loader will use each column.
 import { byName, foldName } from "../../base/words.js";
+import { refusesPlainNumbers } from "../../compile/text-style.js";
 import type { ColumnType } from "../../types/column-type.js";
 import type { ExpectedColumn } from "./expectation.js";
 import { nameColumns } from "./headers.js";
@@ -12,6 +13,8 @@ export interface ColumnUse {
   isTyped: boolean;
   kind: ColumnType["kind"];
   isNumeric: boolean;
+  /** A stored number must be written with an exponent, so that it is not taken for text such as `1.200`. */
+  needsExponent: boolean;
   /** The column's own date or time format. */
   format?: string;
 }
@@ -24,6 +27,7 @@ export function usesOf(headers: readonly string[], { wanted, settings }: ScanReq
     const kind = column?.type?.kind ?? "string";
     const isNumeric = kind === "integer" || kind === "decimal" || kind === "number";
     const isTyped = Boolean(column?.type && !column.recomputed);
-    return { isRead: isWanted || !ignoresExtra, isTyped, kind, isNumeric, format: column?.format };
+    const needsExponent = refusesPlainNumbers(column ?? {});
+    return { isRead: isWanted || !ignoresExtra, isTyped, kind, isNumeric, needsExponent, format: column?.format };
   });
 }

@@ -73,7 +73,7 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
   };
   const byPosition = input.settings.header === false;
   let position = 0;
-  for (const { name, type, header, span, from, format, timezone } of input.columns) {
+  for (const { name, type, header, span, from, format, timezone, currency, percent } of input.columns) {
     if (!from) position++;
     add(name, {
       type,
@@ -82,6 +82,8 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
       from,
       format,
       timezone,
+      currency,
+      percent,
       required: true,
       declared: true,
     });
@@ -131,5 +133,8 @@ export function styleOf(
   const format =
     column?.format ??
     (kind === "date" ? settings.date_format : kind === "timestamp" ? settings.timestamp_format : undefined);
-  return { cells, trim, nulls, decimal, thousands, ambiguous, format, zone: column?.timezone ?? zone };
+  const { currency = settings.currency, percent, isPointAmbiguous } = column ?? {};
+  const numbers = { decimal, thousands, currency, percent, isPointAmbiguous };
+  const anySpelling = settings.spellings !== false;
+  return { cells, trim, nulls, ...numbers, anySpelling, ambiguous, format, zone: column?.timezone ?? zone };
 }

@@ -8,7 +8,9 @@ import type { ColumnType } from "../../types/column-type.js";
 import type { Tally } from "./tally.js";
 
 /** A name that the specs look for in a file. */
-export interface WantedColumn extends Pick<InputColumn, "name" | "span" | "from"> {
+export interface WantedColumn
+  extends Pick<InputColumn, "name" | "span" | "from" | "currency" | "percent">,
+    Pick<TextStyle, "isPointAmbiguous"> {
   /** The column's header in the file, or its position from 1. */
   header?: string | number;
   /** The file must have this column. Other columns only help to find the header and to choose the names. */

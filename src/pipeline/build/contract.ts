@@ -6,7 +6,8 @@ import { conform, markRejectedAsFailed } from "../../compile/conform.js";
 import { ALL_ROWS, type Flow, markAllFailed, type StoredFlow } from "../../compile/flow.js";
 import { ruleCheck } from "../../compile/rule-checks.js";
 import { type ColumnConversion, convertColumns } from "../../compile/typing.js";
-import { fieldsOf, materialise, withFastCastFallback, withRejections } from "../../engines/materialise.js";
+import { storeConverted } from "../../engines/decimal-marks.js";
+import { fieldsOf, withFastCastFallback } from "../../engines/materialise.js";
 import { isMasked } from "../../governance/classification.js";
 import type { Contract, Input, Rule } from "../../spec/definitions.js";
 import type { CheckResult } from "../../store/records.js";
@@ -79,18 +80,19 @@ async function convertToContract(
 ): Promise<StoredFlow> {
   const { settings } = context;
   const columns = new Map(contract.columns.map((column) => [column.name, column]));
-  const ambiguous = product.source.kind === "data" ? product.source.settings.ambiguous_time : undefined;
+  const reading = product.source.kind === "data" ? product.source.settings : {};
+  const style = { ambiguous: reading.ambiguous_time, anySpelling: reading.spellings !== false };
   const retypings = new Map<string, ColumnConversion>();
   const fields = await fieldsOf(engine, flow);
   for (const [index, { name, type: from }] of fields.entries()) {
     const column = columns.get(name);
     const type = column?.type ?? columnTypeFor(from);
     if (flow.columns[index]?.type === engineType(type)) continue;
-    retypings.set(name, { from, type, style: { zone: column?.timezone ?? settings.timezone, ambiguous } });
+    retypings.set(name, { from, type, style: { ...style, zone: column?.timezone ?? settings.timezone } });
   }
   return withFastCastFallback(async (isFast) => {
     const result = convertColumns(flow, retypings, isFast ? "never" : "if needed");
-    return withRejections(engine, await materialise(engine, result.flow), result);
+    return storeConverted(engine, { flow, retypings }, result);
   });
 }
 

@@ -15,6 +15,11 @@ export const Delimiter = S.Text({
 });
 export const DecimalMark = S.Choice([".", ","]);
 
+const Currency = S.Text({
+  pattern: "^[^\\d\\s.,()%+-][^\\d,()%+-]{0,7}$",
+  expected: 'a currency sign or code of up to 8 characters, such as "€" or EUR',
+});
+
 const InputColumn = S.Fields({
   type: optional(ColumnType, "The column's type. Default: its type in the contract, else string."),
   header: optional(
@@ -31,6 +36,8 @@ const InputColumn = S.Fields({
   ),
   format: optional(S.Name, "How this date, time or timestamp is written, in strftime codes."),
   timezone: optional(S.Zone, "The zone of timestamps that have no offset."),
+  currency: optional(Currency, "The one currency sign or code that its numbers may have. Default: the input's."),
+  percent: optional(S.Flag, "true: its numbers are written as 12.5%, and read as 0.125."),
 });
 
 /** The settings that every input has, whatever its adapter. */
@@ -41,6 +48,7 @@ export const reading = {
   nulls: optional(S.List(S.Text()), "Texts that mean no value, such as NA."),
   date_format: optional(S.Name, "How dates are written, in strftime codes, such as %d/%m/%Y."),
   timestamp_format: optional(S.Name, "How timestamps are written, in strftime codes."),
+  spellings: optional(S.Flag, "false: numbers and dates must be plain, or in the format that a setting declares."),
   ambiguous_time: optional(
     S.Choice(["earlier", "later"]),
     "Which instant to use for a local time that daylight saving skips or repeats.",
@@ -56,8 +64,9 @@ export const FileSource = S.Fields({
   rows: optional(S.Name, "In a JSON file, the path to the array of rows, such as data.items."),
   encoding: optional(S.Name, "The text encoding, such as windows-1252 or utf-16le. Default: UTF-8."),
   delimiter: optional(Delimiter, "The separator. Default: whichever of , ; | and tab the header uses."),
-  decimal: optional(DecimalMark, "The decimal mark. Default: a point."),
+  decimal: optional(DecimalMark, "The decimal mark. Only numbers such as 1,200 need it."),
   thousands: optional(S.Choice([",", ".", " ", "'", "_"]), "The mark between groups of three digits."),
+  currency: optional(Currency, "The one currency sign or code that numbers may have."),
   skip: optional(S.Count, "Rows to skip before the header."),
   skip_footer: optional(S.Count, "Rows to leave out at the end, such as totals."),
   footer: optional(

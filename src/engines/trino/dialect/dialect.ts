@@ -72,6 +72,8 @@ export function trinoDialect(zone: string): Dialect {
     // No match gives null here. The substring is empty, or null with the text.
     extract: (text, pattern, group) =>
       `coalesce(regexp_extract(${text}, ${regex(pattern)}, ${group}), substr(${text}, 1, 0))`,
+    joinGroups: (text, pattern, groups, separator) =>
+      `regexp_replace(${text}, ${regex(pattern)}, ${literal(groups.map((group) => `$${group}`).join(separator))})`,
     removeMatches: (text, pattern) => `regexp_replace(${text}, ${regex(pattern)})`,
     hasNonNumeral: (text) => `(ltrim(${text}, '0123456789.-') <> '')`,
     isBareDate: (text) => matchesPattern(text, "\\d{4}-\\d\\d-\\d\\d"),
