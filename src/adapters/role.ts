@@ -23,6 +23,12 @@ export interface Context {
   businessDate: string;
   /** Such as `512MB`, if the user has set one. */
   memoryLimit?: string;
+  /** The seconds that a source may wait for data that is still being written, if the user has set them. */
+  wait?: number;
+  /** When the command was started, in milliseconds since 1970. */
+  startedAt?: number;
+  /** Tells the user why a source is waiting. */
+  onWait?(reason: string): void;
   /** Aborts when the run is interrupted. */
   signal: AbortSignal;
   /** Where the engine is Trino: runs one statement there. Select as text whatever is not a small whole number. */

@@ -33,3 +33,6 @@ export function addDays(date: string, days: number): string {
 export function instantText(instant: Date): string {
   return instant.toISOString().replace(".000Z", "Z");
 }
+
+/** The default of --wait: how long a command waits for a lock, or for a file that is being written. */
+export const DEFAULT_WAIT_SECONDS = 60;

@@ -42,7 +42,12 @@ export class Invocation {
   ) {
     this.quiet = options.quiet ?? false;
     this.#progress = this.quiet ? undefined : new ProgressDisplay();
-    this.work = { signal, memoryLimit: options.memoryLimit, onProgress: this.#progress?.update };
+    this.work = {
+      signal,
+      startedAt: performance.timeOrigin,
+      memoryLimit: options.memoryLimit,
+      onProgress: this.#progress?.update,
+    };
   }
 
   async project(): Promise<Project> {

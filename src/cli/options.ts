@@ -38,7 +38,9 @@ export const businessDateOption = (): Option =>
 export const revealOption = (): Option =>
   new Option("--reveal", "show the values of classified (sensitive) columns instead of masking them");
 export const waitOption = (): Option =>
-  new Option("--wait <seconds>", "how long to wait for another command's lock (default: 60)").argParser(seconds);
+  new Option("--wait <seconds>", "how long to wait for a lock or an unfinished input file (default: 60)").argParser(
+    seconds,
+  );
 export const sourceOption = (): Option =>
   new Option(
     "--source <id=path>",

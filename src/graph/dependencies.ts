@@ -84,13 +84,29 @@ export function readingOrder(product: Product): Input[] {
   return [...order];
 }
 
+/** The table that holds the rows which `footer` or `skip_footer` left out of an input. */
+export const FOOTER = "footer";
+
+/** Where rules read that table, each with the input whose footer is meant. An input called footer keeps its name. */
+export function footerMentions(product: Product): { mention: Name; input: Input }[] {
+  const inputs = inputsOf(product);
+  if (!inputs.some((input) => input.kind === "data" && input.hasFooter) || inputsCalled(product, FOOTER).length)
+    return [];
+  return inputs.flatMap((input) => {
+    const rules = [...(input.contract?.rules ?? []), ...(input === product.source ? product.rules : [])];
+    const tables = rules.flatMap(sqlOfRule).flatMap(tablesOf);
+    return tables.flatMap((mention) => (foldName(mention.name) === FOOTER ? { mention, input } : []));
+  });
+}
+
 /** Each mention of another product that must be built first. */
 export function productMentions(product: Product): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
     input.kind === "product" && !input.release ? { name: input.product, at: input.at.get("product") } : [],
   );
   const queries = sqlOf(product).flatMap((sql) => (sql.form === "query" ? tablesOf(sql) : []));
-  const tables = [...joinedTables(product), ...queries];
+  const footers = footerMentions(product).map(({ mention }) => mention);
+  const tables = [...joinedTables(product), ...queries.filter((table) => !footers.includes(table))];
   return [...ports, ...tables.filter(({ name }) => !inputsCalled(product, name).length)];
 }
 

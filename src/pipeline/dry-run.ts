@@ -26,7 +26,7 @@ export async function dryRun(
     { command: "run", businessDate, selected },
     options,
     async (context, outcomes) => {
-      await confine(context, await sources.locate(adapterContext(context)));
+      await confine(context, await sources.locate(adapterContext(context), context.onProgress));
       const first = assertPresent(ids[0]);
       const { accepted } = await buildGraph(context, {
         project,

@@ -1,4 +1,5 @@
 import type { Problem } from "../base/errors.js";
+import { DEFAULT_WAIT_SECONDS } from "../base/time.js";
 import type { Leases } from "../storage/object-store.js";
 import { productLock } from "../store/store.js";
 import type { WriterOptions } from "./shared/context.js";
@@ -7,7 +8,7 @@ import type { WriterOptions } from "./shared/context.js";
 export async function takeProductLocks(
   locks: Leases,
   products: readonly string[],
-  { wait = 60, signal, onProgress }: WriterOptions,
+  { wait = DEFAULT_WAIT_SECONDS, signal, onProgress }: WriterOptions,
 ): Promise<Map<string, Problem>> {
   const deadline = performance.now() + wait * 1000;
   const problems = new Map<string, Problem>();

@@ -195,7 +195,7 @@ export async function runPublication(
   const details = { graph, swaps: sources.swaps };
   const request = { command: "publish", businessDate, selected, store, notifier, details } as const;
   return recordedRun(settings, request, options, async (context, outcomes) => {
-    await confine(context, await sources.locate(adapterContext(context)));
+    await confine(context, await sources.locate(adapterContext(context), context.onProgress));
     await new Publication(context, outcomes, project, sources, options).publish(products);
   });
 }

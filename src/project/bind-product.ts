@@ -3,6 +3,8 @@
 import { byName, foldName, list, nearest, suggest } from "../base/words.js";
 import type { EngineRules } from "../engines/rules.js";
 import {
+  FOOTER,
+  footerMentions,
   inputsCalled,
   pinnedInputs,
   productMentions,
@@ -25,6 +27,7 @@ import { areCompatible, engineType } from "../types/engine-types.js";
 import { checkAmbiguousNames } from "./ambiguous-names.js";
 import { bindRecipe } from "./bind-recipe.js";
 import { Binder } from "./binder.js";
+import { checkFooterMentions, FOOTER_REMEDY, footerShape } from "./footer-shape.js";
 import { contractShape, type Shape, UNKNOWN_SHAPE } from "./shape.js";
 
 export interface CheckContext {
@@ -102,6 +105,8 @@ function shapeAfterContract(contract: Contract, arriving: Shape): Shape {
 function checkMentions(product: Product, { graph, products, diagnostics }: CheckContext): void {
   const inputs = product.inputs.map(({ name }) => name);
   const inSql = new Set(sqlOf(product).flatMap(tablesOf));
+  for (const { mention } of footerMentions(product)) inSql.delete(mention);
+  checkFooterMentions(product, diagnostics);
   const mentions = productMentions(product);
   for (const mention of mentions) {
     if (!(inSql.has(mention) && graph.find(mention.name))) products.find(mention.name, mention.at, inputs);
@@ -114,6 +119,15 @@ function checkMentions(product: Product, { graph, products, diagnostics }: Check
   ];
   for (const { name, at } of inSql) {
     if (readable.some((known) => foldName(known) === foldName(name))) continue;
+    if (foldName(name) === FOOTER && !graph.find(name)) {
+      diagnostics.report(
+        "unknown-table",
+        at,
+        "Only a rule can read footer, and only if the input has one.",
+        FOOTER_REMEDY,
+      );
+      continue;
+    }
     const remedy = graph.find(name)
       ? `Add it under inputs, as in ${name}: { product: ${name} }.`
       : suggest(name, ["data", ...readable]);
@@ -146,6 +160,7 @@ export async function bindProduct(product: Product, context: CheckContext): Prom
   checkMentions(product, context);
   checkAmbiguousNames(product, diagnostics);
   const tables = new Map(productMentions(product).map(({ name }) => [foldName(name), productShape(graph, name)]));
+  if (footerMentions(product).length) tables.set(FOOTER, footerShape(product));
   const binder = new Binder(analyser, tables, diagnostics);
   let source = UNKNOWN_SHAPE;
   const order = readingOrder(product);

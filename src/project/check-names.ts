@@ -29,7 +29,7 @@ export function checkNamesOf(product: Product): string[] {
     ...[...product.rules, ...contracts.flatMap(({ rules }) => rules)].map(({ name }) => name),
     ...product.recipe.flatMap((step) => (step.kind === "lookup" ? `lookup:${step.from.name}` : [])),
     ...(contracts.some(({ key }) => key.length) ? ["unique_key"] : []),
-    ...["readable", "schema", "nonempty", "recipe"],
+    ...["readable", "complete", "schema", "nonempty", "recipe"],
     ...contracts.flatMap(({ columns }) => columns.flatMap(ofColumn)),
     ...typed.map((name) => `type:${name}`),
   ];

@@ -44,12 +44,9 @@ export function mayHaveOlderContract({ release, version }: ProductInput): boolea
 }
 
 export function fileInput(input: Omit<DataInput, "kind" | "from" | "settings">, settings: FileInputSpec): DataInput {
-  return {
-    ...input,
-    kind: "data",
-    from: new Endpoint(BUILT_IN, "source", { file: settings.file, pick: settings.pick }),
-    settings,
-  };
+  // A test writes its rows just before it reads them, which must not look like a file that is still growing.
+  const from = new Endpoint(BUILT_IN, "source", { file: settings.file, pick: settings.pick, check_complete: false });
+  return { ...input, kind: "data", from, settings };
 }
 
 /** A given file is read with the input's settings. Inline rows ignore the settings that describe a file's format. */

@@ -3,7 +3,7 @@ import { fileSource, fileTarget } from "#settings";
 import { projectPath } from "../../base/files.js";
 import type { FileInputSpec } from "../../spec/schema/input.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
-import { FoundFiles } from "../../storage/local/locate.js";
+import { waitForFiles } from "../../storage/local/wait-for-files.js";
 import type { Adapter, Description, Source, Target } from "../protocol.js";
 
 /** A path inside the project is relative to its root, so that it stays valid when the project is moved. */
@@ -14,7 +14,7 @@ function describe({ file }: { file: string }, { root }: { root: string }): Descr
 const source: Source<FileInputSpec> = {
   schema: fileSource,
   describe,
-  read: (settings, { root }) => new FoundFiles(root, root, settings.file, settings).snapshot(),
+  read: (settings, context) => waitForFiles(context.root, settings.file, settings, context),
 };
 
 const target: Target<FileTargetSpec> = {

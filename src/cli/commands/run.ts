@@ -1,6 +1,14 @@
 import { type Command, Option } from "commander";
 import { junitOption, withJunit } from "../junit-option.js";
-import { businessDateOption, examples, revealOption, SELECTORS, setAction, sourceOption } from "../options.js";
+import {
+  businessDateOption,
+  examples,
+  revealOption,
+  SELECTORS,
+  setAction,
+  sourceOption,
+  waitOption,
+} from "../options.js";
 
 interface Options {
   businessDate?: string;
@@ -8,6 +16,7 @@ interface Options {
   out?: string;
   junit?: string;
   reveal?: boolean;
+  wait?: number;
 }
 
 export function addRun(program: Command): void {
@@ -23,6 +32,7 @@ export function addRun(program: Command): void {
     .option("--out <file>", "write the accepted rows of one product to this file; use - for CSV on stdout")
     .addOption(junitOption())
     .addOption(revealOption())
+    .addOption(waitOption())
     // Accepted and ignored, so that a `publish` command line with this option also works with `run`.
     .addOption(new Option("--allow-future").hideHelp());
   examples(command, [
@@ -33,10 +43,17 @@ export function addRun(program: Command): void {
     ],
     ["run monthly_performance --out -", "Print a product's rows"],
   ]);
-  setAction<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal }) => {
+  setAction<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal, wait }) => {
     const request = { command: "run", file: junit, others: [...Object.values(source ?? {}), ...(out ? [out] : [])] };
     const report = await withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
-      run(project, { ...invocation.work, select, businessDate, sources: source, out: invocation.destination(out) }),
+      run(project, {
+        ...invocation.work,
+        select,
+        businessDate,
+        wait,
+        sources: source,
+        out: invocation.destination(out),
+      }),
     );
     const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
     return { ...runOutcome(invocation, settings, report, reveal), usedStdout: out === "-" };

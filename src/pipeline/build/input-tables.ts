@@ -3,7 +3,14 @@ import { findNamed, foldName } from "../../base/words.js";
 import { referenceCheck } from "../../compile/column-checks.js";
 import type { StoredFlow } from "../../compile/flow.js";
 import { fieldsOf } from "../../engines/materialise.js";
-import { inputsReferencedAs, referringColumns, tableNamesOf, tablesReadBy } from "../../graph/dependencies.js";
+import {
+  FOOTER,
+  footerMentions,
+  inputsReferencedAs,
+  referringColumns,
+  tableNamesOf,
+  tablesReadBy,
+} from "../../graph/dependencies.js";
 import type { Input } from "../../spec/definitions.js";
 import { typeName } from "../../types/column-type.js";
 import { areCompatible, engineType } from "../../types/engine-types.js";
@@ -42,8 +49,13 @@ export class InputTables {
   async read(input: Input, scope: CheckScope): Promise<void> {
     const { product, tables } = this.build;
     // The input's rules need another input, which has failed.
-    if (tablesReadBy(input.contract).some(({ name }) => !tables.has(foldName(name)))) return;
+    const footers = footerMentions(product).map(({ mention }) => mention);
+    if (tablesReadBy(input.contract).some((table) => !tables.has(foldName(table.name)) && !footers.includes(table)))
+      return;
+    const footerOfSource = this.#rows.has(product.source) && tables.get(FOOTER);
     const flow = await readInput(this.forChecks(input), input, scope);
+    // The input's contract has read its own footer. The product's rules read that of the source.
+    if (footerOfSource) tables.set(FOOTER, footerOfSource);
     if (!flow) return;
     this.#rows.set(input, flow);
     for (const name of tableNamesOf(product, input)) tables.set(name, flow);

@@ -17,9 +17,11 @@ import { readPin } from "../plan/pins.js";
 import type { RunContext } from "../shared/context.js";
 import { withCurrentMasks } from "../shared/reference.js";
 import type { CheckScope } from "./check-runner.js";
+import { checkComplete } from "./complete.js";
 import { type Build, reportStep } from "./context.js";
 import { applyContract, checkTypes, schemaResult } from "./contract.js";
 import { withMasks, withoutRecipeColumns, withUsedColumns } from "./file-columns.js";
+import { addFooterTable } from "./footer-table.js";
 import { tableResult } from "./results.js";
 
 const WRONG_FILE_REMEDY =
@@ -96,11 +98,21 @@ async function load(
 async function readData(build: Build, input: DataInput, scope: CheckScope): Promise<StoredFlow | undefined> {
   const { product, checker } = build;
   const expected = expectedColumns(product, input);
-  const { flow, faults, mismatches, counts, headers = [], filesWithoutSchema } = await load(build, input, expected);
+  const {
+    flow,
+    faults,
+    mismatches,
+    counts,
+    headers = [],
+    footer = [],
+    filesWithoutSchema,
+  } = await load(build, input, expected);
   build.sources.recordCounts(input, counts);
   for (const names of headers) checker.headerCells.add(build, input, names);
   const masksAny = expected.some(({ masked }) => masked);
   await recordReadProblems(build, faults, flow?.rows ?? 0, masksAny, scope);
+  await checkComplete(build, input, counts, scope);
+  addFooterTable(build, input, footer, masksAny);
   const differences = mismatches.map((text) => `${text}.`);
   if (differences.length)
     checker.record(tableResult("schema", differences, "Correct that file, or narrow the glob."), scope);

@@ -12,7 +12,7 @@ import type { Graph } from "../../graph/graph.js";
 import type { FileCounts } from "../../ingest/file-counts.js";
 import type { DataInput, ProductInput } from "../../spec/definitions.js";
 import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
-import { FoundFiles } from "../../storage/local/locate.js";
+import { waitForFiles } from "../../storage/local/wait-for-files.js";
 import { tryRead } from "../../store/record-file.js";
 import type { InputEvidence, NotPicked } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
@@ -80,10 +80,15 @@ export class Sources {
   async #read(input: DataInput, context: Context): Promise<SourceData> {
     const swap = this.#swaps.get(input);
     if (!swap) return readSource(input.from, context);
-    const found = new FoundFiles(context.root, process.cwd(), withEnvironment(fillPath(swap, context)), {
-      pick: input.settings.pick,
-    });
-    return sourceDataOf(await found.snapshot(), swap, true, context);
+    // `settle` and `ready` describe the usual producer, and not a file that someone names.
+    const { pick, check_complete } = input.settings;
+    const found = await waitForFiles(
+      process.cwd(),
+      withEnvironment(fillPath(swap, context)),
+      { pick, check_complete },
+      context,
+    );
+    return sourceDataOf(found, swap, true, context);
   }
 
   #arrival(input: DataInput, context: Context): Promise<SourceData> {
@@ -93,9 +98,16 @@ export class Sources {
   }
 
   /** Returns the paths of all the files found. An input that is missing fails only when it is needed. */
-  async locate(context: Context): Promise<string[]> {
-    const inPlace = [...this.#inputs.values()].filter((input) => this.#swaps.has(input) || isLazy(input.from));
-    const arrivals = await Promise.allSettled(inPlace.map((input) => this.#arrival(input, context)));
+  async locate(context: Context, onProgress?: RunContext["onProgress"]): Promise<string[]> {
+    const inPlace = [...this.#inputs].filter(([, input]) => this.#swaps.has(input) || isLazy(input.from));
+    const arrivals = await Promise.allSettled(
+      inPlace.map(([name, input]) => {
+        const [product = name] = name.split(".");
+        const onWait = (reason: string): void =>
+          onProgress?.({ type: "step", product, doing: `waiting, because ${reason}`, isWaiting: true });
+        return this.#arrival(input, { ...context, onWait });
+      }),
+    );
     for (const found of arrivals) if (found.status === "fulfilled") void found.value.hashes(context.signal);
     const delivered = arrivals.flatMap((found) =>
       found.status === "fulfilled" ? found.value.files.map(({ path }) => path) : [],

@@ -22,7 +22,10 @@ export interface RunContext extends WorkOptions, Engines {
   businessDate: string;
 }
 
-type AdapterAccess = Pick<RunContext, "memoryLimit" | "settings" | "businessDate" | "scratch" | "signal"> & {
+type AdapterAccess = Pick<
+  RunContext,
+  "memoryLimit" | "wait" | "startedAt" | "settings" | "businessDate" | "scratch" | "signal"
+> & {
   backend?: Pick<Backend, "adapterContext">;
 };
 
@@ -32,6 +35,8 @@ export function adapterContext({
   scratch,
   signal,
   memoryLimit,
+  wait,
+  startedAt,
   backend,
 }: AdapterAccess): Context {
   const { root, timezone } = settings;
@@ -40,6 +45,8 @@ export function adapterContext({
     timezone,
     businessDate,
     memoryLimit,
+    wait,
+    startedAt,
     ...backend?.adapterContext,
     signal: signal ?? new AbortController().signal,
     scratchFile: scratch.file,

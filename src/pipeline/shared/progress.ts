@@ -14,5 +14,9 @@ export interface WorkOptions {
   signal?: AbortSignal;
   /** For example `512MB`. Above this limit, the engine spills to the scratch folder. */
   memoryLimit?: string;
+  /** Seconds to wait for an input file that is being written. Default: 60. */
+  wait?: number;
+  /** When the work was asked for, in milliseconds since 1970. A file that has changed since then is still growing. */
+  startedAt?: number;
   onProgress?(event: Progress): void;
 }

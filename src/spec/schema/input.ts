@@ -58,6 +58,12 @@ export const reading = {
 export const FileSource = S.Fields({
   file: required(S.Name, "A path from the project's root. * makes a glob; {business_date} is filled in."),
   pick: optional(S.Choice(["last", "newest"]), "Reads one file of a glob: the last by name, or the newest."),
+  settle: optional(
+    S.Text({ pattern: "^\\d{1,6}(\\.\\d{1,3})? ?[smh]?$", expected: "a time such as 30s, 5m or 1h" }),
+    "The file is read only after it has been unchanged for this long, such as 30s.",
+  ),
+  ready: optional(S.Name, 'The file is read only once this marker file exists, such as "{file}.done".'),
+  check_complete: optional(S.Flag, "false: a file may lack its last line end, and may be open for writing."),
   member: optional(S.Name, "The file to read in a zip archive. * makes a glob; {business_date} is filled in."),
   format: optional(S.Choice(["csv", "tsv", "fixed", "parquet", "jsonl", "json", "xlsx"]), "Default: by the extension."),
   sheet: optional(S.Either(Type.String(), Type.Integer({ minimum: 1 })), "The worksheet, by name or position."),

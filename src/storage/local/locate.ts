@@ -7,6 +7,7 @@ import { withoutSecrets } from "../../base/secrets.js";
 import type { ReadingSpec } from "../../spec/definitions.js";
 import { findPaths, type Match } from "./glob.js";
 import { inPickOrder } from "./pick.js";
+import { markerOf } from "./ready-marker.js";
 
 export interface LocatedFile extends SourceFile {
   name: string;
@@ -34,21 +35,22 @@ export function displayPath(root: string, path: string): string {
 export class FoundFiles {
   readonly files: LocatedFile[];
   readonly #notPicked: string[];
-  readonly #version: string;
-  readonly #shown: string;
-  readonly #changedAt: number;
+  readonly version: string;
+  readonly shown: string;
+  /** The same files as `files`, with their stats. */
+  readonly chosen: Match[];
 
   /** `pattern` is relative to `base`. Wildcards in `base` itself are literal. */
   constructor(
-    root: string,
+    private readonly root: string,
     private readonly base: string,
     private readonly pattern: string,
-    private readonly settings: Pick<ReadingSpec, "pick"> = {},
+    private readonly settings: Pick<ReadingSpec, "pick" | "ready"> = {},
   ) {
     const { chosen, others } = this.#find();
     const found = [...others, ...chosen];
     const shown = displayPath(root, resolve(base, pattern));
-    this.#shown = shown;
+    this.shown = shown;
     if (!found.length) {
       const message = pattern.includes("*") ? `No file matches ${shown}.` : `The file ${shown} does not exist.`;
       throw new MissingSource(message, "Check the path and the business date, or wait for the delivery.");
@@ -71,29 +73,36 @@ export class FoundFiles {
       folder: relative(root, dirname(path)).replaceAll(sep, "/"),
     }));
     this.#notPicked = others.map(([path]) => displayPath(root, path));
-    this.#version = versionOf(chosen);
-    this.#changedAt = chosen.reduce((latest, [, { ctimeMs }]) => Math.max(latest, Number(ctimeMs)), 0);
+    this.version = versionOf(chosen);
+    this.chosen = chosen;
+  }
+
+  latest(time: "mtimeMs" | "ctimeMs"): number {
+    return this.chosen.reduce((latest, [, stats]) => Math.max(latest, Number(stats[time])), 0);
   }
 
   #find(): { chosen: Match[]; others: Match[] } {
-    const { pick } = this.settings;
-    const found = findPaths(this.base, this.pattern);
+    const { pick, ready } = this.settings;
+    const matches = findPaths(this.base, this.pattern);
+    // A glob such as in/* matches the markers too.
+    const markers = new Set(ready ? matches.map(([path]) => markerOf(this.root, ready, path)) : []);
+    const found = matches.filter(([path]) => !markers.has(path));
     if (!pick) return { chosen: found, others: [] };
     const others = inPickOrder(found, pick);
     return { chosen: others.splice(-1), others };
   }
 
   async snapshot(): Promise<FileSnapshot> {
-    const wait = this.#changedAt + SETTLE_MILLISECONDS - Date.now();
+    const wait = this.latest("ctimeMs") + SETTLE_MILLISECONDS - Date.now();
     if (wait > 0) await sleep(Math.min(wait, SETTLE_MILLISECONDS));
     return { files: this.files, notPicked: this.#notPicked, assertUnchanged: () => this.#assertUnchanged() };
   }
 
   #assertUnchanged(): void {
-    if (versionOf(this.#find().chosen) === this.#version) return;
+    if (versionOf(this.#find().chosen) === this.version) return;
     const remedy =
       "Run again once it is complete. A producer should write under another name, then rename the file into place.";
-    throw unavailable(`${this.#shown} changed while it was being read.`, remedy);
+    throw unavailable(`${this.shown} changed while it was being read.`, remedy);
   }
 }
 

@@ -1,6 +1,13 @@
 // Local rows reach Trino inside statements, and the cluster logs every statement. Classified values must not be sent.
 import { findNamed } from "../../../base/words.js";
-import { inputsOf, pinnedInputs, productMentions, sqlOf, tablesOf } from "../../../graph/dependencies.js";
+import {
+  footerMentions,
+  inputsOf,
+  pinnedInputs,
+  productMentions,
+  sqlOf,
+  tablesOf,
+} from "../../../graph/dependencies.js";
 import { Graph } from "../../../graph/graph.js";
 import type { Input, Product } from "../../../spec/definitions.js";
 import type { Diagnostics } from "../../../spec/diagnostic.js";
@@ -29,9 +36,10 @@ export function queryLogRefusal(
 /** Lineage needs SQL that parses and names that exist. Other checks report what is wrong with those. */
 function hasLineage(product: Product, graph: Graph): boolean {
   const pieces = sqlOf(product);
+  const footers = footerMentions(product).map(({ mention }) => mention);
   const tables = [
     ...productMentions(product),
-    ...pieces.flatMap(tablesOf).filter(({ name }) => !findNamed(product.inputs, name)),
+    ...pieces.flatMap(tablesOf).filter((table) => !findNamed(product.inputs, table.name) && !footers.includes(table)),
   ];
   const ids = [...tables.map(({ name }) => name), ...pinnedInputs(product).map((input) => input.product)];
   return pieces.every(({ facts }) => facts) && ids.every((id) => graph.find(id));
