@@ -6,7 +6,11 @@ const project = (name, test) => ({ extends: true, test: { name, include: [`test/
 const main = { include: ["test/**/*.test.ts"], exclude: ["test/{package,soak,browser,postgres,trino}/**"] };
 
 /** These files begin with a test of many random cases or many kills, which is too long for `test:quick`. */
-const LONG_FIRST_TEST = ["**/{model,property,round-trip,paths-agree}.test.ts", "test/publishing/faults.test.ts"];
+const LONG_FIRST_TEST = [
+  "**/{model,property,round-trip,paths-agree}.test.ts",
+  "test/publishing/faults.test.ts",
+  "test/anomalies/rates.test.ts",
+];
 
 export default defineConfig({
   // Watch mode builds before each run. It would never stop if it also watched what the build writes.

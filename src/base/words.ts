@@ -46,3 +46,8 @@ export function findNamed<T extends { name: string }>(items: readonly T[], name:
 export function byName<T extends { name: string }>(items: readonly T[]): Map<string, T> {
   return new Map(items.map((item) => [foldName(item.name), item]));
 }
+
+/** An argument of a command that a message suggests, quoted if a shell would change it. */
+export function shellWord(text: string): string {
+  return /^[\w.:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

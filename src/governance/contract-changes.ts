@@ -89,7 +89,7 @@ function settingChanges(before: ColumnSpec, after: ColumnSpec, type: ColumnType)
   // We cannot know whether a new pattern accepts more values, so a person must review it.
   for (const setting of ["pattern", "references"] as const)
     note(setting, presence(setting) || -Number(before[setting] !== after[setting]));
-  for (const setting of ["timezone", "classification"] as const)
+  for (const setting of ["timezone", "classification", "anomalies"] as const)
     note(setting, -Number(before[setting] !== after[setting]));
   if (before.description !== after.description) found.push(["description", "safe", "changed"]);
   return found;
@@ -173,6 +173,7 @@ export function definitionChanges(before: Definition, after: Definition): Change
     inputs: "review",
     recipe: "review",
     quality: "review",
+    anomalies: "review",
     quarantine_invalid: "review",
     partition_by: "review",
   } as const;

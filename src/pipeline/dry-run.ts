@@ -33,6 +33,7 @@ export async function dryRun(
         sources,
         targets: ids,
         wanted: read ? [first] : [],
+        statistics: "check",
         onResult: (id, result) => outcomes.addBuild(project, id, result),
       });
       const rows = accepted.get(first);

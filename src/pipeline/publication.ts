@@ -141,6 +141,7 @@ class Publication {
       targets: toBuild,
       wanted: toBuild,
       refused: this.#refused,
+      statistics: "keep",
       force: options.force,
       afresh: options.afresh,
       onResult: (id, result) => outcomes.addBuild(project, id, result),

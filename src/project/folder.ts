@@ -91,6 +91,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): Proj
     scratch: folder("scratch", ".dataraft"),
     storeError,
     adapters: BUILT_IN,
+    anomalies: spec.anomalies,
     engine: spec.engine,
     hooks: spec.hooks,
     alerts: readAlerts(spec.alerts, at.get("alerts"), diagnostics),

@@ -54,6 +54,8 @@ export interface Literal {
   exact?: string;
 }
 
+export type AnomalyMode = NonNullable<ProductSpec["anomalies"]>;
+
 export interface Column {
   name: string;
   type: ColumnType;
@@ -68,6 +70,7 @@ export interface Column {
   references?: { product: string; column: string };
   timezone?: string;
   classification?: string;
+  anomalies?: AnomalyMode;
   at: Place;
 }
 
@@ -260,6 +263,7 @@ export interface Settings {
   /** Why `releases` or `scratch` cannot be used: its path needs a variable that is not set. */
   storeError?: Error;
   adapters: Adapters;
+  anomalies?: AnomalyMode;
   engine?: EngineSpec;
   catalogs?: AdapterSettings[];
   hooks?: HooksSpec;

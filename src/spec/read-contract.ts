@@ -76,6 +76,7 @@ function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diag
     references: product && column ? { product, column } : undefined,
     timezone: readZone(spec.timezone, at.get("timezone"), diagnostics),
     classification: spec.classification,
+    anomalies: spec.anomalies,
     at,
   };
 }

@@ -4,6 +4,7 @@ import type { Problem } from "../base/errors.js";
 import type { LifecycleState } from "../governance/lifecycle.js";
 import type { PolicyDecision } from "../governance/policy.js";
 import type { SlaEvidence } from "../governance/sla.js";
+import type { Statistics } from "../governance/statistics.js";
 import type { Action, Definition, Port } from "../spec/definitions.js";
 import type { MetricSpec } from "../spec/schema/metric.js";
 
@@ -12,6 +13,13 @@ export type Validation = "passed" | "warning" | "failed" | "unvalidated";
 export type ProductStatus =
   "completed" | "published" | "cached" | "partial" | "blocked" | "missing" | "error" | "skipped";
 export type PortStatus = "published" | "failed" | "not_attempted" | "superseded";
+
+/** Who let a failed check through with `--accept`, and why. */
+export interface Acceptance {
+  by: string;
+  reason: string;
+  at: string;
+}
 
 export interface CheckResult {
   name: string;
@@ -24,6 +32,8 @@ export interface CheckResult {
   action?: Action;
   /** The columns that were checked. Set only if rows failed. */
   columns?: string[];
+  /** The check failed, and is a warning only because of this. */
+  accepted?: Acceptance;
 }
 
 export interface FileEvidence {
@@ -171,8 +181,17 @@ export interface Manifest {
   quarantined: number;
   inputs: InputEvidence[];
   /** Every other product that was built to make it, with the inputs of each. */
-  upstream: { id: string; definition: Definition; definition_sha256: string; inputs: InputEvidence[] }[];
+  upstream: {
+    id: string;
+    definition: Definition;
+    definition_sha256: string;
+    inputs: InputEvidence[];
+    accepted?: CheckResult[];
+    statistics?: Statistics;
+  }[];
   checks: CheckResult[];
+  /** Of the delivered date's rows. Absent in older releases, and where anomaly checks are off. */
+  statistics?: Statistics;
   policies: PolicyDecision[];
   failing_rows: RowFile[];
   files: DataFile[];

@@ -69,6 +69,6 @@ export function propertyOf(column: Column, { id, contract, timezone, server, not
     quality: validValues && [
       { type: "library", metric: "invalidValues", arguments: { validValues }, mustBe: 0, severity: "error" },
     ],
-    customProperties: customProperties(dataraftOnly),
+    customProperties: customProperties({ ...dataraftOnly, anomalies: column.anomalies }),
   };
 }

@@ -100,7 +100,7 @@ function specsOf(table: DraftTable, common: Fields, outputs: Fields[], notes: No
     columns: new Map(columns),
     quality: unlessEmpty(table.rules),
   };
-  const { quarantine_invalid, partition_by, ...unknown } = ofProduct;
+  const { anomalies, quarantine_invalid, partition_by, ...unknown } = ofProduct;
   for (const key of Object.keys(source ? unknown : ofProduct))
     notes.add(
       "detail",
@@ -116,7 +116,10 @@ function specsOf(table: DraftTable, common: Fields, outputs: Fields[], notes: No
     description: common.description,
     tags: unlessEmpty(tags),
   };
-  return [contract, { ...head, source, contract: id, quarantine_invalid, partition_by, outputs: unlessEmpty(outputs) }];
+  return [
+    contract,
+    { ...head, source, contract: id, anomalies, quarantine_invalid, partition_by, outputs: unlessEmpty(outputs) },
+  ];
 }
 
 /** Keys that look like constraints. If one is unread, it is misspelt or in the wrong place, and a check is lost. */

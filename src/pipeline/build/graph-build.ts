@@ -13,6 +13,7 @@ import type { Sources } from "../plan/sources.js";
 import { problemOrInterruption, type RunContext } from "../shared/context.js";
 import { notBuilt, validationOf } from "../shared/report.js";
 import type { BuildResult } from "../shared/results.js";
+import { AnomalyChecks, type StatisticsUse } from "./anomaly-checks.js";
 import { CheckRunner } from "./check-runner.js";
 import type { Build, Overrides } from "./context.js";
 import { joinPartitions } from "./partitions.js";
@@ -27,6 +28,8 @@ export interface BuildRequest extends Overrides {
   wanted: readonly string[];
   /** These are not built, and what depends on them is skipped. The values are the products that caused each refusal. */
   refused?: ReadonlyMap<string, readonly string[]>;
+  /** Without it, no delivery is measured or checked for anomalies. */
+  statistics?: StatisticsUse;
   /** Gets each result as soon as it is known, and again at the end. The returned report is shown as progress. */
   onResult?(id: string, result: BuildResult | undefined): ProductReport;
 }
@@ -44,11 +47,15 @@ class GraphBuild {
   readonly #accepted = new Map<string, StoredFlow>();
   readonly #partitions = new Map<string, Partitions>();
   readonly #builds: Build[] = [];
+  readonly #anomalies?: AnomalyChecks;
 
   constructor(
     private readonly context: RunContext,
     private readonly request: BuildRequest,
-  ) {}
+  ) {
+    const { project, targets, statistics } = request;
+    this.#anomalies = statistics && new AnomalyChecks(context, project.graph, targets, statistics);
+  }
 
   /** The products that first failed, among these and what they depend on. */
   #rootCauses(ids: readonly string[]): string[] {
@@ -71,12 +78,20 @@ class GraphBuild {
     const flow = checker.blocked ? undefined : this.#accepted.get(product.id);
     const { findings } = checker;
     const validation = validationOf(findings.checks);
-    return { ...notBuilt(flow ? "completed" : "blocked"), ...findings, validation, rows: flow?.rows ?? null };
+    const statistics = this.#anomalies?.statisticsOf(product.id);
+    return {
+      ...notBuilt(flow ? "completed" : "blocked"),
+      ...findings,
+      validation,
+      rows: flow?.rows ?? null,
+      statistics,
+    };
   }
 
   async #acceptRows(build: Build): Promise<void> {
     const { product, checker } = build;
     const flow = await buildProduct(build);
+    if (flow) await this.#anomalies?.run(build, flow);
     if (flow && product.partitionBy && this.request.targets.includes(product.id))
       this.#partitions.set(product.id, await joinPartitions(build, flow));
     if (flow && !checker.blocked) this.#accepted.set(product.id, flow);

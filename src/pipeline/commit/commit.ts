@@ -35,7 +35,7 @@ export async function prepareRelease(
   { graph, releases, rows, builds, policies, fingerprint, checksum }: ReleaseRequest,
 ): Promise<PreparedRelease> {
   const product = graph.product(releases.product);
-  const { quarantined, inputs, checks, failing_rows } = assertPresent(builds.get(product.id));
+  const { quarantined, inputs, checks, failing_rows, statistics } = assertPresent(builds.get(product.id));
   const { files, kept, table, ...shape } = await backend.layOutRelease(product, rows, checksum);
   // A partitioned release always becomes current.
   const current = rows.partitions && releases.current();
@@ -59,8 +59,10 @@ export async function prepareRelease(
       definition: graph.product(id).definition,
       definition_sha256: definitionHash(graph.product(id)),
       inputs: assertPresent(builds.get(id)).inputs,
+      statistics: builds.get(id)?.statistics,
     })),
     checks,
+    statistics,
     policies: [...policies],
     failing_rows,
   };

@@ -1,6 +1,7 @@
 // What each stage returns for one product. Results are immutable, and report.ts derives the report from them.
 import type { Problem } from "../../base/errors.js";
 import type { PolicyDecision } from "../../governance/policy.js";
+import type { Statistics } from "../../governance/statistics.js";
 import type { Manifest, PortReport, ProductReport } from "../../store/records.js";
 
 export type ProductIdentity = Readonly<Pick<ProductReport, "id" | "version" | "definition_sha256">>;
@@ -19,7 +20,7 @@ export type BuildResult = Readonly<
   Pick<
     ProductReport,
     "validation" | "rows" | "quarantined" | "checks" | "inputs" | "failing_rows" | "blocked_by" | "warnings" | "error"
-  > & { status: "completed" | "blocked" | "missing" | "error" | "skipped" }
+  > & { status: "completed" | "blocked" | "missing" | "error" | "skipped"; statistics?: Statistics }
 >;
 
 /** The release that the product's ports are to get. */

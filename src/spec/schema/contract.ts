@@ -5,6 +5,8 @@ const { optional, required } = S;
 
 export const ColumnType = S.Text({ expected: "a column type such as string, integer or decimal(12,2)" });
 
+export const AnomalyMode = S.Choice(["block", "warn", "off"]);
+
 export const Rule = S.Fields({
   name: optional(S.Name, "The check's name. Default: its SQL."),
   description: optional(S.Text(), "What the rule protects, shown when it fails."),
@@ -49,6 +51,7 @@ const Column = S.Fields({
     S.Name,
     "Anything but public or internal masks the column's values wherever they are shown.",
   ),
+  anomalies: optional(AnomalyMode, "What a gross anomaly in this column does. Default: as the product says."),
 });
 
 const fields = {

@@ -1,5 +1,5 @@
 import Type, { type Static } from "typebox";
-import { ContractReference, Rule } from "./contract.js";
+import { AnomalyMode, ContractReference, Rule } from "./contract.js";
 import { DuckDbTarget, PostgresTarget } from "./database.js";
 import { PolicyReference, SlaReference } from "./governance.js";
 import { DecimalMark, Delimiter, Input } from "./input.js";
@@ -48,6 +48,7 @@ export const Product = S.Document("Product", {
   recipe: optional(S.List(Step), "The steps from the source to the output."),
   contract: required(ContractReference, "What the output must be."),
   quality: optional(S.List(Rule), "Rules for the output."),
+  anomalies: optional(AnomalyMode, "What a delivery that is grossly unlike earlier ones does. Default: the project's."),
   quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be quarantined."),
   partition_by: optional(S.Name, "A date column. A delivery replaces the dates that it has, and keeps the rest."),
   policies: optional(S.List(PolicyReference), "Policies that apply to this product."),

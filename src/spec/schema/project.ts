@@ -1,6 +1,7 @@
 import type { Static } from "typebox";
 import { Alert } from "./alert.js";
 import { Catalog, Hooks } from "./catalog.js";
+import { AnomalyMode } from "./contract.js";
 import { PolicyReference } from "./governance.js";
 import * as S from "./parts.js";
 import { Engine } from "./trino.js";
@@ -12,6 +13,7 @@ export const Project = S.Fields(
     name: optional(S.Name, "The project's name. Default: its folder's."),
     timezone: optional(S.Zone, "The zone of business dates, and of timestamps without an offset. Default: UTC."),
     policies: optional(S.List(PolicyReference), "Policies that apply to every product."),
+    anomalies: optional(AnomalyMode, "What a delivery that is grossly unlike earlier ones does. Default: block."),
     adapters: optional(S.List(S.Name), "Modules that export sources, targets or catalogs: paths or packages."),
     catalogs: optional(S.List(Catalog), "The catalogs that are notified of each publication."),
     alerts: optional(S.List(Alert), "Where to send a message when an incident begins, and when it ends."),
