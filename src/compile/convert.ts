@@ -9,7 +9,7 @@ import { dateReader, isInCalendar, timeReader, timestampReader } from "./read-ti
 import { alwaysFits, losslessDecimal, maxDigits, SAFE_DIGITS } from "./recast-number.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
-/** The error that a `fastPathOnly` conversion raises for a value that the fast path cannot convert. */
+/** The error that a quick conversion raises for a value that only a slower one can decide. */
 export const NEEDS_EXACT_PATH = "a value needs the exact path";
 
 export interface Conversion {

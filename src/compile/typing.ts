@@ -1,6 +1,6 @@
 import { identifier } from "../base/quote.js";
 import { type ColumnType, isNumeric } from "../types/column-type.js";
-import { engineType } from "../types/engine-types.js";
+import { engineType, TEXT } from "../types/engine-types.js";
 import { convert, NEEDS_EXACT_PATH } from "./convert.js";
 import { type Flow, freshName, freshNames, from, type Rejection } from "./flow.js";
 import { Layers } from "./layers.js";
@@ -31,11 +31,15 @@ export interface ConvertedFlow {
  */
 export type Marking = "always" | "if needed" | "never";
 
-/** Converts the columns that are listed in `retypings`. */
+/**
+ * Converts the columns that are listed in `retypings`. `isPlain` leaves out the spellings that no setting declares,
+ * which are slow to plan and to test. A text that may need them raises the same error as in the marking `never`.
+ */
 export function convertColumns(
   flow: Flow,
   retypings: ReadonlyMap<string, ColumnConversion>,
   marking: Marking = "if needed",
+  isPlain = marking === "never",
 ): ConvertedFlow {
   const layers = new Layers();
   const marker = freshName(flow);
@@ -53,7 +57,9 @@ export function convertColumns(
     const retyping = retypings.get(name);
     if (!retyping) return identifier(name);
     const define = layers.chain();
-    const style = { ...retyping.style, fastPathOnly: marking === "never" };
+    const anySpelling = retyping.style.anySpelling && retyping.from === TEXT;
+    const style = { ...retyping.style, anySpelling: anySpelling && !isPlain, fastPathOnly: marking === "never" };
+    const raises = marking === "never" || (anySpelling && isPlain);
     const { value, rejected, decimalMark } = convert(
       identifier(name),
       retyping.from,
@@ -63,18 +69,19 @@ export function convertColumns(
       dialect,
     );
     if (decimalMark) decimalMarks.push(decimalMark);
-    else if (marking === "always" && isNumeric(retyping.type) && detectsDecimalMark(style)) decimalMarks.push("'.'");
+    else if (marking === "always" && isNumeric(retyping.type) && detectsDecimalMark(retyping.style))
+      decimalMarks.push("'.'");
     converts ||= value !== identifier(name);
-    if (rejected && marking === "never")
-      return `case when ${rejected} is null then ${value} else ${dialect.fail(NEEDS_EXACT_PATH)} end as ${identifier(name)}`;
-    if (rejected || (marking === "always" && retyping.type.kind !== "string")) {
-      rejects.push(rejected ? define(rejected) : "cast(null as varchar)");
+    const isMarked = rejected && !raises;
+    if (isMarked || (marking === "always" && retyping.type.kind !== "string")) {
+      rejects.push(isMarked ? define(rejected) : "cast(null as varchar)");
       rejections.set(name, {
         ...retyping,
         text: record ? `${marker}.r${rejects.length}` : `${marker}[${rejects.length}]`,
       });
     }
-    return `${value} as ${identifier(name)}`;
+    if (!rejected || !raises) return `${value} as ${identifier(name)}`;
+    return `case when ${rejected} is null then ${value} else ${dialect.fail(NEEDS_EXACT_PATH)} end as ${identifier(name)}`;
   });
   const columns = flow.columns.map((column) => {
     const retyping = retypings.get(column.name);

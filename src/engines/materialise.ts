@@ -3,7 +3,7 @@ import { identifier } from "../base/quote.js";
 import { allBut, keepsOrder } from "../compile/clauses.js";
 import { NEEDS_EXACT_PATH } from "../compile/convert.js";
 import { type Flow, freshName, from, orderClause, type StoredFlow } from "../compile/flow.js";
-import type { ConvertedFlow } from "../compile/typing.js";
+import type { ConvertedFlow, Marking } from "../compile/typing.js";
 import { typeName } from "../types/column-type.js";
 import { columnTypeFor } from "../types/engine-types.js";
 import type { Engine, Field, Mode, Table } from "./engine.js";
@@ -41,14 +41,23 @@ export async function fieldsOf(engine: Engine, { columns, sql }: Flow): Promise<
   return known.length === columns.length ? known : (await engine.describe(sql)).slice(0, columns.length);
 }
 
-/** Most tables are valid, so try the fast cast first. If a value fails, use the slower one that finds which. */
-export async function withFastCastFallback<T>(attempt: (isFast: boolean) => Promise<T>): Promise<T> {
-  try {
-    return await attempt(true);
-  } catch (error) {
-    if (error instanceof EngineError && error.raw.includes(NEEDS_EXACT_PATH)) return attempt(false);
-    throw error;
+/**
+ * Most tables are valid and plain, so the quickest conversion is tried first. Each attempt but the last stops at the
+ * first value that it cannot convert. The arguments of `attempt` are those of `convertColumns`.
+ */
+export async function withQuickestConversion<T>(
+  attempt: (marking: Marking, isPlain: boolean) => Promise<T>,
+  marking: Exclude<Marking, "never"> = "if needed",
+): Promise<T> {
+  const quicker: Marking[] = marking === "always" ? [marking] : ["never", marking];
+  for (const each of quicker) {
+    try {
+      return await attempt(each, true);
+    } catch (error) {
+      if (!(error instanceof EngineError && error.raw.includes(NEEDS_EXACT_PATH))) throw error;
+    }
   }
+  return attempt(marking, false);
 }
 
 export function isMaterialised(flow: Flow): flow is StoredFlow {

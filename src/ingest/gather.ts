@@ -2,10 +2,10 @@
 import { assertPresent } from "../base/errors.js";
 import { count, number } from "../base/words.js";
 import { from, ORIGIN, type StoredFlow } from "../compile/flow.js";
-import { type ColumnConversion, type ConvertedFlow, convertColumns, type Marking } from "../compile/typing.js";
+import { type ColumnConversion, type ConvertedFlow, convertColumns } from "../compile/typing.js";
 import type { LocalEngine, Table } from "../engines/engine.js";
 import { EngineError } from "../engines/engine-error.js";
-import { overTable, storedColumns, withFastCastFallback } from "../engines/materialise.js";
+import { overTable, storedColumns, withQuickestConversion } from "../engines/materialise.js";
 import { disableFailingFastCasts } from "../engines/probe.js";
 import { type RawRows, rawRows } from "./file-rows.js";
 import { UnreadableFile } from "./layout/scan.js";
@@ -147,25 +147,27 @@ export class TableBuilder {
 
   async #flush({ table, written, files }: Batch): Promise<void> {
     this.#batch = undefined;
-    const typedRows = await this.#typed({ ...written, flow: overTable(written.flow, table) }, "always", {});
+    const typedRows = await this.#typed({ ...written, flow: overTable(written.flow, table) }, {});
     await this.#keep(typedRows, `rowid + ${shiftOf(files)}`);
     await this.engine.drop(table);
   }
 
-  async #typed(written: RawRows, marking: Marking, { isLarge, signal }: ReadOptions): Promise<[Table, ConvertedFlow]> {
+  #typed(written: RawRows, { isLarge, signal }: ReadOptions): Promise<[Table, ConvertedFlow]> {
     const allRetypings = this.retypingsOf(written);
-    const retypings =
-      isLarge && marking !== "never"
-        ? await disableFailingFastCasts(this.engine, written.flow, allRetypings)
-        : allRetypings;
-    const rows = convertColumns(written.flow, retypings, marking);
-    return [await this.engine.materialise(selectAll(rows), { signal }), rows];
+    let probed: typeof allRetypings | undefined;
+    return withQuickestConversion(
+      async (marking, isPlain) => {
+        if (isLarge && marking !== "never")
+          probed ??= await disableFailingFastCasts(this.engine, written.flow, allRetypings);
+        const rows = convertColumns(written.flow, probed ?? allRetypings, marking, isPlain);
+        return [await this.engine.materialise(selectAll(rows), { signal }), rows];
+      },
+      this.isGlob ? "always" : "if needed",
+    );
   }
 
   async #read(written: RawRows, options: ReadOptions): Promise<PendingRows> {
-    const [table, rows] = await (this.isGlob
-      ? this.#typed(written, "always", options)
-      : withFastCastFallback((isFastPath) => this.#typed(written, isFastPath ? "never" : "if needed", options)));
+    const [table, rows] = await this.#typed(written, options);
     return {
       rows: table.rows,
       keep: (firstOrigin) => this.#keep([table, rows], `rowid + ${firstOrigin}`),

@@ -17,7 +17,7 @@ import type { TrinoSourceSpec } from "../../spec/schema/trino.js";
 import { INSTANT, TEXT } from "../../types/engine-types.js";
 import { storeConverted } from "../decimal-marks.js";
 import { EngineError } from "../engine-error.js";
-import { withFastCastFallback } from "../materialise.js";
+import { withQuickestConversion } from "../materialise.js";
 import { asText, unreadableType } from "./as-text.js";
 import type { TrinoEngine } from "./engine.js";
 import { NotFound } from "./errors.js";
@@ -97,9 +97,9 @@ async function load(
   // A copy of a large table costs many scans of it, so none is made where the rows can be read again.
   const staysInPlace = use === "once" || (use === "often" && table.snapshot !== undefined);
 
-  return withFastCastFallback(async (isFast) => {
-    const rows = convertColumns(flow, retypings, isFast ? "never" : "if needed");
-    if (!isFast || !staysInPlace || rows.commaFlag) return storeConverted(engine, { flow, retypings }, rows);
+  return withQuickestConversion(async (marking, isPlain) => {
+    const rows = convertColumns(flow, retypings, marking, isPlain);
+    if (marking !== "never" || !staysInPlace) return storeConverted(engine, { flow, retypings }, rows);
     // Counting a column converts each of its values, even those that the recipe will never look at.
     const counts = namesOf(flow).flatMap((name) => (fallible.includes(name) ? `, count(${identifier(name)})` : []));
     const [[count] = []] = await engine.select(`select count(*)${counts.join("")} from ${from(rows.flow)}`);

@@ -7,7 +7,7 @@ import { ALL_ROWS, type Flow, markAllFailed, type StoredFlow } from "../../compi
 import { ruleCheck } from "../../compile/rule-checks.js";
 import { type ColumnConversion, convertColumns } from "../../compile/typing.js";
 import { storeConverted } from "../../engines/decimal-marks.js";
-import { fieldsOf, withFastCastFallback } from "../../engines/materialise.js";
+import { fieldsOf, withQuickestConversion } from "../../engines/materialise.js";
 import { isMasked } from "../../governance/classification.js";
 import type { Contract, Input, Rule } from "../../spec/definitions.js";
 import type { CheckResult } from "../../store/records.js";
@@ -90,8 +90,8 @@ async function convertToContract(
     if (flow.columns[index]?.type === engineType(type)) continue;
     retypings.set(name, { from, type, style: { ...style, zone: column?.timezone ?? settings.timezone } });
   }
-  return withFastCastFallback(async (isFast) => {
-    const result = convertColumns(flow, retypings, isFast ? "never" : "if needed");
+  return withQuickestConversion(async (marking, isPlain) => {
+    const result = convertColumns(flow, retypings, marking, isPlain);
     return storeConverted(engine, { flow, retypings }, result);
   });
 }
