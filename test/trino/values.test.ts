@@ -6,7 +6,9 @@ import { convertColumns } from "../../src/compile/typing.js";
 import { patternProblem } from "../../src/engines/trino/dialect/patterns.js";
 import { parseType } from "../../src/types/column-type.js";
 import { INSTANT } from "../../src/types/engine-types.js";
-import { expectAlike, rowsOn, TRINO, tableOf } from "./both-engines.js";
+import { withNearMisses } from "../reading/converting.js";
+import { spelledDates, spelledNumbers, TIMES } from "../reading/spelling-samples.js";
+import { expectAlike, rowsOn, sample, TRINO, tableOf } from "./both-engines.js";
 import { doubles, floats, PATTERNS, POWERS_OF_TWO, SUBJECTS, VALUES } from "./value-samples.js";
 
 const TARGETS = [
@@ -60,6 +62,28 @@ describe("conversions", () => {
       from,
       TARGETS.map((type) => [type, BERLIN]),
     );
+  });
+
+  test.each([
+    ["numbers", spelledNumbers(["#", "#", "$#", "#%"]), ["integer", "decimal(38,8)", "number"], {}],
+    ["amounts", spelledNumbers(["#", "Fr. #", "#Fr."]), ["decimal(38,8)"], { currency: "Fr.", isPointAmbiguous: true }],
+    ["percentages", spelledNumbers(["#", "#%"], 6), ["decimal(38,8)", "number"], { percent: true }],
+    ["dates", spelledDates(["", "", ...TIMES]), ["date", "timestamp", "time"], {}],
+  ])("of %s in other spellings agree", async (_, spelled, types, style) => {
+    const texts = sample(
+      withNearMisses(
+        spelled.map(({ text }) => text),
+        " \n.,-(|0１Mé",
+      ),
+      2000,
+    );
+    const targets = types.map((type) => [type, { ...BERLIN, anySpelling: true, ...style }]);
+    const rows = await expectSameConversions(
+      [null, "1:05 pm", ...texts, ...VALUES.VARCHAR.slice(0, 200)],
+      "VARCHAR",
+      targets,
+    );
+    expect(rows.filter(([value]) => value !== null).length).toBeGreaterThan(50);
   });
 
   test("null marks, UTC and decimals with no whole part agree, in the marking always", async () => {
