@@ -7,8 +7,6 @@ import { SAFE_DIGITS } from "./recast-number.js";
 import { commaAsPoint, EXPONENT, respellNumber } from "./spelled-number.js";
 import { decimalMark, type Reader, refusesPlainNumbers, type TextStyle } from "./text-style.js";
 
-export { decimalMark };
-
 const MANTISSA = "[+-]?(\\d+\\.?\\d*|\\.\\d+)";
 
 const NOT_DIGITS = "[eE].*|\\D";

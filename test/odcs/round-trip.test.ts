@@ -98,3 +98,12 @@ test("export then import gives the same verdicts", { timeout: 120_000 }, async (
   );
   await fc.assert(property, { seed: 31, numRuns: 20, endOnFailure: true });
 });
+
+test("currency and percent survive export and import", async () => {
+  const csv = "price,fee,rate\n$5,€2,12.5%\n";
+  const source = { currency: "$", columns: { fee: { currency: "€" }, rate: { percent: true } } };
+  const project = new Sandbox().product(csv, { price: "integer", fee: "integer", rate: "number" }, { source });
+  const back = await imported((await project.call("odcsExport", "t")).odcs, { "t.csv": csv });
+  expect(await back.project.accepted()).toEqual(await project.accepted());
+  expect((await project.accepted())[0]).toEqual({ price: "5", fee: "2", rate: "0.125" });
+});

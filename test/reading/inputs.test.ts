@@ -166,6 +166,7 @@ describe("a failure shows the setting that reads the values", () => {
     ["€87", { currency: "$" }, "another currency than $"],
     ["1,200.50", { decimal: "," }, "the input has a decimal comma"],
     ["12.5", { columns: { v: { type: "decimal(6,2)", percent: true } } }, "needs its % sign"],
+    ["0.125e0", { columns: { v: { percent: true } } }, "more decimals"],
     ["12.5%", { columns: { v: { type: "decimal(6,2)", percent: true } } }, "more decimals"],
   ])("for %s under %j", async (value, source, cause) => {
     expect(await remedyFor("decimal(6,2)", [value], source)).toContain(cause);

@@ -1,5 +1,5 @@
 // Detects numeric columns and their number format. One format applies to the whole input.
-import { decimalMark } from "../../compile/read-number.js";
+import { decimalMark } from "../../compile/text-style.js";
 import type { ColumnType } from "../../types/column-type.js";
 import { type Candidate, type Choice, type ColumnId, STRING, type Values } from "./values.js";
 

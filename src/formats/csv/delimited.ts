@@ -1,6 +1,6 @@
 // CSV and TSV. A regular file goes straight to the engine's parallel reader; an irregular one is rewritten first.
 import { LIMITS } from "../../base/limits.js";
-import { decimalMark } from "../../compile/read-number.js";
+import { decimalMark } from "../../compile/text-style.js";
 import { checkWidth } from "../../ingest/layout/headers.js";
 import { headerSearchRows, type LayoutCandidate, proposeLayout } from "../../ingest/layout/layout.js";
 import { isBlankRow, type Row } from "../../ingest/layout/rows.js";

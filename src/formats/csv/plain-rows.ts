@@ -1,7 +1,7 @@
 // The fast path: the engine converts types while it reads, in the columns whose bytes prove that this is exact.
 import { assertPresent } from "../../base/errors.js";
 import { literal, literalList, readPath } from "../../base/quote.js";
-import { decimalMark } from "../../compile/read-number.js";
+import { decimalMark } from "../../compile/text-style.js";
 import type { ColumnTarget, Scan } from "../../ingest/layout/scan.js";
 import { engineType, TEXT } from "../../types/engine-types.js";
 import { countedBy, type DirectFile, repeatsHeader } from "./direct.js";

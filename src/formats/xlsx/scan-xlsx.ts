@@ -1,6 +1,6 @@
 // Reads one sheet as rows of text, which are then handled like those of an irregular CSV file.
 import { LIMITS } from "../../base/limits.js";
-import { decimalMark } from "../../compile/read-number.js";
+import { decimalMark } from "../../compile/text-style.js";
 import { type ColumnUse, usesOf } from "../../ingest/layout/columns.js";
 import type { Layout } from "../../ingest/layout/layout.js";
 import { isBlankRow, padRow, type Row } from "../../ingest/layout/rows.js";
