@@ -1,6 +1,7 @@
 // Each adapter module only describes itself. Its reading and writing code and libraries are loaded on first use.
 import { duckdb } from "./duckdb/adapter.js";
 import { file } from "./file/adapter.js";
+import { groupFolder } from "./group-folder/adapter.js";
 import { http } from "./http/adapter.js";
 import { openlineage } from "./openlineage/adapter.js";
 import { openmetadata } from "./openmetadata/adapter.js";
@@ -9,5 +10,8 @@ import type { Adapters } from "./protocol.js";
 import { trino } from "./trino/adapter.js";
 
 export const BUILT_IN: Adapters = new Map(
-  [file, duckdb, postgres, http, trino, openlineage, openmetadata].map((adapter) => [adapter.name, adapter]),
+  [file, groupFolder, duckdb, postgres, http, trino, openlineage, openmetadata].map((adapter) => [
+    adapter.name,
+    adapter,
+  ]),
 );

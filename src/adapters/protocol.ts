@@ -105,10 +105,23 @@ export interface Delivery extends Context {
   checkpoint(): void;
 }
 
-/** Rows that are stored, but that no reader sees yet. */
-export interface Staged extends Omit<Write, "release"> {
+export interface Written extends Omit<Write, "release"> {
   /** The number of rows that the store itself reports as written. */
   rows: number;
+}
+
+/** Several writes that readers see all at once. */
+export interface Transaction<Settings = AdapterSettings> {
+  write(settings: Settings, delivery: Delivery): Promise<Written>;
+  removeDates?(settings: Settings, dates: readonly string[]): Promise<void>;
+  /** Calls `checkpoint` just before the rows become visible. There may have been no write. */
+  commit(checkpoint: () => void): Promise<void>;
+  /** Called unless the commit succeeds. */
+  abort(): Promise<void>;
+}
+
+/** Rows that are stored, but that no reader sees yet. */
+export interface Staged extends Written {
   commit(): Promise<void>;
   /** Called unless the commit succeeds. */
   abort(): Promise<void>;
@@ -144,6 +157,10 @@ export interface Target<Settings = AdapterSettings> extends Role<Settings> {
   contents?(settings: Settings, context: Context & { quick: boolean }): Promise<Contents | undefined>;
   /** Where writes add rows: deletes those of the business dates that a rollback withdrew. */
   removeDates?(settings: Settings, dates: readonly string[], context: Context): Promise<void>;
+  /** With `begin`: the ports of a group for which this text is the same are written in one transaction. */
+  transactionKey?(settings: Settings, project: { root: string }): string;
+  /** It should connect only at the first write, because locations are inspected after this call. */
+  begin?(settings: Settings, context: Context): Promise<Transaction<Settings>>;
   /** The same text for all settings that lead to one location. Only its hash is stored. Default: by `describe`. */
   identify?(settings: Settings, project: { root: string }): string;
 }

@@ -4,7 +4,8 @@ import type { Invocation, Outcome } from "./invocation.js";
 
 const BUILD_COMMANDS = ["run", "test", "publish", "backfill"];
 
-export const SELECTORS = "products: id, +id (with its upstream in the DAG), id+ (with its downstream) or tag:name";
+export const SELECTORS =
+  "products: id, +id (with its upstream in the DAG), id+ (with its downstream), tag:name or group:name";
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -53,7 +54,14 @@ export const actorOption = (): Option =>
 export function publishingOptions(command: Command): Command {
   return command
     .option("--force", "create a release even if nothing has changed, or if a rollback withdrew an identical release")
-    .option("--afresh", "full refresh of a partitioned product: the new release keeps none of the earlier partitions")
+    .option("--afresh", "full refresh of an incremental product: the new release keeps none of the earlier deliveries")
+    .option(
+      "--accept <check>",
+      "let a failed guard, anomaly check or change rule through, for these inputs only (repeatable)",
+      (check: string, earlier: string[] = []) => [...earlier, check],
+    )
+    .option("--reason <text>", "why --accept is right; it is recorded with the release")
+    .addOption(actorOption())
     .option("--allow-future", "allow a business date later than tomorrow")
     .addOption(redeliverOption())
     .addOption(waitOption());

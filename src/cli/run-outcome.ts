@@ -1,3 +1,5 @@
+import { flatMapAsync } from "../base/async.js";
+import type { Publication } from "../operations/publish.js";
 import { sampleFailingRows } from "../operations/rows.js";
 import type { Settings } from "../spec/definitions.js";
 import type { RunReport } from "../store/records.js";
@@ -5,13 +7,19 @@ import { runView } from "../views/run.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { Invocation, Outcome } from "./invocation.js";
 
-export function runOutcome({ quiet }: Invocation, settings: Settings, report: RunReport, reveal?: boolean): Outcome {
-  return {
-    value: report,
-    warnings: report.warnings,
-    exitCode: exitCodeOf(report),
+export function runOutcome({ quiet }: Invocation, settings: Settings, value: Publication, reveal?: boolean): Outcome {
+  const reports = [value, ...(value.further_runs ?? [])];
+  const viewOf = async (report: RunReport): Promise<string[]> => {
     // The report is printed even if the sample rows cannot be read.
-    view: async () =>
-      runView(report, { quiet, samples: await sampleFailingRows(settings, report, { reveal }).catch(() => undefined) }),
+    const samples = await sampleFailingRows(settings, report, { reveal }).catch(() => undefined);
+    const lines = runView(report, { quiet, samples });
+    const heading = `The correction also changes the current date, ${report.business_date}:`;
+    return report === value || !lines.length ? lines : ["", heading, ...lines];
+  };
+  return {
+    value,
+    warnings: reports.flatMap(({ warnings = [] }) => warnings),
+    exitCode: Math.max(...reports.map(exitCodeOf)),
+    view: () => flatMapAsync(reports, viewOf),
   };
 }

@@ -6,10 +6,12 @@ import type { ExpectedColumn } from "../ingest/layout/expectation.js";
 import type { Loaded } from "../ingest/load.js";
 import type { DataInput, Input, Product } from "../spec/definitions.js";
 import type { PathValues } from "../spec/path-template.js";
-import type { Contents, Draft } from "../store/commit.js";
+import type { Strategy } from "../spec/strategy.js";
+import type { Contents, Draft, NewRelease } from "../store/commit.js";
 import type { FailingRows, RowsOwner, SavedRows } from "../store/failing-rows.js";
-import type { Manifest, RowFile } from "../store/records.js";
+import type { DataFile, Manifest, ReleaseColumn, ReleaseTable, RowFile, StoredDelivery } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
+import type { DeliverySet } from "../store/standing-deliveries.js";
 import type { Engine, Mode } from "./engine.js";
 import type { Origins } from "./origins.js";
 
@@ -34,25 +36,62 @@ export interface RowSource {
   tableOf(input: DataInput): Promise<TableInput> | undefined;
 }
 
-export interface Partitions {
-  /** The dates that the delivery has. */
-  delivered: string[];
-  /** The release that it builds on, with only the files that do not change. */
-  kept?: Manifest;
-  /** The kept rows, if the columns have changed and the rows must be written again. */
-  rewritten?: StoredFlow;
+/** The next table of `merge` or `history`. An engine that keeps no files computes that of `append` too. */
+export interface ComputedTable {
+  /** Files of the current release that stay as they are. */
+  keptFiles: DataFile[];
+  /** All other rows. */
+  changed: StoredFlow;
+  /** The key and order of the deletes that have won, if an older change may still arrive. */
+  deleted?: Flow;
+}
+
+/** What a delivery makes of an incremental product. */
+export interface Increment {
+  strategy: Strategy;
+  /** The columns and the key of the table. */
+  columns: ReleaseColumn[];
+  key: string[];
+  /** The new rows, with the columns that all deliveries have. */
+  delivery: StoredFlow;
+  /** The dates in its partition column, if it has one. */
+  partitions?: string[];
+  /** The standing deliveries of the other dates. */
+  kept: StoredDelivery[];
+  /** Their rows, if they have to be written again, because their columns or their layout change. */
+  converted?: Flow;
+  /** The rows of all standing deliveries, each with its date. */
+  all: Flow;
+  /** The whole table. */
+  table: Flow;
+  computed?: ComputedTable;
+  hashes?: { columns: string[][]; query: string };
 }
 
 /** The rows of a product that has passed its checks. */
 export interface AcceptedRows {
   flow: StoredFlow;
-  partitions?: Partitions;
+  key: string[];
+  increment?: Increment;
   /** The queries of the other accepted products, which may read the same tables. */
   others: string[];
 }
 
 /** What a release will hold, and how to write it. */
-export type ReleaseLayout = Contents & Pick<Draft, "columns" | "rows" | "sorted">;
+export interface ReleaseLayout<Written = Contents> extends Pick<Draft, "rows" | "sorted"> {
+  write(release: NewRelease): Promise<Written>;
+}
+
+export type IncrementLayout = ReleaseLayout<
+  Omit<Contents, "incremental"> & { deliveries: StoredDelivery[]; deleted?: DataFile; deliveriesTable?: ReleaseTable }
+>;
+
+/** The release that rows are laid out for. */
+export interface ReleaseTarget {
+  product: string;
+  /** With their field ids. */
+  columns: ReleaseColumn[];
+}
 
 export interface Backend {
   engine: Engine;
@@ -72,9 +111,19 @@ export interface Backend {
 
   /** A checksum that ignores row order. Undefined if the inputs' hashes always identify the rows. */
   checksum(flow: Flow): Promise<string | undefined>;
-  layOutRelease(product: Product, rows: AcceptedRows, checksum?: string): Promise<ReleaseLayout>;
+  /** Releases are files, which later releases can share. */
+  keepsFiles: boolean;
+  layOutRelease(target: ReleaseTarget, rows: AcceptedRows, checksum?: string): Promise<ReleaseLayout>;
+  /** `own` describes the new delivery. */
+  layOutIncrement(
+    target: ReleaseTarget,
+    rows: AcceptedRows & { increment: Increment },
+    own: Omit<StoredDelivery, "files">,
+  ): Promise<IncrementLayout>;
   /** Reads the release in place. Nothing is loaded. */
   scanRelease(releases: Releases, manifest: Manifest): Promise<Flow>;
+  /** The same for deliveries. Each row has its delivery's date. */
+  scanDeliveries(releases: Releases, set: DeliverySet): Promise<Flow>;
 
   writeFailingRows(to: FailingRows, owner: RowsOwner, query: string, mode: Mode): Promise<SavedRows>;
   /** The failing rows that `clauses` pick, as a table of the embedded engine. */

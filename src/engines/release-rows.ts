@@ -1,26 +1,49 @@
 // Reads a release in the engine that has its rows: as files on this machine, or as a table in a cluster.
-import { DataRaftError } from "../base/errors.js";
+import { assertPresent, DataRaftError } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
 import { number } from "../base/words.js";
 import type { Flow } from "../compile/flow.js";
-import type { Manifest } from "../store/records.js";
+import { tableOfDeliveries, withoutDeliveryDate } from "../compile/incremental.js";
+import { strategyOf } from "../spec/strategy.js";
+import type { Manifest, StoredDelivery } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
+import type { DeliverySet } from "../store/standing-deliveries.js";
+import type { Backend } from "./backend.js";
+import { duckDbBackend } from "./duckdb/backend.js";
 import { releaseFlow } from "./duckdb/release-files.js";
 import { type Engines, inLocalEngine } from "./engines.js";
 import { tableSql } from "./trino/names.js";
 
 export { releaseFlow };
 
-type Release = { releases: Releases; manifest: Manifest };
+export interface Release {
+  releases: Releases;
+  manifest: Manifest;
+  /** The table of only these deliveries of an incremental release; or with `asDelivered`, their rows as they came. */
+  part?: { deliveries: StoredDelivery[]; asDelivered?: boolean };
+}
 
-export async function rowsOf(
-  { engine, backend }: Omit<Engines, "scratch">,
-  { releases, manifest }: Release,
-): Promise<Flow> {
-  if (!manifest.table) return releaseFlow(releases, manifest);
-  if (backend.engine !== engine) return backend.scanRelease(releases, manifest);
+function backendWith({ engine, backend }: Omit<Engines, "scratch">, manifest: Manifest): Backend {
+  if (!manifest.table) return duckDbBackend(engine);
+  if (backend.engine !== engine) return backend;
   const message = `${manifest.product}@${manifest.release} is a table in Trino, and this command does not use Trino.`;
   throw new DataRaftError("usage", message, "Use run or publish. A test can give that input its own rows.");
+}
+
+/** The rows of deliveries, each with its date. */
+export function deliveredRows(engines: Omit<Engines, "scratch">, releases: Releases, set: DeliverySet): Promise<Flow> {
+  return backendWith(engines, set.manifest).scanDeliveries(releases, set);
+}
+
+export async function rowsOf(engines: Omit<Engines, "scratch">, { releases, manifest, part }: Release): Promise<Flow> {
+  if (!part) return backendWith(engines, manifest).scanRelease(releases, manifest);
+  const { deliveries, asDelivered } = part;
+  const rows = await deliveredRows(engines, releases, { manifest, deliveries });
+  if (asDelivered) return withoutDeliveryDate(rows);
+  const dates = deliveries.map(({ date }) => date);
+  const table = tableOfDeliveries(assertPresent(strategyOf(manifest.definition)), rows, dates);
+  // Callers may add a `where` clause.
+  return { ...table, sql: `select * from (${table.sql})` };
 }
 
 /** The name in SQL of a release that is a table. */

@@ -175,6 +175,7 @@ export function definitionChanges(before: Definition, after: Definition): Change
     quality: "review",
     anomalies: "review",
     quarantine_invalid: "review",
+    incremental: "review",
     partition_by: "review",
   } as const;
   const rest = {

@@ -17,7 +17,7 @@ function sqlOfStep(step: Step): Sql[] {
 /** All the SQL that runs when the product is built. */
 export function sqlOf(product: Product): Sql[] {
   const rules = [...inputsOf(product).flatMap(({ contract }) => contract?.rules ?? []), ...product.rules];
-  return [...product.recipe.flatMap(sqlOfStep), ...rules.flatMap(sqlOfRule)];
+  return [...product.recipe.flatMap(sqlOfStep), ...rules.flatMap(sqlOfRule), ...[product.deleteWhen ?? []].flat()];
 }
 
 /** The tables that a piece of SQL reads, other than `data`. */
@@ -30,8 +30,11 @@ export function productOf(input: Input): string | undefined {
   return input.kind === "product" ? input.product : input.replacesProduct;
 }
 
+/** A product's name means its whole table, so an input with only today's delivery does not take that name. */
 function inputsOfProduct(product: Product, id: string): Input[] {
-  return inputsOf(product).filter((input) => foldName(productOf(input) ?? "") === foldName(id));
+  const isDelivery = (input: Input): boolean =>
+    input.kind === "product" && Boolean(input.readsDelivery) && !input.release;
+  return inputsOf(product).filter((input) => foldName(productOf(input) ?? "") === foldName(id) && !isDelivery(input));
 }
 
 /**
@@ -99,10 +102,12 @@ export function footerMentions(product: Product): { mention: Name; input: Input 
   });
 }
 
-/** Each mention of another product that must be built first. */
-export function productMentions(product: Product): Name[] {
+/** Each mention of another product that must be built first. With `asTable`, only those that read its whole table. */
+export function productMentions(product: Product, asTable = false): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
-    input.kind === "product" && !input.release ? { name: input.product, at: input.at.get("product") } : [],
+    input.kind === "product" && !input.release && !(asTable && input.readsDelivery)
+      ? { name: input.product, at: input.at.get("product") }
+      : [],
   );
   const queries = sqlOf(product).flatMap((sql) => (sql.form === "query" ? tablesOf(sql) : []));
   const footers = footerMentions(product).map(({ mention }) => mention);
@@ -115,10 +120,19 @@ export function pinnedInputs(product: Product): ProductInput[] {
   return inputsOf(product).flatMap((input) => (input.kind === "product" && input.release ? input : []));
 }
 
+/** Whether the input reads a release that is chosen by the business date. */
+export function followsDate({ release }: { release?: string }): boolean {
+  return release === "latest" || release === "same_date";
+}
+
+export function usesDateInSql(product: Product): boolean {
+  return sqlOf(product).some(({ facts }) => facts?.usesBusinessDate);
+}
+
 /** Whether another business date can give other rows. */
 export function dependsOnDate(product: Product): boolean {
-  const isDated = (input: Input): boolean => (input.kind === "data" ? input.from.isDated : input.release === "latest");
-  return inputsOf(product).some(isDated) || sqlOf(product).some(({ facts }) => facts?.usesBusinessDate);
+  const isDated = (input: Input): boolean => (input.kind === "data" ? input.from.isDated : followsDate(input));
+  return inputsOf(product).some(isDated) || usesDateInSql(product);
 }
 
 /** The columns with `references`, in the product's contract and in those of its inputs. */

@@ -1,7 +1,7 @@
 import { assertPresent } from "../base/errors.js";
 import { foldName } from "../base/words.js";
 import type { Product } from "../spec/definitions.js";
-import { inputsReferencedAs, pinnedInputs, productMentions, referencedProducts } from "./dependencies.js";
+import { followsDate, inputsReferencedAs, pinnedInputs, productMentions, referencedProducts } from "./dependencies.js";
 
 /** Everything that `next` leads to from `start`, `start` included. */
 function reach(start: Iterable<string>, next: (id: string) => readonly string[]): Set<string> {
@@ -55,6 +55,22 @@ export class Graph {
     return this.#known(pinnedInputs(this.product(id)).map(({ product }) => product));
   }
 
+  /** The products whose stored release this one chooses by the business date. */
+  followed(id: string): string[] {
+    return this.#known(pinnedInputs(this.product(id)).flatMap((input) => (followsDate(input) ? input.product : [])));
+  }
+
+  /** The parents and referenced products whose whole table this one reads. */
+  tablesRead(id: string): string[] {
+    return this.#known([...productMentions(this.product(id), true).map(({ name }) => name), ...this.referenced(id)]);
+  }
+
+  /** The products that are released together with this one, itself included. */
+  members(id: string): string[] {
+    const { group } = this.product(id);
+    return group ? this.ids().filter((other) => this.product(other).group === group) : [id];
+  }
+
   /** All products that this one reads: its parents and its pinned inputs. */
   sources(id: string): string[] {
     return [...new Set([...this.parents(id), ...this.pinned(id)])];
@@ -74,13 +90,18 @@ export class Graph {
     return reach(ids, (id) => this.sources(id));
   }
 
+  /** Like `upstream`, but not through an input that names one release for good. */
+  followedUpstream(ids: Iterable<string>): Set<string> {
+    return reach(ids, (id) => [...this.parents(id), ...this.followed(id)]);
+  }
+
   downstream(ids: Iterable<string>): Set<string> {
     return reach(ids, (id) => this.children(id));
   }
 
-  /** All products that a run of these products builds. */
-  needed(ids: Iterable<string>): Set<string> {
-    return reach(ids, (id) => [...this.parents(id), ...this.referenced(id)]);
+  /** All products that a run of these products needs. One that `isStored` is read as it is, and needs no others. */
+  needed(ids: Iterable<string>, isStored?: (id: string) => boolean): Set<string> {
+    return reach(ids, (id) => (isStored?.(id) ? [] : [...this.parents(id), ...this.referenced(id)]));
   }
 
   /** Parents before children, and a referenced or pinned product before its reader wherever that is possible. */

@@ -1,6 +1,7 @@
 // Follows columns through one product's recipe, from its inputs to its output.
 import { byName, findNamed, foldName } from "../base/words.js";
 import type { Input, Lookup, Name, Product, Sql, Step } from "../spec/definitions.js";
+import { tableContract } from "../spec/strategy.js";
 import type { Tree } from "../sql/tree.js";
 import { inputsCalled } from "./dependencies.js";
 import type { Graph } from "./graph.js";
@@ -9,8 +10,9 @@ import { combined, startingTable, steering, type TracedTable, traceIn, UNKNOWN, 
 
 type Tables = (name: string) => TracedTable;
 
-function productTable(graph: Graph, name: string): TracedTable {
-  const { id, contract } = graph.product(name);
+function productTable(graph: Graph, name: string, isDelivery = false): TracedTable {
+  const { id, contract: delivered } = graph.product(name);
+  const contract = isDelivery ? delivered : tableContract(graph.product(name));
   return startingTable(
     contract.columns.map((column) => column.name),
     contract.allowExtra,
@@ -19,7 +21,7 @@ function productTable(graph: Graph, name: string): TracedTable {
 }
 
 function inputTable(graph: Graph, product: Product, input: Input): TracedTable {
-  if (input.kind === "product") return productTable(graph, input.product);
+  if (input.kind === "product") return productTable(graph, input.product, input.readsDelivery);
   const names = [...byName([...input.columns, ...(input.contract?.columns ?? [])]).values()].map(({ name }) => name);
   const isClosed = input.contract?.allowExtra === false || input.settings.header === false;
   return startingTable(names, !isClosed, { product: product.id, input: input.name });
@@ -124,8 +126,11 @@ export function traceRecipe(graph: Graph, product: Product): TracedTable {
     const [input] = inputsCalled(product, name);
     return input ? inputTable(graph, product, input) : productTable(graph, name);
   };
-  return product.recipe.reduce(
+  const delivery = product.recipe.reduce(
     (table, step) => applyStep(table, step, others),
     inputTable(graph, product, product.source),
   );
+  // The dates that `history` adds come from no column.
+  const added = tableContract(product).columns.slice(product.contract.columns.length);
+  return { ...delivery, columns: [...delivery.columns, ...added.map(({ name }) => ({ name, trace: combined([]) }))] };
 }

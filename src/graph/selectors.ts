@@ -13,7 +13,19 @@ export function productNamed(graph: Graph, id: string): Product {
   );
 }
 
+function membersOf(graph: Graph, group: string): string[] {
+  const members = graph.ids().filter((id) => graph.product(id).group === group);
+  if (members.length) return members;
+  const groups = [...new Set(graph.ids().flatMap((id) => graph.product(id).group ?? []))];
+  throw new DataRaftError(
+    "usage",
+    `No group is called ${group}.`,
+    suggest(group, groups, "The project has no groups."),
+  );
+}
+
 function matches(graph: Graph, name: string): string[] {
+  if (name.startsWith("group:")) return membersOf(graph, name.slice("group:".length));
   if (!name.startsWith("tag:")) return [productNamed(graph, name).id];
   const tag = name.slice("tag:".length);
   const tagged = graph.ids().filter((id) => graph.product(id).tags.includes(tag));
@@ -22,7 +34,7 @@ function matches(graph: Graph, name: string): string[] {
   throw new DataRaftError("usage", `No product has the tag ${tag}.`, suggest(tag, tags, "No product has tags."));
 }
 
-/** `id`, `+id`, `id+` and `tag:x`, in build order. No selector selects everything. */
+/** `id`, `+id`, `id+`, `tag:x` and `group:x`, in build order. No selector selects everything. */
 export function select(graph: Graph, selectors: readonly string[] = []): string[] {
   const selected = selectors.flatMap((selector) => {
     const ids = matches(graph, selector.replace(/^\+|\+$/g, ""));

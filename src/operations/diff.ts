@@ -15,8 +15,10 @@ export async function diff(site: ProjectOrSettings, reference: string, options: 
       `${product}@${release} has no key, so its rows cannot be paired.`,
       "Give the contract a key and publish again, or use `dataraft query`.",
     );
-  const baseline = later.releases.baseline(later.entry);
-  if (to === undefined && !baseline) {
+  // An earlier date of an incremental product is compared with the date before it.
+  const date = later.part?.deliveries.at(-2)?.date;
+  const baseline = later.part ? undefined : later.releases.baseline(later.entry);
+  if (to === undefined && !baseline && !date) {
     throw new DataRaftError(
       "usage",
       `${product}@${release} has no earlier release on or before its date.`,
@@ -24,7 +26,7 @@ export async function diff(site: ProjectOrSettings, reference: string, options: 
     );
   }
   const earlier = await openRelease(
-    { ...(await resolveReference(site, reference)), ...(to === undefined ? { named: baseline } : {}) },
+    { ...(await resolveReference(site, reference)), ...(to === undefined ? { named: baseline, date } : {}) },
     signal,
   );
   return compareReleases(site, earlier, later, options);

@@ -6,6 +6,7 @@ import type { RunReport } from "../store/records.js";
 import type { Store } from "../store/store.js";
 import { buildGraph } from "./build/graph-build.js";
 import { type BuildOptions, planRun } from "./plan/plan-run.js";
+import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { recordedRun } from "./recorded-run.js";
 import { adapterContext, confine, type RunContext } from "./shared/context.js";
 
@@ -20,17 +21,19 @@ export async function dryRun(
   { read, pinStore }: { read?: RowReader; pinStore?: Store } = {},
 ): Promise<RunReport> {
   const products = ids.map((id) => project.graph.product(id));
-  const { sources, businessDate, selected } = planRun(project, products, options, { pinStore });
+  const { sources, fingerprints, businessDate, selected } = planRun(project, products, options, { pinStore });
   return recordedRun(
     project.settings,
     { command: "run", businessDate, selected },
     options,
     async (context, outcomes) => {
       await confine(context, await sources.locate(adapterContext(context), context.onProgress));
+      await leaveStoredUnbuilt(context, project.graph, sources, ids);
       const first = assertPresent(ids[0]);
       const { accepted } = await buildGraph(context, {
         project,
         sources,
+        fingerprints,
         targets: ids,
         wanted: read ? [first] : [],
         statistics: "check",

@@ -42,12 +42,12 @@ export class Outcomes {
     return productReport(this.get(id));
   }
 
-  /** Runs one product's part of the work. If that fails, the other products go on. */
-  async attempt(id: string, work: () => Promise<void>): Promise<void> {
+  /** Runs the work of one product or one group. If that fails, the other products go on. */
+  async attempt(ids: readonly string[], work: () => Promise<void>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      this.add(id, { error: problemOrInterruption(this.options, error) });
+      for (const id of ids) this.add(id, { error: problemOrInterruption(this.options, error) });
     }
   }
 

@@ -1,32 +1,48 @@
 // Takes the selected products through the stages: plan, build, commit and deliver.
-import { flatMapAsync } from "../base/async.js";
-import { assertPresent, DataRaftError } from "../base/errors.js";
+import { flatMapAsync, mapAsync } from "../base/async.js";
+import { assertPresent } from "../base/errors.js";
 import type { PolicyDecision } from "../governance/policy.js";
-import { select } from "../graph/selectors.js";
 import { decidePolicies, type Project } from "../project/project.js";
-import type { Product } from "../spec/definitions.js";
-import type { RunReport } from "../store/records.js";
+import { saveAcceptances } from "../store/acceptances.js";
+import type { PreparedRelease } from "../store/commit.js";
+import type { Manifest, RunReport } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
 import type { Store } from "../store/store.js";
-import type { Overrides } from "./build/context.js";
 import { type Built, buildGraph } from "./build/graph-build.js";
-import { commitRelease, prepareRelease } from "./commit/commit.js";
-import { type DeliveryOptions, deliver } from "./deliver/deliver.js";
+import { commitReleases, prepareRelease } from "./commit/commit.js";
+import type { DeliveryOptions } from "./deliver/deliver.js";
+import { deliverTogether } from "./deliver/together.js";
+import { type Actor, actorOf } from "./exclusive.js";
 import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
+import { type AcceptOptions, type AcceptRequest, acceptRequest } from "./plan/accept.js";
 import { refuseFuture } from "./plan/business-date.js";
-import { fingerprintOf } from "./plan/fingerprint.js";
 import { lifecycleWarnings } from "./plan/lifecycle-warnings.js";
+import { mainSourceOf } from "./plan/main-source.js";
 import { planProduct } from "./plan/plan-product.js";
-import { type BuildOptions, planRun } from "./plan/plan-run.js";
-import type { Sources } from "./plan/sources.js";
+import { type BuildOptions, planRun, type RunPlan } from "./plan/plan-run.js";
+import { inBatches, requestedProducts, withCompanions } from "./plan/selection.js";
+import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { recordedRun } from "./recorded-run.js";
 import { adapterContext, confine, type RunContext, type WriterOptions } from "./shared/context.js";
-import { productReport } from "./shared/report.js";
-import type { Commit, ProductPlan } from "./shared/results.js";
+import { notBuilt, productReport } from "./shared/report.js";
+import type { ProductPlan } from "./shared/results.js";
 
-export interface PublishOptions extends BuildOptions, WriterOptions, Overrides, DeliveryOptions {
+export interface PublishOptions extends BuildOptions, WriterOptions, DeliveryOptions, AcceptOptions, Actor {
+  /** Makes a release even if nothing has changed, or if a rollback withdrew the same content. */
+  force?: boolean;
+  /** An incremental product keeps none of its earlier deliveries. */
+  afresh?: boolean;
   allowFuture?: boolean;
+}
+
+interface Request extends RunPlan {
+  project: Project;
+  options: PublishOptions;
+  /** The products that the user asked for. `force` and `afresh` apply to no others. */
+  requested: readonly string[];
+  accept?: AcceptRequest;
+  isRefresh?: boolean;
 }
 
 function blocks(policies: readonly PolicyDecision[] = []): boolean {
@@ -36,167 +52,250 @@ function blocks(policies: readonly PolicyDecision[] = []): boolean {
 class Publication {
   /** Selected products that will not be released, each with the products that caused this. */
   readonly #refused = new Map<string, readonly string[]>();
+  readonly #releases = new Map<string, Releases>();
+  /** The products whose release has been started, or is not going to be. */
+  readonly #started = new Set<string>();
 
   constructor(
     private readonly context: RunContext,
     private readonly outcomes: Outcomes,
-    private readonly project: Project,
-    private readonly sources: Sources,
-    private readonly options: PublishOptions,
+    private readonly request: Request,
   ) {}
 
-  async #plan(product: Product, releases: Releases, checksum?: string): Promise<ProductPlan> {
-    const { project, sources, options } = this;
-    const { policies, error, build } = this.outcomes.get(product.id);
+  #isForced(id: string): boolean {
+    const { options, requested, project } = this.request;
+    return requested.includes(id) && Boolean(options.force || (options.afresh && project.graph.product(id).strategy));
+  }
+
+  async #plan(id: string): Promise<ProductPlan> {
+    const { project, sources, fingerprints, options, isRefresh } = this.request;
+    const { policies, error, build } = this.outcomes.get(id);
+    const releases = assertPresent(this.#releases.get(id));
+    if (sources.stored.isUnbuilt(id) && !error) {
+      const { sets } = await sources.stored.standing(this.context, id);
+      return { action: "reuse", cached: sets.at(-1)?.manifest, warnings: [] };
+    }
     if (blocks(policies)) return { action: "refuse", warnings: [] };
     // The product timed out on its lock, or failed when it was built for an earlier product.
     if (error || build?.error || build?.status === "blocked") return { action: "build", warnings: [] };
-    const force = Boolean(options.force || (options.afresh && product.partitionBy));
+    const [product, force, { allowFuture }] = [project.graph.product(id), this.#isForced(id), options];
     return planProduct(this.context, {
       project,
       sources,
+      fingerprints,
       product,
       releases,
       force,
-      allowFuture: options.allowFuture,
-      checksum,
+      allowFuture,
+      isRefresh,
     });
   }
 
   /** A cached release does not show whether something stops one of its upstream products today. */
   #isUpstreamClear(id: string): boolean {
-    return [...this.project.graph.needed([id])].every(
-      (other) => !this.#refused.has(other) && !blocks(decidePolicies(this.project, other, ["validate"])),
+    const { project, sources } = this.request;
+    return [...project.graph.needed([id], sources.stored.isUnbuilt)].every(
+      (other) => !this.#refused.has(other) && !blocks(decidePolicies(project, other, ["validate"])),
     );
   }
 
-  /** Undefined if the product is refused now that its rows are known. */
-  async #commit(product: Product, releases: Releases, built: Built): Promise<Commit | undefined> {
-    const { context, outcomes, project, sources } = this;
-    const { id } = product;
-    const rows = built.accepted.get(id);
-    const checksum = rows && (await context.backend.checksum(rows.flow));
-    // Only now can a product whose inputs have no snapshots be compared with its earlier releases.
-    if (checksum && !this.options.force && !(await fingerprintOf(context, project, sources, id)))
-      outcomes.add(id, { plan: await this.#plan(product, releases, checksum) });
-    const { plan, policies = [] } = outcomes.get(id);
-    if (plan?.action === "refuse") return undefined;
-    if (plan?.cached) {
-      const needed = [...project.graph.needed([id])];
-      outcomes.add(id, {
-        warnings: await flatMapAsync(needed, (other) => lifecycleWarnings(context.store, project.graph, other)),
-      });
-      return { manifest: plan.cached, origin: "cached" };
-    }
-    context.onProgress?.({ type: "step", product: id, doing: "writing the release" });
-    const fingerprint = assertPresent(await fingerprintOf(context, project, sources, id, checksum));
-    const request = {
-      graph: project.graph,
-      releases,
-      rows: assertPresent(rows),
-      builds: built.results,
-      policies,
-      fingerprint,
-      checksum,
-    };
-    return commitRelease(await prepareRelease(context, request), context.signal);
+  /** Notes that the product is not released, if it has failed. Returns whether it has. */
+  #noteFailure(id: string, hasFailed: (report: ReturnType<typeof productReport>) => unknown): boolean {
+    const report = productReport(this.outcomes.get(id));
+    if (hasFailed(report)) this.#refused.set(id, report.status === "skipped" ? report.blocked_by : [id]);
+    return this.#refused.has(id);
   }
 
-  async #release(product: Product, releases: Releases, built: Built): Promise<void> {
-    const { context, outcomes, options } = this;
+  /** If one of the `causes` is not released, neither are these products. Returns whether that is so. */
+  #skipIfRefused(ids: readonly string[], causes: readonly string[]): boolean {
+    const blocked_by = [...new Set(causes.flatMap((id) => this.#refused.get(id) ?? []))].sort();
+    for (const id of blocked_by.length ? ids.filter((other) => !this.#refused.has(other)) : []) {
+      const { build = notBuilt("skipped"), plan } = this.outcomes.get(id);
+      this.outcomes.add(id, {
+        build: { ...build, status: "skipped", blocked_by },
+        plan: plan && { ...plan, cached: undefined },
+      });
+      this.#refused.set(id, blocked_by);
+    }
+    return blocked_by.length > 0;
+  }
+
+  /** With inputs that have no snapshots, a product can be compared with its releases only once its rows are known. */
+  async #planAgain(id: string, built: Built): Promise<string | undefined> {
+    const { context, outcomes } = this;
+    const { fingerprints } = this.request;
+    const rows = built.accepted.get(id);
+    const checksum = rows && (built.checksums.get(id) ?? (await context.backend.checksum(rows.flow)));
+    fingerprints.recordChecksum(id, checksum);
+    if (checksum && fingerprints.neededChecksum(id) && !this.#isForced(id))
+      outcomes.add(id, { plan: await this.#plan(id) });
+    return checksum;
+  }
+
+  async #prepare(id: string, built: Built, checksum?: string): Promise<PreparedRelease> {
+    const { context } = this;
+    const { project, sources, fingerprints } = this.request;
+    context.onProgress?.({ type: "step", product: id, doing: "writing the release" });
+    return prepareRelease(context, {
+      graph: project.graph,
+      releases: assertPresent(this.#releases.get(id)),
+      rows: assertPresent(built.accepted.get(id)),
+      builds: built.results,
+      policies: this.outcomes.get(id).policies ?? [],
+      fingerprint: assertPresent(await fingerprints.of(context, id)),
+      sourceHash: (await mainSourceOf(context, project.graph, sources, id))?.hash,
+      checksum,
+    });
+  }
+
+  /** Commits one product or one group. Returns false if it is refused now that its rows are known. */
+  async #commit(ids: readonly string[], built: Built): Promise<boolean> {
+    const { context, outcomes } = this;
+    const { graph } = this.request.project;
+    const checksums = await mapAsync(ids, (id) => this.#planAgain(id, built));
+    for (const id of ids) this.#noteFailure(id, () => outcomes.get(id).plan?.action === "refuse");
+    if (this.#skipIfRefused(ids, ids)) return false;
+    const cachedOf = (id: string): Manifest | undefined => outcomes.get(id).plan?.cached;
+    const changed = ids.every(cachedOf) ? [] : ids.filter((id) => built.accepted.has(id));
+    const prepared = await mapAsync(changed, (id) => this.#prepare(id, built, checksums[ids.indexOf(id)]));
+    for (const manifest of prepared.length ? await commitReleases(context, graph, prepared) : [])
+      outcomes.add(manifest.product, { commit: { manifest, origin: "new" } });
+    for (const id of ids.filter((other) => !changed.includes(other))) {
+      const warnings = await flatMapAsync(graph.needed([id]), (other) =>
+        lifecycleWarnings(context.store, graph, other),
+      );
+      outcomes.add(id, { warnings, commit: { manifest: assertPresent(cachedOf(id)), origin: "cached" } });
+    }
+    return true;
+  }
+
+  async #commitAndDeliver(ids: readonly string[], built: Built): Promise<void> {
+    const { context, outcomes } = this;
+    const { project, options } = this.request;
     context.signal?.throwIfAborted();
-    const commit = await this.#commit(product, releases, built);
-    if (!commit) return;
-    outcomes.add(product.id, { commit });
-    const request = {
-      releases,
-      manifest: commit.manifest,
-      ports: product.ports,
+    if (!(await this.#commit(ids, built))) return;
+    const requests = ids.map((id) => ({
+      releases: assertPresent(this.#releases.get(id)),
+      manifest: assertPresent(outcomes.get(id).commit).manifest,
+      ports: project.graph.product(id).ports,
       restores: true,
       redeliver: options.redeliver,
-    };
-    outcomes.add(product.id, await deliver(context, request));
+    }));
+    await deliverTogether(context, requests, (id, result) => outcomes.add(id, result));
   }
 
-  async #publishTogether(products: readonly Product[]): Promise<void> {
-    const { context, outcomes, project, sources, options } = this;
-    const admitted = new Map<Product, Releases>();
-    for (const product of products) {
-      const releases = await context.store.releases(product.id);
-      outcomes.add(product.id, { plan: await this.#plan(product, releases) });
-      const { status, error } = productReport(outcomes.get(product.id));
-      if (status === "blocked" || error) this.#refused.set(product.id, [product.id]);
-      else admitted.set(product, releases);
+  /** Releases the product with its group, after the incremental products whose new deliveries it has read. */
+  async #release(id: string, batch: readonly string[], built: Built): Promise<void> {
+    const { context, outcomes } = this;
+    const { project, sources } = this.request;
+    const { graph } = project;
+    if (this.#started.has(id)) return;
+    const ids = graph.members(id).filter((member) => batch.includes(member));
+    for (const member of ids) this.#started.add(member);
+    const read = [...graph.needed(ids, sources.stored.isUnbuilt)].filter((other) => graph.product(other).strategy);
+    for (const other of read) if (batch.includes(other)) await this.#release(other, batch, built);
+    for (const member of ids)
+      this.#noteFailure(member, () => !built.accepted.has(member) && !outcomes.get(member).plan?.cached);
+    if (!this.#skipIfRefused(ids, [...ids, ...read]))
+      await outcomes.attempt(ids, () => this.#commitAndDeliver(ids, built));
+    for (const member of ids) {
+      this.#noteFailure(member, ({ release }) => !release);
+      context.onProgress?.({ type: "done", report: productReport(outcomes.get(member)) });
     }
-    const toBuild: string[] = [];
-    for (const { id } of admitted.keys()) {
-      const { cached, warnings } = assertPresent(outcomes.get(id).plan);
-      if (cached && this.#isUpstreamClear(id)) continue;
-      outcomes.add(id, { plan: { action: "build", warnings } });
-      toBuild.push(id);
+  }
+
+  /** Later runs on the same inputs need no `--accept`, even if this one stops before the release. */
+  async #saveAcceptances({ results }: Built): Promise<void> {
+    const { context } = this;
+    for (const [id, { status, checks }] of this.request.accept ? results : []) {
+      const accepted = checks.flatMap(({ name, accepted }) => (accepted ? [[name, accepted] as const] : []));
+      const fingerprint =
+        status === "completed" && accepted.length && (await this.request.fingerprints.of(context, id));
+      if (fingerprint)
+        await saveAcceptances(
+          context.store.product(id),
+          context.businessDate,
+          fingerprint,
+          Object.fromEntries(accepted),
+        );
     }
+  }
+
+  async #publishBatch(ids: readonly string[]): Promise<void> {
+    const { context, outcomes } = this;
+    const { project, sources, fingerprints, options, accept } = this.request;
+    const { graph } = project;
+    for (const id of ids) {
+      this.#releases.set(id, await context.store.releases(id));
+      outcomes.add(id, { plan: await this.#plan(id) });
+      this.#noteFailure(id, ({ status, error }) => status === "blocked" || error);
+    }
+    for (const id of ids) this.#skipIfRefused([id], graph.members(id));
+    const isCached = (id: string): boolean =>
+      !ids.includes(id) ||
+      sources.stored.isUnbuilt(id) ||
+      Boolean(outcomes.get(id).plan?.cached && this.#isUpstreamClear(id));
+    const toBuild = ids.filter(
+      (id) => !this.#refused.has(id) && !sources.stored.isUnbuilt(id) && !graph.members(id).every(isCached),
+    );
+    for (const id of toBuild)
+      outcomes.add(id, { plan: { action: "build", warnings: outcomes.get(id).plan?.warnings ?? [] } });
+    // The store has these deliveries already, so consumers read them there.
+    for (const id of ids)
+      if (graph.product(id).strategy && outcomes.get(id).plan?.cached) sources.stored.leaveUnbuilt(id);
     const built = await buildGraph(context, {
       project,
       sources,
+      fingerprints,
       targets: toBuild,
       wanted: toBuild,
       refused: this.#refused,
       statistics: "keep",
       force: options.force,
-      afresh: options.afresh,
+      accept,
       onResult: (id, result) => outcomes.addBuild(project, id, result),
     });
-    for (const [product, releases] of admitted) {
-      const { id } = product;
-      if (!toBuild.includes(id) || built.accepted.has(id))
-        await outcomes.attempt(id, () => this.#release(product, releases, built));
-      const report = productReport(outcomes.get(id));
-      if (!report.release) this.#refused.set(id, report.status === "skipped" ? report.blocked_by : [id]);
-      context.onProgress?.({ type: "done", report });
-    }
+    await this.#saveAcceptances(built);
+    for (const id of ids) await this.#release(id, ids, built);
   }
 
-  /** `products` are in build order. A product that reads another's latest release waits until that is published. */
-  async publish(products: readonly Product[]): Promise<void> {
-    const { graph } = this.project;
-    let together: Product[] = [];
-    for (const product of products) {
-      const pinned = new Set([...graph.needed([product.id])].flatMap((id) => graph.pinned(id)));
-      if (together.some(({ id }) => pinned.has(id))) {
-        await this.#publishTogether(together);
-        together = [];
-      }
-      together.push(product);
-    }
-    await this.#publishTogether(together);
+  async publish(ids: readonly string[]): Promise<void> {
+    const { project, sources, requested } = this.request;
+    await leaveStoredUnbuilt(this.context, project.graph, sources, requested, ids);
+    for (const batch of inBatches(project.graph, ids)) await this.#publishBatch(batch);
   }
 }
 
-function selectedProducts({ graph }: Project, selectors: readonly string[] = []): Product[] {
-  const products = select(graph, selectors).map((id) => graph.product(id));
-  const chosen = selectors.length ? products : products.filter(({ ports }) => ports.length);
-  if (chosen.length) return chosen;
-  throw new DataRaftError(
-    "usage",
-    "No product has outputs, so there is nothing to publish.",
-    "Name a product, as in `dataraft publish ID`, or give one outputs.",
-  );
+export interface PublicationSetting {
+  store: Store;
+  /** Pinned inputs read this store, if it is not `store`. */
+  pinStore?: Store;
+  notifier?: Notifier;
+  /** The date is published again after a correction, so incremental products that are not selected stay as they are. */
+  isRefresh?: boolean;
 }
 
-/** One run of `publish`. Pinned inputs read `pinStore`, if it is not `store`. */
+/** One run of `publish`. */
 export async function runPublication(
   project: Project,
   options: PublishOptions,
-  { store, pinStore, notifier }: { store: Store; pinStore?: Store; notifier?: Notifier },
+  { store, pinStore, notifier, isRefresh }: PublicationSetting,
 ): Promise<RunReport> {
   const { graph, settings } = project;
-  const products = selectedProducts(project, options.select);
-  const { sources, businessDate, selected } = planRun(project, products, options, { pinStore, delivers: true });
+  const requested = requestedProducts(graph, options.select);
+  const unbuilt = isRefresh ? graph.ids().filter((id) => graph.product(id).strategy && !requested.includes(id)) : [];
+  const ids = withCompanions(graph, requested, (id) => unbuilt.includes(id));
+  const products = ids.map((id) => graph.product(id));
+  const afresh = options.afresh ? requested : [];
+  const plan = planRun(project, products, options, { pinStore, afresh, unbuilt, delivers: true });
+  const { sources, businessDate, selected } = plan;
+  const built = [...graph.needed(ids)].map((id) => graph.product(id));
+  const accept = acceptRequest(built, options, actorOf(options));
   if (!options.allowFuture) refuseFuture(businessDate, settings.timezone, new Date());
   const details = { graph, swaps: sources.swaps };
   const request = { command: "publish", businessDate, selected, store, notifier, details } as const;
   return recordedRun(settings, request, options, async (context, outcomes) => {
     await confine(context, await sources.locate(adapterContext(context), context.onProgress));
-    await new Publication(context, outcomes, project, sources, options).publish(products);
+    await new Publication(context, outcomes, { ...plan, project, options, requested, accept, isRefresh }).publish(ids);
   });
 }

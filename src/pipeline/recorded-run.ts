@@ -7,7 +7,7 @@ import { dropStagingTables, openEngines } from "../engines/engines.js";
 import type { Settings } from "../spec/definitions.js";
 import { Scratch } from "../storage/local/scratch.js";
 import type { Leases } from "../storage/object-store.js";
-import { FORMAT_VERSION } from "../store/record-file.js";
+import { REPORT_VERSION } from "../store/record-file.js";
 import type { RunReport } from "../store/records.js";
 import { newRunId } from "../store/runs.js";
 import { runLock, type Store } from "../store/store.js";
@@ -50,7 +50,7 @@ export async function recordedRun(
   const reportOf = (finished: Date | null, error?: Problem, warnings: string[] = []): RunReport => {
     const products = outcomes.reports();
     return {
-      format_version: FORMAT_VERSION,
+      format_version: REPORT_VERSION,
       run_id: runId,
       command,
       tool_version: VERSION,

@@ -8,9 +8,10 @@ import { tryRead } from "../store/record-file.js";
 import type { RunReport } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
 import type { Store } from "../store/store.js";
-import { type DeliveryOptions, deliver, portsOf, undelivered } from "./deliver/deliver.js";
+import { type DeliveryOptions, type DeliveryRequest, portsOf, undelivered } from "./deliver/deliver.js";
 import { checkPorts } from "./deliver/port-checks.js";
 import { PortTarget } from "./deliver/port-target.js";
+import { deliverTogether } from "./deliver/together.js";
 import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
 import { recordedRun } from "./recorded-run.js";
@@ -82,13 +83,14 @@ async function isMadeBy(store: Store, product: string, { id }: ReleaseEntry, run
   );
 }
 
-async function retryOne(
+/** Undefined if there is nothing left to deliver. */
+async function requestFor(
   context: RunContext,
   outcomes: Outcomes,
   { graph }: ProjectOrSettings,
   { product: id, entry }: Outstanding,
   { redeliver }: DeliveryOptions,
-): Promise<void> {
+): Promise<DeliveryRequest | undefined> {
   const releases = await context.store.releases(id);
   const ports = await portsOf(graph?.find(id), releases, entry.id);
   const isReplaced = releases.ofDate(entry.businessDate).at(-1)?.id !== entry.id;
@@ -96,17 +98,17 @@ async function retryOne(
   const { status } = await checkIntegrity(releases, entry, context.signal);
   const obsolete = { release: entry.id, isObsolete: true };
   // A rollback may have withdrawn it while this run waited for the lock.
-  if (releases.withdrawals().has(entry.id)) return outcomes.add(id, { retried: obsolete });
+  if (releases.withdrawals().has(entry.id)) return void outcomes.add(id, { retried: obsolete });
   outcomes.add(id, { retried: { release: entry.id } });
   if (!isNeeded && status !== "verified") {
     // A newer release has replaced it, so its damage does not matter to any port.
     await new Deliveries(releases).clearOutstanding(entry.id);
     const warnings = status === "pruned" ? [] : [`${entry.id} is ${status}, but a newer release has superseded it.`];
-    return outcomes.add(id, { retried: obsolete, warnings });
+    return void outcomes.add(id, { retried: obsolete, warnings });
   }
   const manifest = await verifiedManifest(releases, entry, context.signal);
   outcomes.add(id, { commit: { manifest, origin: "stored" } });
-  outcomes.add(id, await deliver(context, { releases, manifest, ports, restores: false, redeliver }));
+  return { releases, manifest, ports, restores: false, redeliver };
 }
 
 export async function retryPorts(
@@ -125,8 +127,19 @@ export async function retryPorts(
     const request = { command: "retry", businessDate, selected, notifier, details: { graph: site.graph } } as const;
     const report = await recordedRun(site.settings, request, options, async (context, outcomes) => {
       await confine(context, []);
+      const byCommit = new Map<string, DeliveryRequest[]>();
       for (const one of group.filter(({ product }) => !outcomes.get(product).error))
-        await outcomes.attempt(one.product, () => retryOne(context, outcomes, site, one, options));
+        await outcomes.attempt([one.product], async () => {
+          const found = await requestFor(context, outcomes, site, one, options);
+          const commit = found?.manifest.group?.commit ?? one.product;
+          if (found) byCommit.set(commit, [...(byCommit.get(commit) ?? []), found]);
+        });
+      for (const requests of byCommit.values()) {
+        const members = Object.keys(requests[0]?.manifest.group?.releases ?? {});
+        // Delivering the others without a member that failed here would show readers a mixture.
+        if (!group.some(({ product }) => members.includes(product) && outcomes.get(product).error))
+          await deliverTogether(context, requests, (id, result) => outcomes.add(id, result));
+      }
     });
     runs.push(report);
   }

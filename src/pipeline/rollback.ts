@@ -1,22 +1,25 @@
 import { mapAsync } from "../base/async.js";
-import { DataRaftError } from "../base/errors.js";
+import { assertPresent, DataRaftError } from "../base/errors.js";
 import { list } from "../base/words.js";
 import type { Port } from "../spec/definitions.js";
 import { Deliveries } from "../store/deliveries.js";
+import { commitTogether, groupCommit } from "../store/group-commits.js";
 import { verifiedManifest } from "../store/integrity.js";
 import { compareRank, type ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport, Withdrawal } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
-import { type DeliveryOptions, deliver, portsOf } from "./deliver/deliver.js";
+import { type DeliveryOptions, type DeliveryRequest, portsOf } from "./deliver/deliver.js";
 import { PortTarget } from "./deliver/port-target.js";
 import { PortWriter } from "./deliver/port-writer.js";
+import { deliverTogether } from "./deliver/together.js";
 import { type Actor, actorOf } from "./exclusive.js";
 import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
 import { recordedRun } from "./recorded-run.js";
+import { type RollbackTargets, rollbackTargets } from "./rollback-targets.js";
 import { confine, problemOrInterruption, type RunContext, type WriterOptions } from "./shared/context.js";
-import { findRelease, type ProjectOrSettings, resolveProduct } from "./shared/reference.js";
+import type { ProjectOrSettings } from "./shared/reference.js";
 import { identityById } from "./shared/report.js";
 
 export interface RollbackOptions extends WriterOptions, Actor, DeliveryOptions {
@@ -67,14 +70,13 @@ async function reopenPorts(releases: Releases, { id }: ReleaseEntry, ports: read
     );
 }
 
-async function rollBack(
+/** Throws unless the target can become current. */
+async function requestFor(
   context: RunContext,
-  outcomes: Outcomes,
   { graph }: ProjectOrSettings,
-  id: string,
-  target: ReleaseEntry,
-  options: RollbackOptions,
-): Promise<void> {
+  [id, target]: [string, ReleaseEntry],
+  { redeliver }: DeliveryOptions,
+): Promise<DeliveryRequest & { target: ReleaseEntry }> {
   const releases = await context.store.releases(id);
   if (releases.withdrawals().has(target.id)) {
     const remedy = `To restore its rows, publish them again: \`dataraft publish ${id} --business-date ${target.deliveredDate} --force\`.`;
@@ -82,54 +84,78 @@ async function rollBack(
   }
   const manifest = await verifiedManifest(releases, target, context.signal);
   const ports = await portsOf(graph?.find(id), releases, target.id);
+  return { releases, target, manifest, ports, restores: true, redeliver };
+}
+
+function withdrawalsAbove(releases: Releases, target: ReleaseEntry, run_id: string, by: string): Promise<Withdrawal[]> {
   const above = releases.notWithdrawn().filter((entry) => compareRank(entry, target) > 0);
-  await reopenPorts(releases, target, ports);
-  if (above.length) {
-    const withdrawals = await mapAsync(above, async ({ id: release }) => {
-      const made = await tryRead(() => releases.manifest(release));
-      return {
-        release,
-        fingerprint: made instanceof Error ? null : made.fingerprint,
-        to: target.id,
-        run_id: context.runId,
-        at: new Date().toISOString(),
-        by: actorOf(options),
-      };
-    });
-    await releases.withdraw(withdrawals);
+  return mapAsync(above, async ({ id: release }) => {
+    const made = await tryRead(() => releases.manifest(release));
+    const fingerprint = made instanceof Error ? null : made.fingerprint;
+    return { release, fingerprint, to: target.id, run_id, at: new Date().toISOString(), by };
+  });
+}
+
+async function rollBack(
+  context: RunContext,
+  outcomes: Outcomes,
+  site: ProjectOrSettings,
+  targets: RollbackTargets,
+  options: RollbackOptions,
+): Promise<void> {
+  const { runId, store } = context;
+  const requests = await mapAsync(targets, async (one) => {
+    const request = await requestFor(context, site, one, options);
+    return {
+      ...request,
+      withdrawals: await withdrawalsAbove(request.releases, request.target, runId, actorOf(options)),
+    };
+  });
+  for (const { releases, target, ports } of requests) await reopenPorts(releases, target, ports);
+  const changing = requests.filter(({ withdrawals }) => withdrawals.length);
+  if (changing.length > 1) {
+    const { manifest } = assertPresent(changing[0]);
+    const name = site.graph?.find(manifest.product)?.group ?? manifest.group?.id ?? manifest.product;
+    const group = groupCommit(name, runId, Object.fromEntries([...targets].map(([id, target]) => [id, target.id])));
+    for (const { releases, withdrawals } of changing) await releases.withdraw(withdrawals, group.commit);
+    await commitTogether(store.objects, group);
   }
-  const withdrawn = above.map((entry) => entry.id);
-  outcomes.add(id, { commit: { manifest, origin: "stored" }, withdrawn });
-  for (const release of withdrawn) await new Deliveries(releases).clearOutstanding(release);
-  const delivered = await deliver(context, { releases, manifest, ports, restores: true, redeliver: options.redeliver });
-  outcomes.add(id, delivered);
-  if (!delivered.delivery?.isComplete) return;
-  // This includes earlier withdrawals, so that repeating a killed rollback finishes it.
-  const undone = releases.list().filter((entry) => releases.withdrawals().get(entry.id)?.to === target.id);
-  const places = await clearWithdrawn(context, releases, undone, ports);
-  if (places.length)
-    outcomes.add(id, { warnings: [`Withdrawn rows are still in ${list(places)}. Remove or publish them again.`] });
+  for (const { releases, withdrawals } of changing) await releases.withdraw(withdrawals);
+  for (const { releases, manifest, withdrawals } of requests) {
+    const withdrawn = withdrawals.map(({ release }) => release);
+    outcomes.add(releases.product, { commit: { manifest, origin: "stored" }, withdrawn });
+    for (const release of withdrawn) await new Deliveries(releases).clearOutstanding(release);
+  }
+  await deliverTogether(context, requests, (id, result) => outcomes.add(id, result));
+  for (const { releases, target, ports } of requests) {
+    if (!outcomes.get(releases.product).delivery?.isComplete) continue;
+    // This includes earlier withdrawals, so that repeating a killed rollback finishes it.
+    const undone = releases.list().filter((entry) => releases.withdrawals().get(entry.id)?.to === target.id);
+    const places = await clearWithdrawn(context, releases, undone, ports);
+    const warning = `Withdrawn rows are still in ${list(places)}. Remove or publish them again.`;
+    if (places.length) outcomes.add(releases.product, { warnings: [warning] });
+  }
 }
 
 export async function runRollback(
   site: ProjectOrSettings,
-  product: string,
+  subject: string,
   options: RollbackOptions,
   notifier?: Notifier,
 ): Promise<RunReport> {
-  const { id, releases } = await resolveProduct(site, product);
-  const target = findRelease(releases, options.to.replace(`${id}@`, ""));
-  const selected = [{ product: identityById(id) }];
+  const targets = await rollbackTargets(site, subject, options.to);
+  const ids = [...targets.keys()];
   const request = {
     command: "rollback",
-    businessDate: target.businessDate,
-    selected,
+    businessDate: assertPresent([...targets.values()][0]).businessDate,
+    selected: ids.map((id) => ({ product: identityById(id) })),
     notifier,
     details: { graph: site.graph },
   } as const;
   return recordedRun(site.settings, request, options, async (context, outcomes) => {
     await confine(context, []);
-    if (!outcomes.get(id).error)
-      await outcomes.attempt(id, () => rollBack(context, outcomes, site, id, target, options));
+    const [error] = ids.flatMap((id) => outcomes.get(id).error ?? []);
+    for (const id of error ? ids : []) outcomes.add(id, { error });
+    if (!error) await outcomes.attempt(ids, () => rollBack(context, outcomes, site, targets, options));
   });
 }

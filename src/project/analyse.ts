@@ -14,6 +14,7 @@ import { parseAll } from "../sql/parse.js";
 import { withAdapters } from "./adapters.js";
 import { bindProduct, checkReferences } from "./bind-product.js";
 import { Binder } from "./binder.js";
+import { USE_INCREMENTAL } from "./check-incremental.js";
 import { checkMetric } from "./check-metrics.js";
 import { checkTest } from "./check-tests.js";
 import { checkColumns, checkFileSettings } from "./check-values.js";
@@ -53,7 +54,7 @@ function checkCycles(graph: Graph, diagnostics: Diagnostics): void {
     const at = productMentions(product).find(({ name }) => graph.find(name)?.id === second)?.at ?? product.at;
     const remedy =
       first === second
-        ? "In SQL, the table so far is called data."
+        ? `In SQL, the table so far is called data. ${USE_INCREMENTAL}`
         : "Each needs the next one to be built first. Remove one of these links.";
     diagnostics.report("dependency-cycle", at, `These products form a cycle: ${path.join(" -> ")}.`, remedy);
   }

@@ -5,7 +5,7 @@ import type { Span } from "../spec/diagnostic.js";
 import type { DiagnosticCode } from "../spec/diagnostic-codes.js";
 import { charactersAt } from "../sql/tree.js";
 
-export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "measure" | "where" | "sql";
+export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "measure" | "where" | "delete_when" | "sql";
 
 const AGGREGATE_REMEDIES: Partial<Record<Use, string>> = {
   mutate: "Add over () to compute it across the rows, or use a summarise step.",

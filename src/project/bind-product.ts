@@ -21,13 +21,16 @@ import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import { hasFileSettings } from "../spec/endpoint.js";
 import { formatOfInput } from "../spec/file-format.js";
 import type { Registry } from "../spec/registry.js";
+import { tableContract } from "../spec/strategy.js";
 import type { Analyser } from "../sql/analyser.js";
 import { typeName } from "../types/column-type.js";
 import { areCompatible, engineType } from "../types/engine-types.js";
 import { checkAmbiguousNames } from "./ambiguous-names.js";
 import { bindRecipe } from "./bind-recipe.js";
 import { Binder } from "./binder.js";
+import { checkDeleteWhen, checkPins } from "./check-incremental.js";
 import { checkFooterMentions, FOOTER_REMEDY, footerShape } from "./footer-shape.js";
+import { mayHaveOlderContract } from "./given-inputs.js";
 import { contractShape, type Shape, UNKNOWN_SHAPE } from "./shape.js";
 
 export interface CheckContext {
@@ -38,17 +41,16 @@ export interface CheckContext {
   diagnostics: Diagnostics;
 }
 
-function productShape(graph: Graph, id: string): Shape {
+function productShape(graph: Graph, id: string, isDelivery = false): Shape {
   const product = graph.find(id);
-  return product ? contractShape(product.contract) : UNKNOWN_SHAPE;
+  return product ? contractShape(isDelivery ? product.contract : tableContract(product)) : UNKNOWN_SHAPE;
 }
 
 /** The input's columns before its own contract is enforced. */
 function rawInputShape(product: Product, input: Input, graph: Graph): Shape {
   if (input.kind === "product") {
     // A release that is chosen by name or by a version range may have any of the product's earlier contracts.
-    const isOlder = input.release && (input.release !== "latest" || input.version);
-    return isOlder ? UNKNOWN_SHAPE : productShape(graph, input.product);
+    return mayHaveOlderContract(input) ? UNKNOWN_SHAPE : productShape(graph, input.product, input.readsDelivery);
   }
   const { settings } = input;
   const hasOwnTypes =
@@ -193,4 +195,8 @@ export async function bindProduct(product: Product, context: CheckContext): Prom
     diagnostics,
   );
   await binder.rules(shapeAfterContract(product.contract, shape), product.rules);
+  checkPins(product, graph, diagnostics);
+  checkDeleteWhen(product, diagnostics);
+  if (product.deleteWhen)
+    await binder.conditions({ ...contractShape(product.contract), open: false }, [product.deleteWhen], "delete_when");
 }

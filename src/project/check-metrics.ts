@@ -2,6 +2,7 @@ import { foldName } from "../base/words.js";
 import { tablesOf } from "../graph/dependencies.js";
 import type { Metric } from "../spec/definitions.js";
 import { readNames, reportRepeats } from "../spec/names.js";
+import { tableContract } from "../spec/strategy.js";
 import type { CheckContext } from "./bind-product.js";
 import { Binder } from "./binder.js";
 import { contractShape, type Shape } from "./shape.js";
@@ -37,5 +38,6 @@ export async function checkMetric(metric: Metric, { products, analyser, diagnost
   if (spec.behaviour === "stock" && !spec.time)
     diagnostics.report("missing-key", at.get("behaviour"), "A stock metric needs a date column.", "Add time.");
   const product = products.find(spec.product, at.get("product"));
-  if (product) await bindMetric(metric, contractShape(product.contract), new Binder(analyser, new Map(), diagnostics));
+  if (product)
+    await bindMetric(metric, contractShape(tableContract(product)), new Binder(analyser, new Map(), diagnostics));
 }

@@ -8,12 +8,14 @@ import type { Diagnostics } from "../spec/diagnostic.js";
 import { reportRepeats } from "../spec/names.js";
 
 import type { Given, ProductTest } from "../spec/read-test.js";
+import { tableContract } from "../spec/strategy.js";
 import { checkGivenAmbiguity } from "./ambiguous-names.js";
 import type { CheckContext } from "./bind-product.js";
 import { checkNamesOf, qualifiedCheck } from "./check-names.js";
 import { graphWithGivenInputs, inputName, mayHaveOlderContract, type NamedInput, namedInputs } from "./given-inputs.js";
 
-function checkContractColumns(columns: readonly Name[], { id, contract }: Product, diagnostics: Diagnostics): void {
+function checkContractColumns(columns: readonly Name[], product: Product, diagnostics: Diagnostics): void {
+  const [{ id }, contract] = [product, tableContract(product)];
   const known = [...contract.columns, ...contract.untyped.map((name) => ({ name }))];
   for (const { name, at } of contract.allowExtra ? [] : columns) {
     if (!findNamed(known, name)) {

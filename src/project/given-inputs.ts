@@ -2,13 +2,14 @@
 import { BUILT_IN } from "../adapters/built-in.js";
 import { assertPresent } from "../base/errors.js";
 import { findNamed } from "../base/words.js";
-import { inputsOf } from "../graph/dependencies.js";
+import { followsDate, inputsOf } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
 import type { DataInput, Input, InputColumn, Product, ProductInput } from "../spec/definitions.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { formatOf, formatOfInput } from "../spec/file-format.js";
 import type { Given } from "../spec/read-test.js";
 import type { FileInputSpec } from "../spec/schema/input.js";
+import { tableContract } from "../spec/strategy.js";
 
 export interface NamedInput {
   product: Product;
@@ -32,7 +33,8 @@ export function inputName({ name }: Given): string {
 
 /** The columns that a product input has for certain. An older release may have had others. */
 function guaranteedColumns(graph: Graph, input: ProductInput): InputColumn[] {
-  const columns = graph.find(input.product)?.contract.columns ?? [];
+  const read = graph.find(input.product);
+  const columns = read ? (input.readsDelivery ? read.contract : tableContract(read)).columns : [];
   const own = input.contract?.columns ?? [];
   const kept =
     mayHaveOlderContract(input) && input.contract ? columns.filter(({ name }) => findNamed(own, name)) : columns;
@@ -40,7 +42,7 @@ function guaranteedColumns(graph: Graph, input: ProductInput): InputColumn[] {
 }
 
 export function mayHaveOlderContract({ release, version }: ProductInput): boolean {
-  return Boolean(release && (release !== "latest" || version));
+  return Boolean(release && (!followsDate({ release }) || version));
 }
 
 export function fileInput(input: Omit<DataInput, "kind" | "from" | "settings">, settings: FileInputSpec): DataInput {

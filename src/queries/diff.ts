@@ -218,10 +218,20 @@ export function compareReleases(
 ): Promise<Diff> {
   return withReader(site.settings, [], options, async (reader) => {
     const [before, after] = (await rowsTogether(reader, [earlier, later])) as [Flow, Flow];
+    const engine = engineOf(reader, before);
+    const described = async ({ manifest, part }: OpenRelease, flow: Flow): Promise<Manifest> => {
+      const business_date = part?.deliveries.at(-1)?.date;
+      if (!business_date) return manifest;
+      return {
+        ...manifest,
+        business_date,
+        rows: Number((await engine.select(`select count(*) from (${flow.sql})`))[0]?.[0]),
+      };
+    };
     return compareSides(
-      engineOf(reader, before),
-      new Side(earlier.manifest, before, "earlier"),
-      new Side(later.manifest, after, "later"),
+      engine,
+      new Side(await described(earlier, before), before, "earlier"),
+      new Side(await described(later, after), after, "later"),
       options,
     );
   });

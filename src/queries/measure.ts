@@ -11,7 +11,7 @@ import { rowsOf } from "../engines/release-rows.js";
 import { MASK } from "../governance/mask.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { withReader } from "../pipeline/shared/read-only.js";
-import { findRelease, type OpenRelease, openRelease, resolveReference } from "../pipeline/shared/reference.js";
+import { type OpenRelease, openRelease, resolveReference, withRelease } from "../pipeline/shared/reference.js";
 import { Binder } from "../project/binder.js";
 import { bindMetric } from "../project/check-metrics.js";
 import { typeLiterals } from "../project/check-values.js";
@@ -125,8 +125,9 @@ export async function measureRelease(
   const where = Object.fromEntries(Object.entries(options.where ?? {}).map(([name, texts]) => [name, [...texts]]));
   const by = columns.map(({ name }) => name);
 
+  const businessDate = release.part?.deliveries.at(-1)?.date ?? manifest.business_date;
   // The release's own time zone and date are used, so that the result is the same when it is recomputed later.
-  const reading = { ...options, businessDate: manifest.business_date };
+  const reading = { ...options, businessDate };
   const found = await withReader({ ...site.settings, timezone: manifest.timezone }, [], reading, async (reader) => {
     const allRows = await rowsOf(reader, release);
     const conditions = ["true"];
@@ -170,7 +171,8 @@ export async function measureRelease(
   return {
     metric: metric.spec,
     release: entry.id,
-    business_date: entry.businessDate,
+    business_date: businessDate,
+    is_as_of: release.part && true,
     manifest_sha256: entry.manifestSha256,
     by,
     where,
@@ -191,7 +193,5 @@ export async function releaseToMeasure(
   { release, signal }: MeasureOptions,
 ): Promise<OpenRelease> {
   const reference = await resolveReference(project, spec.product);
-  const named =
-    release === undefined ? undefined : findRelease(reference.releases, release.replace(`${spec.product}@`, ""));
-  return openRelease({ ...reference, named }, signal);
+  return openRelease(withRelease(reference, release?.replace(`${spec.product}@`, "")), signal);
 }

@@ -13,7 +13,7 @@ import { rowsTogether } from "../engines/release-rows.js";
 import { checkExportTarget, type ExportTarget, exportRows } from "../pipeline/shared/export.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { withReader } from "../pipeline/shared/read-only.js";
-import { type OpenRelease, openRelease, resolveReference } from "../pipeline/shared/reference.js";
+import { type OpenRelease, openRelease, resolveReferences } from "../pipeline/shared/reference.js";
 import { Binder } from "../project/binder.js";
 import type { Project } from "../project/project.js";
 import { releaseShape } from "../project/shape.js";
@@ -60,7 +60,7 @@ function outputColumn({ name, type }: Field): Field & { sql: string } {
     : { name, type: "VARCHAR", sql: textOf(value, type) };
 }
 
-/** In the SQL, `X` is a product's current release. `"X@v3"` and `"X@2026-10-02"` name other releases. */
+/** In the SQL, `X` is a product's current release. `"X@v3"` is another release, and `"X@2026-10-02"` is X as of that date. */
 export async function query(project: Project, text: string, options: QueryOptions = {}): Promise<QueryResult> {
   const { analyser, graph, settings } = project;
   const { out, signal, limit = 100 } = options;
@@ -69,10 +69,11 @@ export async function query(project: Project, text: string, options: QueryOption
   const sql = await parseStandaloneSql(analyser, "query", text, "query", diagnostics);
   diagnostics.throwIfAny("The query");
   const tables = new Map<string, OpenRelease>();
-  for (const { name } of sql.facts?.tables ?? []) {
-    const reference = name.replace(/^[^@]+/, (id) => graph.find(id)?.id ?? id).replace("@V", "@v");
-    if (!tables.has(foldName(name)))
-      tables.set(foldName(name), await openRelease(await resolveReference(project, reference), signal));
+  const names = (sql.facts?.tables ?? []).map(({ name }) => name);
+  const written = names.map((name) => name.replace(/^[^@]+/, (id) => graph.find(id)?.id ?? id).replace("@V", "@v"));
+  for (const [index, reference] of (await resolveReferences(project, written)).entries()) {
+    const name = foldName(assertPresent(names[index]));
+    if (!tables.has(name)) tables.set(name, await openRelease(reference, signal));
   }
   const shapes = new Map([...tables].map(([name, { manifest }]) => [name, releaseShape(manifest.columns)]));
   const shape = await new Binder(analyser, shapes, diagnostics).query(

@@ -1,26 +1,27 @@
 // Reports each product's health. The aspects are separate: valid data can be late, and an on-time release can be
 // damaged.
 
-import { filterAsync, flatMapAsync, mapAsync, someAsync } from "../base/async.js";
+import { flatMapAsync, mapAsync, someAsync } from "../base/async.js";
 import { list } from "../base/words.js";
 import type { LifecycleState } from "../governance/lifecycle.js";
 import type { SlaStatus } from "../governance/sla.js";
-import { pinnedInputs } from "../graph/dependencies.js";
+import { followsDate, pinnedInputs } from "../graph/dependencies.js";
 import { select } from "../graph/selectors.js";
 import { undelivered } from "../pipeline/deliver/deliver.js";
 import { checkPorts, type PortCheck } from "../pipeline/deliver/port-checks.js";
 import { currentSla } from "../pipeline/deliver/port-sla.js";
 import { futureRelease } from "../pipeline/plan/future-release.js";
 import { lifecycleWarnings } from "../pipeline/plan/lifecycle-warnings.js";
-import { pinnedEntry } from "../pipeline/plan/pins.js";
+import { StaleDates } from "../pipeline/plan/stale-dates.js";
+import { hasSameLogic } from "../pipeline/shared/definition-hash.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
-import { definitionHash } from "../pipeline/shared/report.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import type { Product } from "../spec/definitions.js";
 import { Deliveries } from "../store/deliveries.js";
 import { checkIntegrity, type Integrity } from "../store/integrity.js";
 import { lifecycleState } from "../store/lifecycle.js";
+import { releaseNumber } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
 import type { ProductStatus, Validation } from "../store/records.js";
 import type { Releases } from "../store/releases.js";
@@ -46,6 +47,8 @@ export interface ProductAnswers {
   /** The integrity of the current release. */
   integrity: Integrity["status"] | "unreleased";
   dependencies: "ok" | "blocked" | "changed" | "none" | "unknown";
+  /** The dates that were built from rows which have been corrected since. */
+  stale_dates: string[];
   lifecycle: LifecycleState | "unknown";
   /** Each problem, with the command that fixes it. */
   notes: { problem: string; command?: string }[];
@@ -56,12 +59,15 @@ const FAILED = ["blocked", "missing", "error"];
 
 class StatusReader {
   readonly #latest = new Map<string, RunEntry | undefined>();
+  readonly #stale: StaleDates;
 
   private constructor(
     readonly project: Project,
     readonly store: Store,
     private readonly running: string[],
-  ) {}
+  ) {
+    this.#stale = new StaleDates(project.graph, store);
+  }
 
   static async open(project: Project): Promise<StatusReader> {
     const store = storeOf(project.settings);
@@ -151,7 +157,7 @@ class StatusReader {
     const manifest = health.release ? await tryRead(() => releases.manifest(health.release ?? "")) : undefined;
     const built = manifest instanceof Error ? [] : (manifest?.upstream ?? []);
     const changed = built.filter(
-      ({ id, definition_sha256 }) => !graph.find(id) || definitionHash(graph.product(id)) !== definition_sha256,
+      ({ id, definition }) => !graph.find(id) || !hasSameLogic(graph.product(id).definition, definition),
     );
     if (changed.length)
       health.notes.push({
@@ -159,11 +165,17 @@ class StatusReader {
       });
     health.notes.push(...(await lifecycleWarnings(this.store, graph, health.id)).map((problem) => ({ problem })));
     const read = manifest instanceof Error ? [] : (manifest?.inputs ?? []);
-    const moved = await filterAsync(pinnedInputs(graph.product(health.id)), async (input) => {
+    const moved = pinnedInputs(graph.product(health.id)).filter((input) => {
       const used = read.find(({ name }) => name === input.name);
-      const now = pinnedEntry(await this.store.releases(input.product), input, health.business_date ?? "");
-      return used && "product" in used && input.product !== health.id && used.release !== now?.id;
+      const isFixed = used && "product" in used && !followsDate(input);
+      return isFixed && releaseNumber(used.release ?? "") !== releaseNumber(input.release ?? "");
     });
+    health.stale_dates = await this.#stale.of(health.id);
+    if (health.stale_dates.length)
+      health.notes.push({
+        problem: `What it read for ${list(health.stale_dates)} has changed since.`,
+        command: `dataraft backfill ${health.id} --stale`,
+      });
     for (const { product } of moved) {
       const command = `dataraft publish ${health.id} --business-date ${health.business_date}`;
       health.notes.push({
@@ -174,7 +186,7 @@ class StatusReader {
     if (!graph.sources(health.id).length && !upstream.length) health.dependencies = "none";
     else if (await someAsync(upstream, async (id) => FAILED.includes((await this.latest(id))?.status ?? "")))
       health.dependencies = "blocked";
-    else if (changed.length || moved.length) health.dependencies = "changed";
+    else if (changed.length || moved.length || health.stale_dates.length) health.dependencies = "changed";
     else health.dependencies = (await someAsync(upstream, async (id) => !(await this.latest(id)))) ? "unknown" : "ok";
   }
 
@@ -190,6 +202,7 @@ class StatusReader {
       sla: "unknown",
       integrity: "unreleased",
       dependencies: "unknown",
+      stale_dates: [],
       lifecycle: "unknown",
       notes: [],
     };

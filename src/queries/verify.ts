@@ -5,17 +5,21 @@ import { type ProjectOrSettings, selectStored } from "../pipeline/shared/referen
 import { storeOf } from "../pipeline/shared/store.js";
 import { checkChain, type Integrity } from "../store/integrity.js";
 import { tryRead } from "../store/record-file.js";
+import { equalsRebuild } from "./rebuild.js";
 
 export interface Verification {
-  releases: ({ product: string; id: string } & Integrity)[];
+  /** `rebuilt` is set on a current release that was compared with a rebuild, and equals it. */
+  releases: ({ product: string; id: string; rebuilt?: true } & Integrity)[];
   /** Each file or table that a port in the current specs has written. */
   ports: ({ product: string } & Omit<PortCheck, "deliveredElsewhere" | "isPlainFile">)[];
 }
 
+const DIFFERS: Integrity = { status: "modified", message: "its table differs from a rebuild from its deliveries" };
+
 /** Verifies every release, oldest first, and the contents of each port's target. */
 export async function verify(
   site: ProjectOrSettings,
-  options: WorkOptions & { select?: readonly string[] } = {},
+  options: WorkOptions & { select?: readonly string[]; rebuild?: boolean } = {},
 ): Promise<Verification> {
   const store = storeOf(site.settings);
   // Fail early if the cluster is down, so that its tables are not reported as damaged.
@@ -25,9 +29,14 @@ export async function verify(
   for (const product of await selectStored(site, options.select)) {
     options.onProgress?.({ type: "step", product, doing: "verifying" });
     const stored = await store.releases(product);
-    for (const result of await checkChain(stored, options.signal)) releases.push({ product, ...result });
-    // Releases that cannot be ranked are reported above.
+    // The chain reports releases that cannot be ranked.
     const standing = await tryRead(() => stored.notWithdrawn());
+    const current = standing instanceof Error ? undefined : stored.current();
+    for (const result of await checkChain(stored, options.signal)) {
+      const isCompared = options.rebuild && result.id === current?.id && result.status === "verified";
+      const rebuilt = isCompared ? await equalsRebuild(site.settings, stored, result.id, options) : undefined;
+      releases.push({ product, ...result, ...(rebuilt === false ? DIFFERS : rebuilt && { rebuilt }) });
+    }
     const outputs = site.graph?.find(product)?.ports ?? [];
     const checks = await checkPorts(site.settings, stored, outputs, standing instanceof Error ? [] : standing, options);
     for (const { deliveredElsewhere, isPlainFile, ...check } of checks) {

@@ -151,10 +151,13 @@ export interface DataInput extends InputPort {
 export interface ProductInput extends InputPort {
   kind: "product";
   product: string;
-  /** `latest` or a release: the input is then pinned, and the product is not built for it. */
+  /** `latest`, `same_date` or a release: the input is then pinned, and the product is not built for it. */
   release?: string;
   /** A range of contract versions. */
   version?: string;
+  maxAgeDays?: number;
+  /** It reads one date's delivery, and not the whole table. */
+  readsDelivery?: boolean;
 }
 
 export type Input = DataInput | ProductInput;
@@ -219,6 +222,17 @@ export interface Port {
 /** A product's spec with all references written inline. Policies are evaluated on it, and manifests store it. */
 export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: ContractSpec };
 
+/** How an incremental product's deliveries make its table. */
+export interface Strategy {
+  /** With `partitions`, each partition comes from the latest delivery that has it. */
+  kind: "append" | "merge" | "history" | "partitions";
+  key: string[];
+  orderBy?: string;
+  deleteWhen?: string;
+  /** With any other kind than `partitions`, this is only the layout of the files. */
+  partitionBy?: string;
+}
+
 export interface Product {
   id: string;
   tags: string[];
@@ -229,9 +243,14 @@ export interface Product {
   /** The contract's rules, then the product's own. */
   rules: Rule[];
   quarantineInvalid?: Threshold;
-  partitionBy?: string;
+  /** Set if the product is incremental. */
+  strategy?: Strategy;
+  deleteWhen?: Sql;
+  /** The id of the group with which it is released. */
+  group?: string;
   /** The project's policies, then the product's own. */
   policies: Policy[];
+  /** Its own ports, then those of its group. */
   ports: Port[];
   definition: Definition;
   at: Place;

@@ -17,7 +17,8 @@ const FREE_TEXT =
   /(^|\.)(description|grain|access|unit|pattern|footer|quality\.#\.name)$|^(policies\.#\.)?schema$|^given\.\*\.#$|^expect$/;
 const GOVERNANCE_METADATA = /(^|\.)governance\.(?!classification$)/;
 const NAME_TO_VALUE = /(^|\.)(columns|mutate|rename|by|headers|sources)$|^(inputs|given)$/;
-const SQL = /(^|\.)(filter|sql|check|assert|where|measure|value|query|mutate\.\*|summari[sz]e\.columns\.\*)$/;
+const SQL =
+  /(^|\.)(filter|sql|check|assert|where|delete_when|measure|value|query|mutate\.\*|summari[sz]e\.columns\.\*)$/;
 
 const VARIABLES: Placeholder[] = ["variable"];
 const DATED: Placeholder[] = ["variable", "business_date"];

@@ -105,6 +105,11 @@ function checkSettings(spec: FileInputSpec, at: Place, diagnostics: Diagnostics)
   }
 }
 
+function daysOf(age: string): number {
+  const amount = Number.parseInt(age, 10);
+  return age.includes("h") ? Math.floor(amount / 24) : age.includes("w") ? amount * 7 : amount;
+}
+
 /** `contract` is the input's own, and `output` the product's. */
 export function readInput(
   name: string,
@@ -113,8 +118,14 @@ export function readInput(
   at: Place,
   { adapters, diagnostics }: { adapters: Adapters; diagnostics: Diagnostics },
 ): Input {
-  if (adapterNameIn(spec, adapters) === "product" && "product" in spec)
-    return { kind: "product", name, product: spec.product, release: spec.release, version: spec.version, contract, at };
+  if (adapterNameIn(spec, adapters) === "product" && "product" in spec) {
+    const { product, release, version, max_age, rows } = spec;
+    if (max_age && release !== "latest")
+      diagnostics.report("unused-setting", at.get("max_age").label, "max_age is for release: latest.", "Remove it.");
+    const maxAgeDays = max_age === undefined ? undefined : daysOf(max_age);
+    const readsDelivery = rows === "delivery";
+    return { kind: "product", name, product, release, version, maxAgeDays, readsDelivery, contract, at };
+  }
   const from = new Endpoint(adapters, "source", spec);
   from.check(at, ["business_date"], diagnostics);
   const isFile = hasFileSettings(from.adapter) && "file" in spec;

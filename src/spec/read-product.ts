@@ -1,5 +1,5 @@
 import type { Adapters } from "../adapters/protocol.js";
-import { findNamed, foldName, suggest } from "../base/words.js";
+import { findNamed, foldName } from "../base/words.js";
 import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { Endpoint, hasFileSettings } from "./endpoint.js";
@@ -9,6 +9,7 @@ import { reportRepeats } from "./names.js";
 import type { Place } from "./place.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
+import { readIncremental } from "./read-incremental.js";
 import { checkFormatSettings, readInput } from "./read-input.js";
 import { readStep } from "./read-recipe.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
@@ -17,6 +18,7 @@ import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec } from "./schema/governance.js";
 import type { InputSpec } from "./schema/input.js";
 import type { FileTargetSpec, PortSpec, ProductSpec } from "./schema/product.js";
+import { strategyOf } from "./strategy.js";
 import { readThreshold } from "./threshold.js";
 
 /** The definitions that a product can refer to. */
@@ -53,9 +55,19 @@ export function policiesOf(
   );
 }
 
+export function checkTextSettings(target: object, format: FileFormat, at: Place, diagnostics: Diagnostics): void {
+  checkFormatSettings(target, format, TEXT_SETTINGS, at, diagnostics);
+}
+
+export function readPortSla(sla: PortSpec["sla"], at: Place, scope: Scope): Sla | undefined {
+  return typeof sla === "string"
+    ? scope.slas.find(sla, at)
+    : sla && readSla(sla, scope.timezone, at, scope.diagnostics);
+}
+
 function checkFileTarget(target: FileTargetSpec, at: Place, diagnostics: Diagnostics): void {
   const format = target.format ?? formatOf(target.file);
-  if (format && format !== "json") checkFormatSettings(target, format, TEXT_SETTINGS, at, diagnostics);
+  if (format && format !== "json") checkTextSettings(target, format, at, diagnostics);
   else {
     const remedy = "End it in .csv, .tsv, .parquet, .jsonl or .xlsx, or add format.";
     const message = "The file's extension does not identify a format that a port can write.";
@@ -67,13 +79,12 @@ function readPort({ id, sla, target }: PortSpec, at: Place, scope: Scope): Port 
   const to = target && new Endpoint(scope.adapters, "target", target);
   to?.check(at.get("target"), ["business_date", "release"], scope.diagnostics);
   if (hasFileSettings(to?.adapter)) checkFileTarget(target as FileTargetSpec, at.get("target"), scope.diagnostics);
-  if (typeof sla === "string") return { id, sla: scope.slas.find(sla, at.get("sla")), target };
-  return { id, sla: sla && readSla(sla, scope.timezone, at.get("sla"), scope.diagnostics), target };
+  return { id, sla: readPortSla(sla, at.get("sla"), scope), target };
 }
 
 /** Checks targets that keep earlier dates. They add the business date to each row. */
 function checkAppending(
-  { partition_by, outputs = [] }: ProductSpec,
+  { partition_by, incremental, outputs = [] }: ProductSpec,
   contract: Contract,
   at: Place,
   scope: Scope,
@@ -87,8 +98,8 @@ function checkAppending(
       scope.diagnostics.report("invalid-adapter", place, message, remedy);
     }
     if (to?.repeat !== "append" && to?.repeat !== "deduplicate") continue;
-    if (partition_by) {
-      const message = "Each release of a partitioned product has all its dates, so appending it would repeat them.";
+    if (partition_by || incremental) {
+      const message = "Each release of an incremental product has all its dates, so appending it would repeat them.";
       scope.diagnostics.report("conflicting-settings", place, message, "Replace the table instead.");
     } else if (to.spec.mode === "append" && findNamed(contract.columns, "business_date")) {
       const message = "append adds the column business_date to each row, but the contract has a column of that name.";
@@ -106,19 +117,6 @@ function checkInputNames(inputs: Input[], diagnostics: Diagnostics): void {
     const remedy = "Use a letter followed by letters, digits and _, other than data and source.";
     diagnostics.report("invalid-name", at, `An input cannot be called ${name}.`, remedy);
   }
-}
-
-function readPartitioning(name: string, contract: Contract, at: Place, diagnostics: Diagnostics): string | undefined {
-  const column = findNamed(contract.columns, name);
-  const dates = contract.columns.flatMap((other) => (other.type.kind === "date" ? other.name : []));
-  if (column?.type.kind !== "date") {
-    const remedy = suggest(name, dates, "Add one.");
-    diagnostics.report("invalid-partition", at, `${name} is not a date column of the contract.`, remedy);
-  } else if (column.nullable) {
-    const remedy = "Remove nullable from it.";
-    diagnostics.report("invalid-partition", at, `${name} may be null, and such rows would have no partition.`, remedy);
-  }
-  return column?.name;
 }
 
 function checkPortVersions(ports: readonly PortSpec[], contract: Contract, at: Place, diagnostics: Diagnostics): void {
@@ -193,8 +191,8 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
     contract,
     rules,
     quarantineInvalid: spec.quarantine_invalid === undefined ? undefined : readThreshold(spec.quarantine_invalid),
-    partitionBy:
-      spec.partition_by && readPartitioning(spec.partition_by, contract, at.get("partition_by"), diagnostics),
+    strategy: strategyOf(definition),
+    deleteWhen: readIncremental(spec, contract, at, diagnostics),
     policies: [...new Set([...scope.projectPolicies, ...own])],
     ports,
     // The round trip through JSON removes keys whose value is undefined.

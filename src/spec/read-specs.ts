@@ -1,5 +1,5 @@
 import * as validators from "#validators";
-import { nearest, suggest } from "../base/words.js";
+import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, withAdapterValidators } from "./adapter-validators.js";
 import type { Contract, Metric, Policy, Product, Sla } from "./definitions.js";
 import { Diagnostics, type SourceFile } from "./diagnostic.js";
@@ -8,12 +8,14 @@ import { Place } from "./place.js";
 import { checkPlaceholders } from "./placeholders.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
+import { asMember, type Group, groupsByMember, readGroup } from "./read-group.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
 import { readSql } from "./read-rule.js";
 import { type ProductTest, readTest } from "./read-test.js";
 import { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
+import type { GroupSpec } from "./schema/group.js";
 import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
@@ -28,6 +30,7 @@ const VALIDATORS = {
   SLA: validators.sla,
   Metric: validators.metric,
   Test: validators.test,
+  Group: validators.group,
 };
 
 type Kind = keyof typeof VALIDATORS;
@@ -43,6 +46,7 @@ export interface Specs {
   policies: Policy[];
   metrics: Metric[];
   tests: ProductTest[];
+  groups: Group[];
 }
 
 /** Reads only the line with `specs` from a broken dataraft.yaml, so that the products can still be found. */
@@ -121,7 +125,14 @@ export function readSpecs(
     diagnostics,
   };
   scope.projectPolicies = policiesOf(configuration.spec.policies, "project", configuration.at.get("policies"), scope);
-  const products = register<ProductSpec, Product>("Product", (spec, at) => readProduct(spec, at, scope));
+  const groups = register<GroupSpec, Group>("Group", (spec, at) => readGroup(spec, at, scope)).values();
+  const groupOf = groupsByMember(groups, scope);
+  const products = register<ProductSpec, Product>("Product", (spec, at) => {
+    const [product, group] = [readProduct(spec, at, scope), groupOf.get(foldName(spec.id))];
+    return product && group ? asMember(product, group) : product;
+  });
+  for (const { products: ids, at } of groups)
+    for (const [index, id] of ids.entries()) products.find(id, at.get("products", index));
   const used = products.values();
   const inputContracts = used.flatMap(({ source, inputs }) =>
     [source, ...inputs].flatMap(({ contract }) => contract ?? []),
@@ -133,6 +144,7 @@ export function readSpecs(
   }));
   return {
     products,
+    groups,
     metrics: metrics.values(),
     tests: register<TestSpec, ProductTest>("Test", (spec, at) => readTest(spec, at, diagnostics)).values(),
     contracts: [...new Set([...scope.contracts.values(), ...used.map(({ contract }) => contract), ...inputContracts])],

@@ -3,6 +3,7 @@ export const openLineage: object;
 export const openMetadata: object;
 export const fileSource: object;
 export const fileTarget: object;
+export const folderTarget: object;
 export const duckdbSource: object;
 export const duckdbTarget: object;
 export const postgresSource: object;

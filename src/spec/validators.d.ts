@@ -7,4 +7,5 @@ export const policy: ValidateFunction;
 export const sla: ValidateFunction;
 export const project: ValidateFunction;
 export const metric: ValidateFunction;
+export const group: ValidateFunction;
 export const test: ValidateFunction;

@@ -21,6 +21,7 @@ export interface ObjectStore {
   list(folder: string): Promise<string[]>;
   /** The SHA-256 of an object of any size. */
   hash(key: string, signal?: AbortSignal): Promise<string | undefined>;
+  size(key: string): Promise<number | undefined>;
   /** A cheap value that changes when a name in the folder does, or when something whose name is `wanted` is written. */
   stamp(folder: string, wanted?: (name: string) => boolean): Promise<string>;
 
@@ -45,20 +46,20 @@ export interface ObjectStore {
   /** Creates an object from the local file that `write` fills. It is not atomic, and not durable before `persist`. */
   putFile<T>(key: string, write: (file: string) => Promise<T>, isRestricted: boolean): Promise<T>;
   persist(key: string, signal?: AbortSignal): Promise<{ sha256: string; bytes: number }>;
-  /** Gives an immutable object a second key, without a copy if possible. Deleting one key does not affect the other. */
-  share(from: string, to: string, isRestricted: boolean, signal?: AbortSignal): Promise<void>;
   restrict(key: string): Promise<void>;
   isUnrestricted(key: string): Promise<boolean>;
 
   /**
    * Starts a new folder whose objects appear together. Returns the folder in which to write them until the commit.
-   * The caller holds a lease on the parent folder. What an earlier, unfinished group left there is discarded.
+   * The caller holds a lease on the parent folder. What an earlier, unfinished attempt left there is discarded.
    */
-  beginGroup(folder: string): Promise<string>;
-  /** Adds the group's last object, its manifest. This is the commit: it is atomic and durable. */
-  commitGroup(folder: string, name: string, content: string): Promise<void>;
-  /** Discards the group, unless it was committed. */
-  abortGroup(folder: string): Promise<void>;
+  beginFolder(folder: string): Promise<string>;
+  /** Adds the folder's last object, its manifest. This is the commit: it is atomic and durable. */
+  commitFolder(folder: string, name: string, content: string): Promise<void>;
+  /** Discards the new folder, unless it was committed. */
+  abortFolder(folder: string): Promise<void>;
+  /** Removes a committed folder in one step. The caller holds a lease on the parent folder. */
+  retractFolder(folder: string): Promise<void>;
 
   /** Starting DuckDB is slow, so the caller may pass an open instance. `Leases.close` then closes that instance. */
   openLeases(database?: Database): Promise<Leases>;

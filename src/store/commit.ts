@@ -1,101 +1,101 @@
-// A release is committed atomically: its files are one group of objects, and its manifest is the commit.
-import { flatMapAsync, someAsync } from "../base/async.js";
+// Commits releases. One release is committed by its manifest, and several together by the record that names them.
+import { flatMapAsync, mapAsync, someAsync } from "../base/async.js";
+import { assertPresent } from "../base/errors.js";
 import { sha256 } from "../base/hash.js";
 import { FailingRows } from "./failing-rows.js";
+import { commitTogether } from "./group-commits.js";
 import { MANIFEST } from "./product.js";
 import { FORMAT_VERSION, recordText } from "./record-file.js";
-import type { DataFile, Manifest, ReleaseTable } from "./records.js";
+import type { DataFile, Manifest } from "./records.js";
 import type { Releases } from "./releases.js";
+
+/** The part of a manifest that says where the rows are. */
+export type Contents = Pick<Manifest, "files" | "table" | "incremental">;
 
 /** What the caller knows of a release before it is written. */
 export type Draft = Omit<
   Manifest,
-  "format_version" | "product" | "release" | "created_at" | "files" | "table" | "previous"
+  "format_version" | "product" | "release" | "created_at" | "previous" | keyof Contents
 >;
 
-export interface NewFile {
-  partition?: string;
-  /** Fills a Parquet file, and returns its rows. */
-  write(path: string): Promise<number>;
+/** A release that is being written. Nobody sees it before the commit. */
+export interface NewRelease {
+  id: string;
+  /** `write` fills a Parquet file, and returns its rows. The path of the result is valid from any release's folder. */
+  addFile(name: string, write: (path: string) => Promise<number>): Promise<DataFile>;
+  addRecord(name: string, record: object): Promise<Pick<DataFile, "path" | "sha256">>;
 }
 
-export interface Contents {
-  files: NewFile[];
-  /** Used in place of files: creates the table of the release with this id. */
-  table?(release: string): Promise<ReleaseTable>;
-  /** Partitions of an earlier release, which this one shares. */
-  kept?: Pick<Manifest, "release" | "files">;
+export interface PreparedRelease {
+  readonly releases: Releases;
+  readonly draft: Draft;
+  write(release: NewRelease): Promise<Contents>;
 }
 
 /** When a product gets its first classified column, the rows that are already stored are likely to hold it too. */
 async function restrictEarlierRows(releases: Releases): Promise<void> {
   const { objects } = releases;
-  const dataFiles = async ({ id }: { id: string }): Promise<string[]> =>
-    (await objects.list(releases.key(id))).flatMap((name) => (name.endsWith(".parquet") ? releases.key(id, name) : []));
-  const earlier = releases.list();
-  const newest = await flatMapAsync(earlier.slice(-1), dataFiles);
-  if (earlier.length && !(await someAsync(newest, (key) => objects.isUnrestricted(key)))) return;
+  const earlier = releases.list().map(({ id }) => id);
+  const newest = await flatMapAsync(earlier.slice(-1), (id) => releases.dataKeys(id));
+  if (newest.length && !(await someAsync(newest, (key) => objects.isUnrestricted(key)))) return;
   for (const { product, path } of await new FailingRows(objects).list()) {
     if (product === releases.product && path.endsWith(".parquet")) await objects.restrict(path);
   }
   // The newest comes last, so that a run which is killed here is continued by the next.
-  for (const key of await flatMapAsync(earlier, dataFiles)) await objects.restrict(key);
+  for (const key of await flatMapAsync(earlier, (id) => releases.dataKeys(id))) await objects.restrict(key);
 }
 
-async function fill(
-  releases: Releases,
-  staging: string,
-  { files, kept }: Contents,
-  isClassified: boolean,
-  signal?: AbortSignal,
-): Promise<DataFile[]> {
+async function stage({ releases, draft, write }: PreparedRelease, signal?: AbortSignal): Promise<Manifest> {
   const { objects } = releases;
-  const listed: DataFile[] = [];
-  for (const { partition, write } of files) {
-    const name = `part-${partition ?? 0}.parquet`;
-    const rows = await objects.putFile(`${staging}/${name}`, write, isClassified);
-    const { sha256, bytes } = await objects.persist(`${staging}/${name}`, signal);
-    listed.push({ path: name, sha256, bytes, rows, partition });
-  }
-  // Share the kept files last: writing to a name that is already shared could change the older release.
-  for (const { path } of kept?.files ?? [])
-    await objects.share(releases.key(kept?.release ?? "", path), `${staging}/${path}`, isClassified, signal);
-  return [...listed, ...(kept?.files ?? [])].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const [id, previous] = [releases.nextId(), releases.list().at(-1)];
+  await releases.discardUncommitted();
+  const folder = await objects.beginFolder(releases.key(id));
+  const isClassified = draft.columns.some(({ masked }) => masked);
+  if (isClassified) await restrictEarlierRows(releases);
+  const own = `../${id}/`;
+  const { files, ...contents } = await write({
+    id,
+    async addFile(name, fill) {
+      const rows = await objects.putFile(`${folder}/${name}`, fill, isClassified);
+      return { path: own + name, ...(await objects.persist(`${folder}/${name}`, signal)), rows };
+    },
+    async addRecord(name, record) {
+      const text = recordText({ format_version: FORMAT_VERSION, ...record });
+      await objects.put(`${folder}/${name}`, text);
+      return { path: own + name, sha256: sha256(text) };
+    },
+  });
+  const rows = files.reduce((sum, file) => sum + file.rows, contents.table?.rows ?? 0);
+  if (rows !== draft.rows) throw new Error(`${draft.rows} rows were checked, but ${rows} were written`);
+  return {
+    format_version: FORMAT_VERSION,
+    product: releases.product,
+    release: id,
+    created_at: new Date().toISOString(),
+    ...draft,
+    files: files.map((file) => ({ ...file, path: file.path.replace(own, "") })),
+    ...contents,
+    previous: previous ? { release: previous.id, manifest_sha256: previous.manifestSha256 } : null,
+  };
 }
 
-/** The caller holds the product's lock. */
-export async function commit(
-  releases: Releases,
-  draft: Draft,
-  contents: Contents,
-  signal?: AbortSignal,
-): Promise<Manifest> {
-  const [id, previous] = [releases.nextId(), releases.list().at(-1)];
-  const staging = await releases.objects.beginGroup(releases.key(id));
+/** Commits all or none. Several releases need the same `draft.group`. The caller holds the products' locks. */
+export async function commit(prepared: readonly PreparedRelease[], signal?: AbortSignal): Promise<Manifest[]> {
+  const folders = prepared.map(({ releases }) => releases.key(releases.nextId()));
+  const { releases, draft } = assertPresent(prepared[0]);
+  const { objects } = releases;
   try {
-    const isClassified = draft.columns.some(({ masked }) => masked);
-    if (isClassified) await restrictEarlierRows(releases);
-    const files = await fill(releases, staging, contents, isClassified, signal);
-    const written = await contents.table?.(id);
-    const rows = files.reduce((sum, file) => sum + file.rows, written?.rows ?? 0);
-    if (rows !== draft.rows) throw new Error(`${draft.rows} rows were checked, but ${rows} were written`);
-    const manifest: Manifest = {
-      format_version: FORMAT_VERSION,
-      product: releases.product,
-      release: id,
-      created_at: new Date().toISOString(),
-      ...draft,
-      files,
-      table: written,
-      previous: previous ? { release: previous.id, manifest_sha256: previous.manifestSha256 } : null,
-    };
-    const text = recordText(manifest);
+    const manifests = await mapAsync(prepared, (release) => stage(release, signal));
+    const texts = manifests.map(recordText);
     signal?.throwIfAborted();
-    await releases.objects.commitGroup(releases.key(id), MANIFEST, text);
-    releases.add(manifest, sha256(text));
-    return manifest;
+    for (const [index, folder] of folders.entries())
+      await objects.commitFolder(folder, MANIFEST, assertPresent(texts[index]));
+    if (draft.group) await commitTogether(objects, draft.group);
+    for (const [index, release] of prepared.entries())
+      release.releases.add(assertPresent(manifests[index]), sha256(texts[index] ?? ""));
+    return manifests;
   } catch (error) {
-    await releases.objects.abortGroup(releases.key(id));
+    for (const folder of folders) await objects.abortFolder(folder);
     throw error;
   }
 }

@@ -1,8 +1,10 @@
 // Whether a release is still what was committed.
 import { DataRaftError } from "../base/errors.js";
 import type { ReleaseEntry } from "./rank.js";
+import { tryRead } from "./record-file.js";
 import type { DataFile, Manifest } from "./records.js";
 import type { Releases } from "./releases.js";
+import { type DeliverySet, filesOf } from "./standing-deliveries.js";
 import type { Integrity } from "./tables.js";
 
 export type { Integrity };
@@ -11,40 +13,58 @@ export function isIntact({ status }: Pick<Integrity, "status">): boolean {
   return status === "verified" || status === "pruned";
 }
 
-export interface IntegrityOptions {
-  /** Checks only the files that are going to be read. */
-  only?: (file: DataFile) => boolean;
-  /** Also reads all the rows of a table. Files are always read in full. */
-  thorough?: boolean;
+/**
+ * How much is checked. `manifest` reads no rows, and `table` hashes the table's files. `all` also covers what a
+ * correction needs, and reads all the rows of a table in a cluster.
+ */
+export type Depth = "manifest" | "table" | "all";
+
+const VERIFIED: Integrity = { status: "verified", message: "" };
+
+/** With `bySize`, the files are not read. That is for those which a publication only refers to. */
+export async function checkFiles(
+  releases: Releases,
+  release: string,
+  files: readonly DataFile[],
+  { bySize, signal }: { bySize?: boolean; signal?: AbortSignal },
+): Promise<Integrity> {
+  for (const { path, sha256, bytes } of files) {
+    const key = releases.fileKey(release, path);
+    const found = bySize ? await releases.objects.size(key) : await releases.objects.hash(key, signal);
+    const name = path.replace(`../${release}/`, "");
+    if (found === undefined) return { status: "missing", message: `${name} is gone` };
+    if (found !== (bySize ? bytes : sha256)) return { status: "modified", message: `${name} has changed` };
+  }
+  return VERIFIED;
 }
 
 export async function checkIntegrity(
   releases: Releases,
   entry: ReleaseEntry,
   signal?: AbortSignal,
-  { only, thorough = false }: IntegrityOptions = {},
+  depth: Depth = "table",
 ): Promise<Integrity> {
-  if (!(await releases.hasManifest(entry.id))) return { status: "missing", message: "its manifest is gone" };
+  const { id } = entry;
+  if (!(await releases.hasManifest(id))) return { status: "missing", message: "its manifest is gone" };
   try {
-    const [manifest, hash] = await releases.read(entry.id);
+    const [manifest, hash] = await releases.read(id);
     if (hash !== entry.manifestSha256) return { status: "modified", message: "its manifest has changed" };
-    if (releases.isPruned(entry.id)) return { status: "pruned", message: "its data was removed by prune" };
+    if (releases.isPruned(id)) return { status: "pruned", message: "its data was removed by prune" };
+    const files = depth === "all" ? await tryRead(() => filesOf(releases, manifest)) : manifest.files;
+    if (files instanceof Error) return { status: "modified", message: "its list of deliveries is damaged" };
     if (manifest.table) {
-      return await releases.tables.check(manifest, thorough, signal).catch((error: unknown) => {
+      return await releases.tables.check(manifest, depth === "all", signal).catch((error: unknown) => {
         if (!(error instanceof DataRaftError)) throw error;
         return { status: "unreadable", message: `its table cannot be read (${error.message.replace(/\.$/, "")})` };
       });
     }
-    for (const { path, sha256 } of only ? manifest.files.filter(only) : manifest.files) {
-      const found = await releases.objects.hash(releases.key(entry.id, path), signal);
-      if (found !== sha256)
-        return found
-          ? { status: "modified", message: `${path} has changed` }
-          : { status: "missing", message: `${path} is gone` };
-    }
+    if (depth === "manifest") return VERIFIED;
+    const integrity = await checkFiles(releases, id, files, { signal });
+    if (integrity !== VERIFIED) return integrity;
     const listed = new Set(manifest.files.map(({ path }) => path));
-    const stray = (await releases.dataFiles(entry.id)).find((name) => !listed.has(name));
-    return stray ? { status: "modified", message: `${stray} has been added` } : { status: "verified", message: "" };
+    const names = (await releases.dataKeys(id)).map((key) => key.slice(releases.key(id, "").length));
+    const stray = names.find((name) => !listed.has(name) && !name.includes("/"));
+    return stray ? { status: "modified", message: `${stray} has been added` } : VERIFIED;
   } catch (error) {
     signal?.throwIfAborted();
     return {
@@ -54,25 +74,38 @@ export async function checkIntegrity(
   }
 }
 
+export function damageError(releases: Releases, id: string, { status, message }: Integrity, remedy: string): Error {
+  return new DataRaftError("unavailable", `The release ${releases.product}@${id} is ${status}: ${message}.`, remedy);
+}
+
 /** Use this before reading a release's rows. Throws unless the release is intact. */
 export async function verifiedManifest(
   releases: Releases,
   entry: ReleaseEntry,
   signal?: AbortSignal,
-  { remedy, only }: { remedy?: string; only?: (file: DataFile) => boolean } = {},
+  { remedy, depth }: { remedy?: string; depth?: Depth } = {},
 ): Promise<Manifest> {
-  const { status, message } = await checkIntegrity(releases, entry, signal, { only });
-  if (status === "verified") return releases.manifest(entry.id);
+  const integrity = await checkIntegrity(releases, entry, signal, depth);
+  if (integrity.status === "verified") return releases.manifest(entry.id);
   const again = `run \`dataraft publish ${releases.product} --business-date ${entry.deliveredDate}\``;
   const usual =
-    status === "pruned"
+    integrity.status === "pruned"
       ? `Choose another release; \`dataraft history ${releases.product}\` lists them.`
       : `Restore it from a backup, or ${again}.`;
-  throw new DataRaftError(
-    "unavailable",
-    `The release ${releases.product}@${entry.id} is ${status}: ${message}.`,
-    remedy ?? usual,
-  );
+  throw damageError(releases, entry.id, integrity, remedy ?? usual);
+}
+
+/** Use this before reading deliveries, or with `bySize` before building on them. Throws unless they are intact. */
+export async function verifyDeliveries(
+  releases: Releases,
+  { manifest, deliveries }: DeliverySet,
+  options: { bySize?: boolean; signal?: AbortSignal },
+): Promise<void> {
+  for (const { date, files } of deliveries) {
+    const integrity = await checkFiles(releases, manifest.release, files, options);
+    const remedy = `Restore it from a backup, or run \`dataraft publish ${releases.product} --business-date ${date}\`.`;
+    if (integrity !== VERIFIED) throw damageError(releases, manifest.release, integrity, remedy);
+  }
 }
 
 /** Checks the files of every release, and that each manifest has the hash that the next release recorded. */
@@ -80,7 +113,7 @@ export async function checkChain(releases: Releases, signal?: AbortSignal): Prom
   const results = new Map<string, Integrity>();
   const entries = new Map(releases.known().map((entry) => [entry.id, entry]));
   for (const entry of entries.values()) {
-    const integrity = await checkIntegrity(releases, entry, signal, { thorough: true });
+    const integrity = await checkIntegrity(releases, entry, signal, "all");
     const previous = isIntact(integrity) ? (await releases.manifest(entry.id)).previous : null;
     const before = previous && results.get(previous.release);
     if (previous && !before)

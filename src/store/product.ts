@@ -1,13 +1,14 @@
-import { mapAsync } from "../base/async.js";
+import { flatMapAsync, mapAsync } from "../base/async.js";
 import { DataRaftError } from "../base/errors.js";
 import { sha256 } from "../base/hash.js";
 import type { ObjectStore } from "../storage/object-store.js";
-import { addMarker } from "./markers.js";
-import { DamagedRecord, parseRecord, tryRead } from "./record-file.js";
+import { DamagedRecord, parseRecord } from "./record-file.js";
 import type { Manifest } from "./records.js";
 import type { ClusterTables } from "./tables.js";
 
 export const MANIFEST = "manifest.json";
+/** The subfolder of a release for files that are not part of its table. */
+export const INTERNAL = "_internal";
 const MANIFEST_KEYS = ["release", "business_date", "definition", "columns", "files", "checks", "previous"] as const;
 
 /** One product's part of the store. Each call reads the storage; `Releases` adds a snapshot. */
@@ -46,36 +47,20 @@ export class ProductStore {
     return (await this.read(id))[0];
   }
 
+  /** `path` is as a manifest has it. */
+  fileKey(release: string, path: string): string {
+    return path.startsWith("../") ? this.key(path.slice("../".length)) : this.key(release, path);
+  }
+
   /** Local files for the engine, with the data that the manifest lists. Other files in the folder are ignored. */
   paths({ release, files }: Pick<Manifest, "release" | "files">): Promise<string[]> {
-    return mapAsync(files, ({ path }) => this.objects.localFile(this.key(release, path)));
+    return mapAsync(files, ({ path }) => this.objects.localFile(this.fileKey(release, path)));
   }
 
-  /** The data files that a release's folder still has. */
-  async dataFiles(id: string): Promise<string[]> {
-    return (await this.objects.list(this.key(id))).filter((name) => /^[^.].*\.parquet$/.test(name));
-  }
-
-  async #tableOf(id: string): Promise<Manifest["table"]> {
-    const manifest = await tryRead(() => this.manifest(id));
-    return manifest instanceof Error ? undefined : manifest.table;
-  }
-
-  /** Whether prune would find anything to remove. */
-  async hasData(id: string): Promise<boolean> {
-    return (
-      (await this.dataFiles(id)).length > 0 ||
-      (!(await this.objects.exists(this.key("_dropped", id))) && Boolean(await this.#tableOf(id)))
+  /** The data files that are in a release's own folder. */
+  dataKeys(id: string): Promise<string[]> {
+    return flatMapAsync([this.key(id), this.key(id, INTERNAL)], async (folder) =>
+      (await this.objects.list(folder)).flatMap((name) => (/^[^.].*\.parquet$/.test(name) ? `${folder}/${name}` : [])),
     );
-  }
-
-  /** The release is marked first, so that a kill never makes it look damaged. This is idempotent. */
-  async prune(id: string): Promise<void> {
-    await addMarker(this.objects, this.key("_pruned"), [id]);
-    for (const name of await this.dataFiles(id)) await this.objects.delete(this.key(id, name));
-    const table = await this.#tableOf(id);
-    if (!table) return;
-    await this.tables.drop(table);
-    await addMarker(this.objects, this.key("_dropped"), [id]);
   }
 }

@@ -1,10 +1,12 @@
 export interface ReleaseEntry {
   id: string;
   businessDate: string;
-  /** The date that was published. It is earlier than `businessDate` where a partition was corrected. */
+  /** The date that was published. It is earlier than `businessDate` where an earlier date was delivered or corrected. */
   deliveredDate: string;
   /** The manifest's hash when the release was committed. */
   manifestSha256: string;
+  /** A short hash of the dated source that it was built from. */
+  sourceHash?: string;
 }
 
 export function releaseId(number: number): string {
@@ -21,9 +23,13 @@ export function compareRank(a: ReleaseEntry, b: ReleaseEntry): number {
   return releaseNumber(a.id) - releaseNumber(b.id);
 }
 
-export function highest(entries: readonly ReleaseEntry[]): ReleaseEntry | undefined {
+/** `entries` are oldest first. With `dateOf`, they are ranked by another date than the business date. */
+export function highest(
+  entries: readonly ReleaseEntry[],
+  dateOf: (entry: ReleaseEntry) => string = (entry) => entry.businessDate,
+): ReleaseEntry | undefined {
   return entries.reduce<ReleaseEntry | undefined>(
-    (best, entry) => (best && compareRank(best, entry) > 0 ? best : entry),
+    (best, entry) => (best && dateOf(best) > dateOf(entry) ? best : entry),
     undefined,
   );
 }

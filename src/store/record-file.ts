@@ -1,8 +1,11 @@
 import { DataRaftError } from "../base/errors.js";
 import type { ObjectStore } from "../storage/object-store.js";
 
-/** Every stored record carries this. */
-export const FORMAT_VERSION = 1;
+/** The version of every record that is written, except reports. */
+export const FORMAT_VERSION = 2;
+
+/** Run reports and frozen reports are also the JSON output of commands, and version 2 did not change them. */
+export const REPORT_VERSION = 1;
 
 export class DamagedRecord extends DataRaftError {
   constructor(path: string) {
@@ -14,8 +17,10 @@ export class DamagedRecord extends DataRaftError {
   }
 }
 
+/** A file gets one line, because a manifest may list thousands. */
 export function recordText(record: object): string {
-  return `${JSON.stringify(record, null, 2)}\n`;
+  const text = JSON.stringify(record, null, 2);
+  return `${text.replace(/\{\n +"path": [^{}]+\n +\}/g, (file) => file.replace(/\n */g, ""))}\n`;
 }
 
 /** `keys` are some that every record of this kind has. */
@@ -37,7 +42,7 @@ export function parseRecord<T extends { format_version: number }>(
       "Upgrade DataRaft.",
     );
   }
-  if (record?.format_version !== FORMAT_VERSION || keys.some((key) => record[key] === undefined))
+  if (!record || !(record.format_version >= 1) || keys.some((key) => record[key] === undefined))
     throw new DamagedRecord(path);
   return record;
 }

@@ -56,7 +56,15 @@ export interface NotPicked {
 }
 
 export type InputEvidence = { name: string } & (
-  | { product: string; release?: string; manifest_sha256?: string }
+  | {
+      product: string;
+      release?: string;
+      manifest_sha256?: string;
+      /** For an incremental product: a hash of the deliveries that were read. It changes with a correction. */
+      deliveries_sha256?: string;
+      /** Only one date's delivery was read. */
+      rows?: "delivery";
+    }
   | { files: FileEvidence[]; swapped?: true; not_picked?: NotPicked }
   | { table: string; snapshot: string | null }
 );
@@ -145,9 +153,12 @@ export interface ReleaseColumn {
   name: string;
   type: string;
   masked: boolean;
+  /** The Parquet field id. A column keeps it from release to release. Absent in format 1. */
+  id?: number;
 }
 
 export interface DataFile {
+  /** From the release's folder. A file that an earlier release wrote is `../v000001/part-0.parquet`. */
   path: string;
   sha256: string;
   bytes: number;
@@ -156,12 +167,54 @@ export interface DataFile {
   partition?: string;
 }
 
+/** An incremental product's accepted rows for one business date. */
+export interface StoredDelivery {
+  date: string;
+  /** The release that brought it, and that release's fingerprint. */
+  release: string;
+  fingerprint: string;
+  rows: number;
+  /** The column by which its files are split. */
+  partition_by?: string;
+  /** Empty if it has no rows, and on Trino. */
+  files: DataFile[];
+  /** A hash of each row's values in each unique set of columns. */
+  key_index?: DataFile & { columns: string[][] };
+}
+
+/** A file that lists deliveries. */
+export interface DeliveryList {
+  path: string;
+  sha256: string;
+  count: number;
+}
+
+export interface Incremental {
+  /** The release that was current when this one was built. */
+  base: string | null;
+  /** Oldest first. For each date, the last entry is the standing delivery. */
+  lists: DeliveryList[];
+  /** For `merge`: the key and order of each delete that has won. */
+  deleted?: DataFile;
+  /** On Trino: the rows of all standing deliveries, each with its date. */
+  table?: ReleaseTable;
+}
+
+export interface GroupCommit {
+  /** The group. */
+  id: string;
+  /** The name of the record in `_commits/`. Without that record, the change did not happen. */
+  commit: string;
+  /** The release of each member. */
+  releases: Record<string, string>;
+}
+
 export interface Manifest {
   format_version: number;
   product: string;
   release: string;
   business_date: string;
-  /** The date that was published. It is earlier than `business_date` where a partition was corrected. */
+  /** The date that was published. It is earlier than `business_date` where an earlier date was delivered or corrected. */
   delivered_date: string;
   /** For a partitioned product: the partitions in this delivery. */
   delivered_partitions?: string[];
@@ -171,9 +224,13 @@ export interface Manifest {
   timezone: string;
   /** A hash of everything that decides the result. */
   fingerprint: string;
+  /** A short hash of the bytes of its dated source, by which a repeated delivery is recognised. */
+  source_hash?: string;
   definition: Definition;
   definition_sha256: string;
   columns: ReleaseColumn[];
+  /** The highest field id that the product has used. Absent in format 1. */
+  last_column_id?: number;
   key: string[];
   /** Whether the files hold the rows in their final order. Otherwise readers sort them by the key. */
   sorted: boolean;
@@ -197,6 +254,8 @@ export interface Manifest {
   files: DataFile[];
   /** On Trino, in place of files. */
   table?: ReleaseTable;
+  incremental?: Incremental;
+  group?: GroupCommit;
   previous: { release: string; manifest_sha256: string } | null;
 }
 
@@ -216,6 +275,8 @@ export interface Withdrawal {
   run_id: string;
   at: string;
   by: string;
+  /** While a group is being rolled back: the commit on which this withdrawal depends. */
+  commit?: string;
 }
 
 export interface WithdrawalRecord {
@@ -247,6 +308,8 @@ export interface Measurement {
   release: string;
   business_date: string;
   manifest_sha256: string;
+  /** Set if it is on an incremental product's table as of `business_date`, which is earlier than the release's. */
+  is_as_of?: true;
   by: string[];
   /** The filter: the allowed values of each dimension. */
   where: Record<string, string[]>;

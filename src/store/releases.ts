@@ -1,4 +1,6 @@
+import { filterAsync } from "../base/async.js";
 import type { ObjectStore } from "../storage/object-store.js";
+import { isCommitted } from "./group-commits.js";
 import { addMarker, markersIn } from "./markers.js";
 import { ProductStore } from "./product.js";
 import { highest, type ReleaseEntry, releaseId, releaseNumber } from "./rank.js";
@@ -21,10 +23,14 @@ export class Releases extends ProductStore {
   #entries!: () => ReleaseEntry[];
   /** Releases that are not in the index: their run was killed, or they were copied here without it. */
   #unindexed: ReleaseEntry[] = [];
+  /** Folders that a group's publication has put in place, but has not committed. */
+  #uncommitted: string[] = [];
   /** The error that made a release's business date unreadable. */
   #unranked?: unknown;
   #withdrawals!: () => Map<string, Withdrawal>;
   #pruned!: () => Set<string>;
+  /** The number of releases and withdrawals that were read. */
+  changes = 0;
 
   static async load(objects: ObjectStore, product: string, tables: ClusterTables): Promise<Releases> {
     const releases = new Releases(objects, product, tables);
@@ -34,25 +40,36 @@ export class Releases extends ProductStore {
     return releases;
   }
 
+  async #isCommitted(groupCommit: string | undefined): Promise<boolean> {
+    return !groupCommit || isCommitted(this.objects, groupCommit);
+  }
+
   async #readWithdrawals(): Promise<Map<string, Withdrawal>> {
     const record = await readRecord<WithdrawalRecord>(this.objects, this.key("_withdrawn.json"), ["releases"]);
-    return new Map(record?.releases.map((one) => [one.release, one]));
+    const done = await filterAsync(record?.releases ?? [], async ({ commit }) => this.#isCommitted(commit));
+    this.changes += done.length;
+    return new Map(done.map(({ commit, ...one }) => [one.release, one]));
   }
 
   async #readEntries(): Promise<ReleaseEntry[]> {
     const entries = new Map<string, ReleaseEntry>();
     const index = await markersIn(this.objects, this.key("_index"));
-    for (const [id = "", businessDate = "", deliveredDate = "", manifestSha256 = ""] of index)
-      entries.set(id, { id, businessDate, deliveredDate, manifestSha256 });
+    for (const [id = "", businessDate = "", deliveredDate = "", manifestSha256 = "", sourceHash] of index)
+      entries.set(id, { id, businessDate, deliveredDate, manifestSha256, sourceHash });
     const names = await this.objects.list(this.product);
     for (const id of names.filter((name) => /^v\d{6,}$/.test(name) && !entries.has(name))) {
       try {
-        entries.set(id, this.#unindexedEntry(...(await this.read(id))));
+        const [manifest, hash] = await this.read(id);
+        if (await this.#isCommitted(manifest.group?.commit)) entries.set(id, this.#unindexedEntry(manifest, hash));
+        else this.#uncommitted.push(id);
       } catch (error) {
+        // A writer has just discarded it.
+        if (!(await this.objects.exists(this.key(id)))) continue;
         entries.set(id, { id, businessDate: "", deliveredDate: "", manifestSha256: "" });
         this.#unranked ??= error;
       }
     }
+    this.changes += entries.size;
     return [...entries.values()].sort((a, b) => a.id.length - b.id.length || (a.id < b.id ? -1 : 1));
   }
 
@@ -61,8 +78,9 @@ export class Releases extends ProductStore {
     return this.#entries();
   }
 
-  #unindexedEntry({ release, business_date, delivered_date }: Manifest, manifestSha256: string): ReleaseEntry {
-    const entry = { id: release, businessDate: business_date, deliveredDate: delivered_date, manifestSha256 };
+  #unindexedEntry(manifest: Manifest, manifestSha256: string): ReleaseEntry {
+    const { release: id, business_date: businessDate, delivered_date: deliveredDate, source_hash } = manifest;
+    const entry = { id, businessDate, deliveredDate, manifestSha256, sourceHash: source_hash };
     this.#unindexed.push(entry);
     return entry;
   }
@@ -100,6 +118,12 @@ export class Releases extends ProductStore {
     );
   }
 
+  /** The last release of the latest date that was published, on or before this date. */
+  lastDelivery(businessDate: string): ReleaseEntry | undefined {
+    const earlier = this.notWithdrawn().filter(({ deliveredDate }) => deliveredDate <= businessDate);
+    return highest(earlier, ({ deliveredDate }) => deliveredDate);
+  }
+
   baseline({ businessDate, id }: ReleaseEntry): ReleaseEntry | undefined {
     return this.latest(businessDate, id);
   }
@@ -116,9 +140,15 @@ export class Releases extends ProductStore {
   /** Adds missing releases to the index, which prevents the number of a deleted release from being used again. */
   async index(): Promise<void> {
     this.list();
-    for (const { id, businessDate, deliveredDate, manifestSha256 } of this.#unindexed.splice(0)) {
-      await addMarker(this.objects, this.key("_index"), [id, businessDate, deliveredDate, manifestSha256]);
+    for (const { id, businessDate, deliveredDate, manifestSha256, sourceHash } of this.#unindexed.splice(0)) {
+      const fields = [id, businessDate, deliveredDate, manifestSha256, sourceHash ?? []].flat();
+      await addMarker(this.objects, this.key("_index"), fields);
     }
+  }
+
+  /** The caller holds the product's lock, so the run that left these folders has ended. */
+  async discardUncommitted(): Promise<void> {
+    for (const id of this.#uncommitted.splice(0)) await this.objects.retractFolder(this.key(id));
   }
 
   /** The withdrawals, by release id. */
@@ -126,12 +156,12 @@ export class Releases extends ProductStore {
     return this.#withdrawals();
   }
 
-  /** In one write, so that a kill withdraws all of them or none. */
-  async withdraw(more: readonly Withdrawal[]): Promise<void> {
+  /** In one write, so that a kill withdraws all of them or none. With `commit`, they count only once that is made. */
+  async withdraw(more: readonly Withdrawal[], commit?: string): Promise<void> {
     await writeRecord(this.objects, this.key("_withdrawn.json"), {
-      releases: [...this.withdrawals().values(), ...more],
+      releases: [...this.withdrawals().values(), ...more.map((one) => ({ ...one, commit }))],
     });
-    for (const one of more) this.withdrawals().set(one.release, one);
+    for (const one of commit ? [] : more) this.withdrawals().set(one.release, one);
   }
 
   isPruned(id: string): boolean {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { checkNamed, failures, nullable, Sandbox } from "../support/sandbox.js";
+import { checkNamed, failures, Sandbox } from "../support/sandbox.js";
 
 const COLUMNS = { id: "integer", price: "integer" };
 const [OLD, NEW] = ["id,price\n1,10\n", "id,price\n1,99\n2,98\n"];
@@ -113,14 +113,6 @@ describe("a product's id means the input that reads it", () => {
       status: "failed",
       message: "code refers to prices.code, but that input has no such integer column.",
     });
-  });
-
-  test("a product that reads its own earlier release still refers to its own rows", async () => {
-    const columns = { id: "integer", parent: nullable("integer", { references: "t.id" }) };
-    const project = new Sandbox().product("id,parent\n1,\n", columns);
-    await project.publish();
-    project.product("id,parent\n2,\n3,2\n", columns, { inputs: { before: { product: "t", release: "latest" } } });
-    expect((await project.check()).status).toBe("completed");
   });
 });
 

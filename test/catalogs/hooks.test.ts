@@ -42,7 +42,7 @@ test("failed hears of a publication that dies on broken specs, but not of valida
 
 test("failed hears once of a killed run, even if another command closed it", async () => {
   const project = configured({ hooks });
-  expect((await project.start(PUBLISH, withFault("SIGKILL", 1, "^store.commitGroup")).ended).signal).toBe("SIGKILL");
+  expect((await project.start(PUBLISH, withFault("SIGKILL", 1, "^store.commitFolder")).ended).signal).toBe("SIGKILL");
   await project.check();
   await project.call("retry");
   await project.call("retry");

@@ -151,7 +151,7 @@ test("wherever a publication is killed, each recorded run has one START and the 
   await atEveryStep(
     start,
     PUBLISH,
-    "^(store.(commitGroup|put .*json|delete .*(_open|_outbox))|renameSync .*/out/)",
+    "^(store.(commitFolder|put .*json|delete .*(_open|_outbox))|renameSync .*/out/)",
     async (project, fault) => {
       expect((await project.start(PUBLISH, fault("SIGKILL")).ended).signal).toBe("SIGKILL");
       await project.call("retry");

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { port } from "../support/publishing.js";
 import { checkNamed, failures, nullable, Sandbox } from "../support/sandbox.js";
@@ -44,17 +43,21 @@ test("a correction replaces its partitions, shares the rest, and becomes current
   });
   expect(project.read("out.csv")).toBe(`d,id,v\n${day(2)},2,2\n${day(3)},3,3\n${day(1)},9,10\n`);
   expect(await rowsOf(project, "t@v3")).toContain(`${day(1)},1,1`);
-  const inode = (release) => statSync(project.path(`releases/t/${release}/part-${day(2)}.parquet`)).ino;
-  expect(inode("v000004")).toBe(inode("v000002"));
+  const { files } = JSON.parse(project.read("releases/t/v000004/manifest.json"));
+  expect(files.map(({ path }) => path)).toEqual([
+    `part-${day(1)}.parquet`,
+    `../v000002/part-${day(2)}.parquet`,
+    `../v000003/part-${day(3)}.parquet`,
+  ]);
 });
 
-test("a delivery may hold several dates, and one that a later delivery replaced is no longer cached", async () => {
+test("a delivery may hold several dates, and repeating an older one does not undo it", async () => {
   const project = await filled();
   await deliver(project, 4, `d,id,v\n${day(4)},4,4\n${day(2)},2,20\n`);
   expect(await rowsOf(project)).toEqual([`${day(1)},1,1`, `${day(2)},2,20`, `${day(3)},3,3`, `${day(4)},4,4`]);
   const { runs } = await project.json(`backfill t --from ${day(1)} --to ${day(4)}`);
   expect([runs.map(({ status }) => status), (await rowsOf(project))[1]]).toEqual([
-    ["cached", "published", "cached", "published"],
+    ["cached", "cached", "cached", "cached"],
     `${day(2)},2,20`,
   ]);
 });
@@ -116,13 +119,13 @@ test("an empty delivery keeps everything", async () => {
   await deliver(project, 3, "d,id,v\n");
   expect([await rowsOf(project), project.list("releases/t/v000003")]).toEqual([
     [`${day(2)},2,2`],
-    ["manifest.json", `part-${day(2)}.parquet`],
+    ["deliveries.json", "manifest.json"],
   ]);
 });
 
 test("a damaged partition is never built on, and is mended by delivering it again", async () => {
   const project = await filled();
-  project.write(`releases/t/v000003/part-${day(2)}.parquet`, "x");
+  project.write(`releases/t/v000002/part-${day(2)}.parquet`, "x");
   expect((await deliver(project, 4, `d,id,v\n${day(4)},4,4\n`)).status).toBe("error");
   expect([(await project.publish({ businessDate: day(2) })).status, (await rowsOf(project)).length]).toEqual([
     "published",

@@ -48,7 +48,7 @@ test("classifying a column restricts kept partitions, earlier releases and earli
   await project
     .product("day,email\n2026-10-02,d@example.org\n", CLASSIFIED, fields)
     .cli([...PUBLISH, "t"], withUmask("022"));
-  expect(modes(project, /(^t\/|\/t-).*\.parquet$/)).toEqual(Array(6).fill("640"));
+  expect(modes(project, /(^t\/|\/t-).*\.parquet$/)).toEqual(Array(5).fill("640"));
   expect(new Set(modes(project, /other.*\.parquet$/))).toEqual(new Set(["644"]));
   await project.cli("verify");
 });

@@ -23,7 +23,7 @@ test("a manifest says what was read, checked and written, and names the one befo
   await project.publish();
   await project.write("t.csv", delivery("second")).publish();
   expect(JSON.parse(project.read("releases/t/v000002/manifest.json"))).toMatchObject({
-    format_version: 1,
+    format_version: 2,
     business_date: DAY,
     definition: { id: "t", contract: { columns: COLUMNS } },
     inputs: [{ files: [{ path: "t.csv", sha256: hashOf(project.path("t.csv")) }] }],

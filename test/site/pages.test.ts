@@ -115,12 +115,10 @@ test("users' text stays text, and no product takes a page of the site", async ()
   expect(decodeHTML(project.read("site/product-index.html"))).toContain(HOSTILE);
 });
 
-test("a product that reads its own last release is drawn", async () => {
-  const project = new Sandbox().product(
-    "id\n1\n",
-    { id: "integer" },
-    { inputs: { before: { product: "t", release: "latest" } } },
-  );
+test("a product that reads an old release of its own consumer is drawn", async () => {
+  const project = new Sandbox()
+    .product("id\n1\n", { id: "integer" }, { inputs: { before: { product: "u", release: "v1" } } })
+    .spec("Product", "u", { source: { product: "t" }, contract: { columns: { id: "integer" } } });
   await project.call("docs");
   expect(project.read("site/lineage.html")).toContain('href="product-t.html"');
   expect(everything(project)).not.toContain("NaN");

@@ -40,7 +40,8 @@ const EXAMPLES = {
   "invalid-name": ["inputs: { data: { file: x.csv } }"],
   "duplicate-name": ["outputs: [{ id: p }, { id: p }]"],
   "ambiguous-name": [
-    "inputs: { x: { product: t, release: v1 }, y: { product: t, release: v2 } }\nrecipe: [{ union: t }]",
+    "inputs: { x: { product: u, release: v1 }, y: { product: u, release: v2 } }\nrecipe: [{ union: u }]\n" +
+      "---\n{ kind: Product, id: u, source: { file: u.csv }, contract: { columns: { a: integer } } }",
   ],
   "unknown-id": ["policies: [absent]"],
   "unknown-table": ["quality: [{ check: a in (from other) }]"],

@@ -47,26 +47,26 @@ export function testObjectStore(open) {
     expect([...(await text(objects, "log/all"))].sort()).toEqual(writers);
   });
 
-  test("a group exists from its commit, and a shared object outlives its first key", async () => {
+  test("a new folder exists from its commit, until it is retracted", async () => {
     const objects = await open();
-    await objects.put(`${await objects.beginGroup("p/1")}/left-by-a-kill`, "x");
-    const first = await objects.beginGroup("p/1");
+    await objects.put(`${await objects.beginFolder("p/1")}/left-by-a-kill`, "x");
+    const first = await objects.beginFolder("p/1");
     await objects.putFile(`${first}/data`, async (file) => writeFileSync(file, "rows"), true);
     expect(await objects.persist(`${first}/data`)).toEqual({ sha256: sha256("rows"), bytes: 4 });
     expect(await names(objects, "p")).not.toContain("1");
-    await objects.commitGroup("p/1", "manifest", "one");
-    await objects.abortGroup("p/1");
+    await objects.commitFolder("p/1", "manifest", "one");
+    await objects.abortFolder("p/1");
     expect(await names(objects, "p/1")).toEqual(["data", "manifest"]);
-    await objects.put(`${await objects.beginGroup("p/2")}/aborted`, "x");
-    await objects.abortGroup("p/2");
+    await objects.put(`${await objects.beginFolder("p/2")}/aborted`, "x");
+    await objects.abortFolder("p/2");
     expect(await names(objects, "p")).toEqual(["1"]);
-    await objects.share("p/1/data", `${await objects.beginGroup("p/2")}/data`, true);
-    await objects.commitGroup("p/2", "manifest", "two");
-    await objects.delete("p/1/data");
-    const file = await objects.localFile("p/2/data");
+    const file = await objects.localFile("p/1/data");
     expect(readFileSync(file, "utf8")).toBe("rows");
     expect(objects.localFolders().some((folder) => file.startsWith(folder))).toBe(true);
-    expect([await objects.hash("p/2/data"), await objects.isUnrestricted("p/2/data")]).toEqual([sha256("rows"), false]);
+    expect([await objects.hash("p/1/data"), await objects.isUnrestricted("p/1/data")]).toEqual([sha256("rows"), false]);
+    expect([await objects.size("p/1/data"), await objects.size("p/1/none")]).toEqual([4, undefined]);
+    await objects.retractFolder("p/1");
+    expect(await names(objects, "p")).toEqual([]);
   });
 
   test("a lease has one holder until it is released or closed", async () => {

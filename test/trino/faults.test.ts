@@ -49,7 +49,7 @@ test("a killed command's query is cancelled by the next one", async () => {
 });
 
 test.each([
-  ["before its manifest is in place", "^store.commitGroup", []],
+  ["before its manifest is in place", "^store.commitFolder", []],
   ["after its manifest is in place", "^store.put .*_index", ["shown", "t_v000001"]],
 ])("a kill %s leaves only what was committed", async (_, step, tables) => {
   const project = over(new Lakehouse(), "tiny");

@@ -21,8 +21,9 @@ export interface Attached {
 export interface AttachOptions {
   settings: { duckdb: string; timeout?: number };
   writes: boolean;
-  /** The only other file that the instance may access. */
+  /** The only other file, or the only folder, that the instance may access. */
   file?: string;
+  folder?: string;
 }
 
 /** Name and syntax errors are raised before any row is read, so their messages are safe to show. */
@@ -55,9 +56,13 @@ async function tryAttach(session: Connection, path: string, writes: boolean): Pr
   }
 }
 
+function spellings(path?: string): string {
+  return literalList(path ? [path, escapeGlob(path)] : []);
+}
+
 /** The file stays open if `work` succeeds. */
 export async function attach<T>(
-  { settings: { duckdb, timeout = 10 }, writes, file }: AttachOptions,
+  { settings: { duckdb, timeout = 10 }, writes, file, folder }: AttachOptions,
   { root, timezone, signal, scratchFile, memoryLimit }: Context,
   work: (attached: Attached, name: string) => Promise<T>,
 ): Promise<T> {
@@ -83,7 +88,8 @@ export async function attach<T>(
       await sleep(50, undefined, { signal });
     }
     await session.rows(`set TimeZone = ${literal(timezone)}; set Calendar = 'gregorian';
-      set allowed_paths = ${literalList(file ? [file, escapeGlob(file)] : [])}; set enable_external_access = false; set lock_configuration = true`);
+      set allowed_paths = ${spellings(file)}; set allowed_directories = ${spellings(folder)};
+      set enable_external_access = false; set lock_configuration = true`);
     return await work({ session, close }, name);
   } catch (error) {
     close();

@@ -1,5 +1,5 @@
-// Loads a release into a table of a database file, in one transaction.
-import { resolve } from "node:path";
+// Loads releases into tables of a database file, in one transaction.
+import { dirname, resolve } from "node:path";
 import { assertPresent, unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { withoutSecrets } from "../../base/secrets.js";
@@ -9,7 +9,7 @@ import { parquetTable } from "../../formats/parquet/parquet.js";
 import type { DuckDbTargetSpec } from "../../spec/schema/database.js";
 import { parseType, typeName } from "../../types/column-type.js";
 import { columnTypeFor, engineType } from "../../types/engine-types.js";
-import type { Contents, Context, Delivery, Staged } from "../protocol.js";
+import type { Contents, Context, Delivery, Transaction, Written } from "../protocol.js";
 import {
   changesFor,
   columnsFor,
@@ -18,7 +18,7 @@ import {
   type TableColumn,
 } from "../table-columns.js";
 import { Ownership, replacedRows, rowsOfDates, type TableName, tableContents, tableName } from "../tables.js";
-import { attach, explained } from "./attach.js";
+import { type Attached, attach, explained } from "./attach.js";
 import { createDatabase, databaseExists } from "./create.js";
 
 /** Other types that a user may give a column. Each stores a value exactly or raises an error. */
@@ -91,47 +91,58 @@ async function alterStatements(
   return actions.map((action) => `alter table ${table} ${action}`);
 }
 
-export async function stage(settings: DuckDbTargetSpec, delivery: Delivery): Promise<Staged> {
+async function load(
+  session: Connection,
+  settings: DuckDbTargetSpec,
+  delivery: Delivery,
+  file: string,
+): Promise<Written> {
   const [table, columns] = [tableName(settings.table), columnsFor(settings, delivery)];
+  const [kind, comment = ""] = (await relationOf(session, table)) ?? [];
+  const ownership = new Ownership(delivery, comment);
+  if (kind) ownership.assertMayWrite(settings);
+  if (kind === "VIEW") throw unavailable(`${withoutSecrets(settings.table)} is a view, not a table.`, "Name a table.");
+  const creating = [
+    `create schema if not exists ${identifier(table.schema ?? "main")}`,
+    `create table ${table.sql} (${columns.map(definitionOf).join(", ")})`,
+  ];
+  const statements = kind ? await alterStatements(session, settings, table.sql, delivery) : creating;
+  if (!ownership.isOurs || statements.length)
+    statements.push(`comment on table ${table.sql} is ${literal(ownership.newComment)}`);
+  const dated = replacedRows(settings, delivery);
+  statements.push(`delete from ${table.sql}${dated}`, `insert into ${table.sql} by name from ${parquetTable([file])}`);
+  await session.rows(statements.join(";"));
+  const [[rows] = []] = await session.rows(`select count(*) from ${table.sql}${dated}`);
+  return { rows: Number(rows), mark: ownership.mark };
+}
 
-  const { path: file } = await delivery.toFile({
-    format: "parquet",
-    unordered: true,
-    stamp: settings.mode === "append",
-  });
-  await createDatabase(resolve(delivery.root, settings.duckdb), `${delivery.product}.${delivery.port}`);
-  return attach({ settings, writes: true, file }, delivery, async ({ session, close }, name) => {
-    await session.rows("begin");
-    const [kind, comment = ""] = (await relationOf(session, table)) ?? [];
-    const ownership = new Ownership(delivery, comment);
-    if (kind) ownership.assertMayWrite(settings);
-    if (kind === "VIEW")
-      throw unavailable(`${withoutSecrets(settings.table)} is a view, not a table.`, "Name a table.");
-    const creating = [
-      `create schema if not exists ${identifier(table.schema ?? "main")}`,
-      `create table ${table.sql} (${columns.map(definitionOf).join(", ")})`,
-    ];
-    const statements = kind ? await alterStatements(session, settings, table.sql, delivery) : creating;
-    if (!ownership.isOurs || statements.length)
-      statements.push(`comment on table ${table.sql} is ${literal(ownership.newComment)}`);
-    const dated = replacedRows(settings, delivery);
-    statements.push(
-      `delete from ${table.sql}${dated}`,
-      `insert into ${table.sql} by name from ${parquetTable([file])}`,
-    );
-    await session.rows(statements.join(";"));
-    const [[rows] = []] = await session.rows(`select count(*) from ${table.sql}${dated}`);
-    return {
-      rows: Number(rows),
-      mark: ownership.mark,
-      async commit() {
-        delivery.checkpoint();
-        await session.rows("commit").catch((error: unknown) => Promise.reject(explained(error, name)));
-        close();
-      },
-      abort: async () => close(),
-    };
-  });
+export function begin(database: DuckDbTargetSpec, context: Context): Transaction<DuckDbTargetSpec> {
+  let open: (Attached & { name: string }) | undefined;
+  const inTransaction = async <T>(work: (session: Connection) => Promise<T>): Promise<T> => {
+    const folder = dirname(context.scratchFile("parquet"));
+    open ??= await attach({ settings: database, writes: true, folder }, context, async (attached, name) => {
+      await attached.session.rows("begin");
+      return { ...attached, name };
+    });
+    const { session, name } = open;
+    return work(session).catch((error: unknown) => Promise.reject(explained(error, name)));
+  };
+  return {
+    async write(settings, delivery) {
+      const { path } = await delivery.toFile({ format: "parquet", unordered: true, stamp: settings.mode === "append" });
+      if (!open) await createDatabase(resolve(delivery.root, settings.duckdb), `${delivery.product}.${delivery.port}`);
+      return inTransaction((session) => load(session, settings, delivery, path));
+    },
+    async removeDates({ table }, dates) {
+      await inTransaction((session) => session.rows(`delete from ${tableName(table).sql}${rowsOfDates(dates)}`));
+    },
+    async commit(checkpoint) {
+      checkpoint();
+      if (open) await inTransaction((session) => session.rows("commit"));
+      open?.close();
+    },
+    abort: async () => open?.close(),
+  };
 }
 
 export async function contents(
@@ -148,12 +159,5 @@ export async function contents(
       columns && (await tableContents(settings, { ...table, comment, columns }, (query) => session.rows(query)));
     close();
     return found;
-  });
-}
-
-export function removeDates(settings: DuckDbTargetSpec, dates: readonly string[], context: Context): Promise<void> {
-  return attach({ settings, writes: true }, context, async ({ session, close }) => {
-    await session.rows(`delete from ${tableName(settings.table).sql}${rowsOfDates(dates)}`);
-    close();
   });
 }

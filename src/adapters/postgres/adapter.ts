@@ -2,8 +2,9 @@ import { postgresSource, postgresTarget } from "#settings";
 import { hidePasswords } from "../../base/secrets.js";
 import { splitTableName } from "../../base/table-name.js";
 import type { PostgresSourceSpec, PostgresTargetSpec } from "../../spec/schema/database.js";
-import type { Adapter, Description, SettingProblem, Source, Target } from "../protocol.js";
+import type { Adapter, Context, Description, SettingProblem, Source, Target, Transaction } from "../protocol.js";
 import { checkTable, repeatOf } from "../tables.js";
+import { removeDatesAlone, stageAlone } from "../transaction.js";
 import { databaseAddress } from "./parameters.js";
 
 /** Leaves out the password and most parameters, since changing them does not change the location. */
@@ -37,14 +38,20 @@ const source: Source<PostgresSourceSpec> = {
   read: async (settings, context) => (await import("./read.js")).read(settings, context),
 };
 
+async function begin(settings: PostgresTargetSpec, context: Context): Promise<Transaction<PostgresTargetSpec>> {
+  return (await import("./write.js")).begin(settings, context);
+}
+
 const target: Target<PostgresTargetSpec> = {
   schema: postgresTarget,
   describe,
   check,
   repeat: repeatOf,
-  stage: async (settings, delivery) => (await import("./write.js")).stage(settings, delivery),
+  stage: async (settings, delivery) => stageAlone(await begin(settings, delivery), settings, delivery),
   contents: async (settings, context) => (await import("./write.js")).contents(settings, context),
-  removeDates: async (settings, dates, context) => (await import("./write.js")).removeDates(settings, dates, context),
+  removeDates: async (settings, dates, context) => removeDatesAlone(await begin(settings, context), settings, dates),
+  transactionKey: ({ postgres }) => postgres,
+  begin,
   identify,
 };
 

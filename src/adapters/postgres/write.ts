@@ -6,11 +6,12 @@ import { unavailable } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { withoutSecrets } from "../../base/secrets.js";
 import type { PostgresTargetSpec } from "../../spec/schema/database.js";
-import type { Contents, Context, Delivery, Staged } from "../protocol.js";
+import type { Contents, Context, Delivery, Transaction as SharedTransaction, Written } from "../protocol.js";
 import { columnsFor } from "../table-columns.js";
 import { Ownership, replacedRows, rowsOfDates, type TableName, tableContents } from "../tables.js";
 import { alterTableStatement, columnsOf, definitionOf } from "./columns.js";
 import { checkName, postgresTable, Transaction } from "./connection.js";
+import { explained } from "./errors.js";
 
 interface Relation {
   kind: string;
@@ -63,43 +64,66 @@ async function prepare(
   if (alteration) await transaction.run(alteration);
 }
 
-export async function stage(settings: PostgresTargetSpec, delivery: Delivery): Promise<Staged> {
+async function load(
+  transaction: Transaction,
+  settings: PostgresTargetSpec,
+  delivery: Delivery,
+  path: string,
+): Promise<Written> {
   const table = postgresTable(settings.table);
   const columns = columnsFor(settings, delivery);
-  for (const { name } of columns) checkName(name);
   const appends = settings.mode === "append";
-  const { path } = await delivery.toFile({ format: "copy", unordered: true, stamp: appends });
-  return Transaction.begin(settings, "read write", delivery, async (transaction) => {
-    // The advisory lock serialises writers, even if the table does not exist yet.
-    await transaction.rows("select pg_advisory_xact_lock(hashtext('dataraft'), hashtext($1))", [table.name]);
-    const relation = await relationOf(transaction, table);
-    const ownership = new Ownership(delivery, relation?.comment ?? "");
-    if (relation) {
-      ownership.assertMayWrite(settings);
-      await prepare(transaction, settings, table, relation, delivery);
-    } else await transaction.run(`create table ${table.sql} (${columns.map(definitionOf).join(", ")})`);
-    if (!ownership.isOurs) await transaction.run(`comment on table ${table.sql} is ${literal(ownership.newComment)}`);
+  // The advisory lock serialises writers, even if the table does not exist yet.
+  await transaction.rows("select pg_advisory_xact_lock(hashtext('dataraft'), hashtext($1))", [table.name]);
+  const relation = await relationOf(transaction, table);
+  const ownership = new Ownership(delivery, relation?.comment ?? "");
+  if (relation) {
+    ownership.assertMayWrite(settings);
+    await prepare(transaction, settings, table, relation, delivery);
+  } else await transaction.run(`create table ${table.sql} (${columns.map(definitionOf).join(", ")})`);
+  if (!ownership.isOurs) await transaction.run(`comment on table ${table.sql} is ${literal(ownership.newComment)}`);
 
-    const freezes = !appends && relation?.kind !== "p";
-    const names = columns.map(({ name }) => identifier(name)).join(", ");
-    const copy = transaction.client.query(
-      copyFrom(`copy ${table.sql} (${names}) from stdin (format csv, freeze ${freezes})`),
-    );
-    await pipeline(createReadStream(path, { highWaterMark: 1 << 18 }), copy, { signal: delivery.signal });
+  const freezes = !appends && relation?.kind !== "p";
+  const names = columns.map(({ name }) => identifier(name)).join(", ");
+  const copy = transaction.client.query(
+    copyFrom(`copy ${table.sql} (${names}) from stdin (format csv, freeze ${freezes})`),
+  );
+  await pipeline(createReadStream(path, { highWaterMark: 1 << 18 }), copy, { signal: delivery.signal });
 
-    const counting = `select count(*) from ${table.sql}${replacedRows(settings, delivery)}`;
-    return {
-      rows: relation?.mayAlterRows
-        ? Number((await transaction.rows<{ count: string }>(counting))[0]?.count)
-        : copy.rowCount,
-      mark: ownership.mark,
-      async commit() {
-        delivery.checkpoint();
-        await transaction.commit();
-      },
-      abort: () => transaction.close(),
-    };
-  });
+  const counting = `select count(*) from ${table.sql}${replacedRows(settings, delivery)}`;
+  return {
+    rows: relation?.mayAlterRows
+      ? Number((await transaction.rows<{ count: string }>(counting))[0]?.count)
+      : copy.rowCount,
+    mark: ownership.mark,
+  };
+}
+
+export function begin(database: PostgresTargetSpec, context: Context): SharedTransaction<PostgresTargetSpec> {
+  let open: Transaction | undefined;
+  const inTransaction = async <T>(
+    { table }: PostgresTargetSpec,
+    work: (transaction: Transaction) => Promise<T>,
+  ): Promise<T> => {
+    open ??= await Transaction.begin(database, "read write", context, async (transaction) => transaction);
+    return work(open).catch((error: unknown) => Promise.reject(explained(error, table)));
+  };
+  return {
+    async write(settings, delivery) {
+      for (const { name } of columnsFor(settings, delivery)) checkName(name);
+      const { path } = await delivery.toFile({ format: "copy", unordered: true, stamp: settings.mode === "append" });
+      return inTransaction(settings, (transaction) => load(transaction, settings, delivery, path));
+    },
+    removeDates: (settings, dates) =>
+      inTransaction(settings, (transaction) =>
+        deleteRows(transaction, postgresTable(settings.table), rowsOfDates(dates)),
+      ),
+    async commit(checkpoint) {
+      checkpoint();
+      await open?.commit();
+    },
+    abort: async () => open?.close(),
+  };
 }
 
 /** Every cached publication checks the table, so a server that is down must not delay it for long. */
@@ -124,12 +148,5 @@ export function contents(
       ));
     await transaction.close();
     return found;
-  });
-}
-
-export function removeDates(settings: PostgresTargetSpec, dates: readonly string[], context: Context): Promise<void> {
-  return Transaction.begin(settings, "read write", context, async (transaction) => {
-    await deleteRows(transaction, postgresTable(settings.table), rowsOfDates(dates));
-    await transaction.commit();
   });
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { PublishOptions } from "../../operations/publish.js";
 import { junitOption, withJunit } from "../junit-option.js";
 import {
   businessDateOption,
@@ -10,14 +11,8 @@ import {
   sourceOption,
 } from "../options.js";
 
-interface Options {
-  businessDate?: string;
+interface Options extends Omit<PublishOptions, "sources"> {
   source?: Record<string, string>;
-  force?: boolean;
-  afresh?: boolean;
-  allowFuture?: boolean;
-  redeliver?: boolean;
-  wait?: number;
   junit?: string;
   reveal?: boolean;
 }
@@ -39,6 +34,7 @@ export function addPublish(program: Command): void {
     ["publish --business-date 2026-10-02", "Publish one date, or correct it"],
     ["publish --business-date due --quiet", "For cron: publish the date that is due, and print only problems"],
     ["publish +monthly_performance --business-date today", "Also publish the upstream products"],
+    ["publish payments+ --business-date 2026-10-01", "Correct an earlier date, and bring the consumers up to date"],
   ]);
   setAction<Options>(command, async (invocation, select, { source, junit, reveal, ...options }) => {
     invocation.hookCommand = "publish";

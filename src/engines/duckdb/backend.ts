@@ -2,7 +2,8 @@
 import { parquetTable } from "../../formats/parquet/parquet.js";
 import type { Backend } from "../backend.js";
 import type { LocalEngine } from "../engine.js";
-import { layOutFiles, releaseFlow } from "./release-files.js";
+import { layOutIncrementFiles } from "./increment-files.js";
+import { deliveredFiles, layOutFile, releaseFlow } from "./release-files.js";
 
 /** Dictionaries are the slow part of writing Parquet, and a delivery may fail in every row. */
 const FAILING_ROWS_PARQUET = "format parquet, parquet_version v2, dictionary_size_limit 64, preserve_order false";
@@ -17,8 +18,11 @@ export function duckDbBackend(engine: LocalEngine): Backend {
     exportRows: async (flow) => flow,
     assertMayFilterBy: () => undefined,
     checksum: async () => undefined,
-    layOutRelease: (product, rows) => layOutFiles(engine, product, rows),
+    keepsFiles: true,
+    layOutRelease: async ({ columns }, rows) => layOutFile(engine, rows, columns),
+    layOutIncrement: ({ columns }, { increment }, own) => layOutIncrementFiles(engine, increment, columns, own),
     scanRelease: releaseFlow,
+    scanDeliveries: deliveredFiles,
     writeFailingRows: (to, owner, query, mode) =>
       to.addFile(owner, (file) => engine.write(query, file, FAILING_ROWS_PARQUET, mode)),
     readFailingRows: async (from, file, clauses) => `(from ${parquetTable([await from.fileOf(file)])} ${clauses})`,

@@ -1,95 +1,113 @@
 // A release as Parquet files: how its rows are split and ordered, and how they are read.
-import { assertPresent } from "../../base/errors.js";
-import { identifier, literal } from "../../base/quote.js";
-import { conform, selectColumns } from "../../compile/conform.js";
+import { mapAsync } from "../../base/async.js";
+import { identifier, literal, literalList } from "../../base/quote.js";
 import { type Flow, flowOf, from, namesOf, orderClause, orderedBy, quoted } from "../../compile/flow.js";
+import { DELIVERED, dateLiteral } from "../../compile/incremental.js";
 import { parquetTable } from "../../formats/parquet/parquet.js";
-import type { Product } from "../../spec/definitions.js";
-import type { NewFile } from "../../store/commit.js";
-import type { Manifest, ReleaseColumn } from "../../store/records.js";
+import { emptyTable, releaseShape } from "../../project/shape.js";
+import { RESERVED_PREFIX } from "../../spec/names.js";
+import type { NewRelease } from "../../store/commit.js";
+import type { DataFile, Manifest, ReleaseColumn } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
-import { parseType } from "../../types/column-type.js";
+import { type DeliverySet, deliveryColumns } from "../../store/standing-deliveries.js";
 import type { AcceptedRows, ReleaseLayout } from "../backend.js";
 import type { LocalEngine } from "../engine.js";
-import { materialise, releaseColumns } from "../materialise.js";
+import { materialise } from "../materialise.js";
 
 /** Above this many rows, the ports sort by the key, because most readers of a release do not need the order. */
-const SORTED_UP_TO = 100_000;
+export const SORTED_UP_TO = 100_000;
 
 /** The engine would build a far larger dictionary for every column, only to throw most of them away. */
 const PARQUET = "format parquet, dictionary_size_limit 4096, write_bloom_filter false";
 
+/** A file that is still to be written. */
+export interface PlannedFile {
+  partition?: string;
+  rows: number;
+  write(path: string): Promise<number>;
+}
+
+function noRows(columns: readonly ReleaseColumn[]): Flow {
+  return flowOf(`select * from (${emptyTable(releaseShape(columns).columns)} where false)`, columns);
+}
+
 /** The rows of a release, or of some of its files. Nothing is loaded. */
 export async function releaseFlow(releases: Releases, manifest: Manifest, files = manifest.files): Promise<Flow> {
-  return flowOf(
-    `select * from ${parquetTable(await releases.paths({ release: manifest.release, files }))}`,
-    manifest.columns,
-  );
+  const { release, columns } = manifest;
+  if (!files.length) return noRows(columns);
+  return flowOf(`select * from ${parquetTable(await releases.paths({ release, files }))}`, columns);
 }
 
-/** Columns that only one side has are null on the other. */
-export function withColumns<T extends Flow>(flow: T, columns: readonly ReleaseColumn[]): T {
-  const { flow: conformed } = conform(
-    flow,
-    columns.map((column) => ({ ...column, type: assertPresent(parseType(column.type)) })),
-  );
-  return selectColumns(
-    conformed,
-    conformed.columns.slice(0, columns.length).map((column) => ({ ...column, failedValueConditions: [] })),
-  );
+/** The rows of deliveries in date order, each with its date. Nothing is loaded. */
+export async function deliveredFiles(releases: Releases, { manifest, deliveries }: DeliverySet): Promise<Flow> {
+  const columns = [...deliveryColumns(manifest), { name: DELIVERED, type: "date", masked: false }];
+  const paths = await releases.paths({ release: manifest.release, files: deliveries.flatMap(({ files }) => files) });
+  if (!paths.length) return noRows(columns);
+  const file = `${RESERVED_PREFIX}path`;
+  const dates = deliveries.flatMap(({ date, files }) => files.map(() => date));
+  const found = `cast(${literalList(dates)} as date[])[list_position(${literalList(paths)}, ${file})]`;
+  const selected = `* exclude (${file}), coalesce(${found}, error('unknown file')) as ${DELIVERED}`;
+  return flowOf(`select ${selected} from ${parquetTable(paths, `, filename = ${literal(file)}`)}`, columns);
 }
 
-function fileOf(engine: LocalEngine, flow: Flow, clauses: string, partition?: string): NewFile {
-  return {
-    partition,
-    write: (path) => engine.write(`select ${quoted(namesOf(flow))} from ${from(flow)}${clauses}`, path, PARQUET),
-  };
-}
+/** How the files of one release are written. */
+export class FileWriter {
+  readonly #options: string;
 
-async function partitionFiles(engine: LocalEngine, flow: Flow, name: string, known?: string[]): Promise<NewFile[]> {
-  const column = identifier(name);
-  const dates =
-    known ?? (await engine.select<[string]>(`select distinct cast(${column} as varchar) from ${from(flow)}`)).flat();
-  // With the rows sorted by date, the engine reads only one range of them for each file.
-  const rows =
-    dates.length > 1 ? await materialise(engine, orderedBy(flow, [{ name }], flow.order), { sort: true }) : flow;
-  return dates.map((date) =>
-    fileOf(engine, rows, ` where ${column} = date ${literal(date)}${orderClause(rows)}`, date),
-  );
-}
-
-export async function layOutFiles(
-  engine: LocalEngine,
-  { contract, partitionBy }: Product,
-  { flow, partitions }: AcceptedRows,
-): Promise<ReleaseLayout> {
-  const isByKey = !flow.arranged && contract.key.length > 0;
-  if (!partitions) {
-    const sorted = !isByKey || flow.rows <= SORTED_UP_TO;
-    return {
-      files: [fileOf(engine, flow, sorted ? orderClause(flow) : "")],
-      columns: await releaseColumns(engine, flow),
-      rows: flow.rows,
-      sorted,
-    };
+  constructor(
+    private readonly engine: LocalEngine,
+    columns: readonly ReleaseColumn[],
+  ) {
+    const ids = columns.map(({ name, id }) => `${literal(name)}: ${id}`);
+    this.#options = `${PARQUET}, field_ids {${ids.join(", ")}}`;
   }
-  const { delivered, kept, rewritten } = partitions;
-  const own = await releaseColumns(engine, rewritten ?? flow);
-  // A column stays masked for as long as kept rows may hold classified values in it.
-  const wasMasked = (name: string): boolean =>
-    Boolean(kept?.files.length && kept.columns.some((column) => column.name === name && column.masked));
-  const columns = own.map((column) => ({ ...column, masked: column.masked || wasMasked(column.name) }));
-  const files = [
-    ...(await partitionFiles(engine, withColumns(flow, columns), assertPresent(partitionBy), delivered)),
-    ...(rewritten ? await partitionFiles(engine, rewritten, assertPresent(partitionBy)) : []),
-  ];
-  const rows = flow.rows + (rewritten?.rows ?? 0) + (kept?.files ?? []).reduce((sum, file) => sum + file.rows, 0);
-  // Even a release without rows has a file, so that a reader finds its columns.
-  return {
-    files: rows ? files : [fileOf(engine, withColumns(flow, columns), "")],
-    kept,
-    columns,
-    rows,
-    sorted: !isByKey,
-  };
+
+  /** Without `keepsOrder`, the engine's threads need not wait for each other. */
+  file(flow: Flow, rows: number, clauses: string, keepsOrder = true): PlannedFile {
+    const query = `select ${quoted(namesOf(flow))} from ${from(flow)}${clauses}`;
+    return { rows, write: (path) => this.engine.write(query, path, `${this.#options}, preserve_order ${keepsOrder}`) };
+  }
+
+  /** One file for each date in the column. */
+  async partitions(flow: Flow, name: string): Promise<PlannedFile[]> {
+    const column = identifier(name);
+    const counts = await this.engine.select<[string, string]>(
+      `select cast(${column} as varchar), count(*) from ${from(flow)} group by all order by all`,
+    );
+    // With the rows sorted by date, the engine reads only one range of them for each file.
+    const rows =
+      counts.length > 1
+        ? await materialise(this.engine, orderedBy(flow, [{ name }], flow.order), { sort: true })
+        : flow;
+    return counts.map(([partition, count]) => ({
+      ...this.file(rows, Number(count), ` where ${column} = ${dateLiteral(partition)}${orderClause(rows)}`),
+      partition,
+    }));
+  }
+}
+
+/** `nameOf` gets the file's own name, and returns its path in the release's folder. */
+export function writeFiles(
+  release: NewRelease,
+  files: readonly (PlannedFile | DataFile)[],
+  nameOf: (name: string, file: PlannedFile) => string = (name) => name,
+): Promise<DataFile[]> {
+  return mapAsync(files, async (file) => {
+    if (!("write" in file)) return file;
+    const { partition, rows } = file;
+    const written = await release.addFile(`${nameOf(`part-${partition ?? 0}`, file)}.parquet`, file.write);
+    if (written.rows !== rows) throw new Error(`${rows} rows were checked, but ${written.rows} were written`);
+    return { ...written, partition };
+  });
+}
+
+/** A release that is not incremental is one file. */
+export function layOutFile(
+  engine: LocalEngine,
+  { flow, key }: AcceptedRows,
+  columns: readonly ReleaseColumn[],
+): ReleaseLayout {
+  const sorted = flow.arranged || !key.length || flow.rows <= SORTED_UP_TO;
+  const file = new FileWriter(engine, columns).file(flow, flow.rows, sorted ? orderClause(flow) : "");
+  return { rows: flow.rows, sorted, write: async (release) => ({ files: await writeFiles(release, [file]) }) };
 }

@@ -6,7 +6,7 @@ import type { Scratch } from "../../storage/local/scratch.js";
 import type { Store } from "../../store/store.js";
 import type { Backend, TableInput } from "../backend.js";
 import type { LocalEngine } from "../engine.js";
-import { releaseColumns } from "../materialise.js";
+import { deliveriesFlow, layOutIncrementTables } from "./increment-tables.js";
 import { loadTable, pinTable } from "./load.js";
 import { sourceOf, tableSql, tagOf } from "./names.js";
 import { type ClusterSettings, openCluster } from "./open.js";
@@ -60,14 +60,19 @@ export function trinoBackend(
     exportRows: (flow, order) => download(engine, scratch, flow, order),
     assertMayFilterBy: (column) => (allowsClassified ? undefined : refuseClassifiedFilter(column)),
     checksum: (flow) => checksumOf(engine, flow),
-    layOutRelease: async ({ id, contract }, { flow, others }, checksum) => ({
-      files: [],
-      table: (release) => writeRelease(engine, flow, others, `${id}_${release}`, assertPresent(checksum)),
-      columns: await releaseColumns(engine, flow),
+    keepsFiles: false,
+    layOutRelease: async ({ product }, { flow, key, others }, checksum) => ({
       rows: flow.rows,
-      sorted: !contract.key.length,
+      sorted: !key.length,
+      write: async ({ id }) => ({
+        files: [],
+        table: await writeRelease(engine, flow, others, `${product}_${id}`, assertPresent(checksum)),
+      }),
     }),
-    scanRelease: async (_, manifest) => tableFlow(engine, manifest),
+    layOutIncrement: async ({ product }, { increment, others }, own) =>
+      layOutIncrementTables(engine, product, increment, others, own),
+    scanRelease: async (_, { table, columns }) => tableFlow(engine, assertPresent(table), columns),
+    scanDeliveries: async (_, set) => deliveriesFlow(engine, set),
     writeFailingRows: (to, owner, query) =>
       to.addTable(owner, async (number) => {
         const table = { ...engine.home, name: await engine.newName(`dataraft_rows_${number}`) };

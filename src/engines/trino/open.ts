@@ -2,8 +2,8 @@ import { DataRaftError } from "../../base/errors.js";
 import type { Settings } from "../../spec/definitions.js";
 import type { ClusterTables } from "../../store/tables.js";
 import { TrinoEngine, type TrinoOptions } from "./engine.js";
+import { checkTables } from "./increment-tables.js";
 import { tableSql } from "./names.js";
-import { checkTable } from "./tables.js";
 
 export type ClusterSettings = Pick<Settings, "timezone"> & Partial<Pick<Settings, "root" | "engine">>;
 
@@ -18,7 +18,7 @@ export function openCluster(
 
 export function clusterTables(settings: ClusterSettings): ClusterTables {
   return {
-    check: (manifest, thorough, signal) => checkTable(openCluster(settings, { signal }), manifest, thorough),
+    check: (manifest, thorough, signal) => checkTables(openCluster(settings, { signal }), manifest, thorough),
     drop: async (table) => void (await openCluster(settings, {}).select(`drop table if exists ${tableSql(table)}`)),
   };
 }

@@ -33,7 +33,7 @@ async function isReleased(store: Store, table: string): Promise<boolean> {
   const releases = product === undefined ? undefined : await store.releases(product);
   if (!releases?.known().some((entry) => entry.id === release)) return false;
   const manifest = await tryRead(() => releases.manifest(release));
-  return manifest instanceof Error || manifest.table?.name === table;
+  return manifest instanceof Error || [manifest.table?.name, manifest.incremental?.table?.name].includes(table);
 }
 
 async function dropTablesOfRun(

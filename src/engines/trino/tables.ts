@@ -6,7 +6,7 @@ import { type Flow, flowOf, from, namesOf, quoted, type StoredFlow } from "../..
 import { releaseShape } from "../../project/shape.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
 import type { Integrity } from "../../store/integrity.js";
-import type { Manifest, ReleaseTable } from "../../store/records.js";
+import type { ReleaseColumn, ReleaseTable } from "../../store/records.js";
 import { INSTANT } from "../../types/engine-types.js";
 import type { Field } from "../engine.js";
 import { fieldsOf } from "../materialise.js";
@@ -33,18 +33,13 @@ function sumOf(terms: readonly string[]): string {
   return half ? `(${sumOf(terms.slice(0, half))} + ${sumOf(terms.slice(half))})` : assertPresent(terms[0]);
 }
 
-export function tableFlow(cluster: TrinoEngine, manifest: Manifest): Flow {
+export function tableFlow(cluster: TrinoEngine, table: ReleaseTable, columns: readonly ReleaseColumn[]): Flow {
   const { dialect } = cluster;
-  const values = (releaseShape(manifest.columns).columns as Field[]).map(
+  const values = (releaseShape(columns).columns as Field[]).map(
     ({ name, type }) =>
       `${type === INSTANT ? dialect.inZone(identifier(name)) : identifier(name)} as ${identifier(name)}`,
   );
-  const flow = flowOf(
-    `select ${values.join(", ")} from ${tableSql(assertPresent(manifest.table))}`,
-    manifest.columns,
-    [],
-    dialect,
-  );
+  const flow = flowOf(`select ${values.join(", ")} from ${tableSql(table)}`, columns, [], dialect);
   return { ...flow, sorted: false };
 }
 
@@ -87,15 +82,19 @@ export async function writeRelease(
 }
 
 /** A table at its recorded snapshot is read only if `thorough`. A compacted table is still intact. */
-export async function checkTable(cluster: TrinoEngine, manifest: Manifest, thorough: boolean): Promise<Integrity> {
-  const table = assertPresent(manifest.table);
+export async function checkTable(
+  cluster: TrinoEngine,
+  table: ReleaseTable,
+  expected: readonly ReleaseColumn[],
+  thorough: boolean,
+): Promise<Integrity> {
   const modified: Integrity = { status: "modified", message: `its table ${table.name} has changed` };
   try {
     const [snapshot, fields] = await Promise.all([
       cluster.snapshotOf(tableParts(table)),
       cluster.describe(`select * from ${tableSql(table)}`),
     ]);
-    const { columns } = releaseShape(manifest.columns);
+    const { columns } = releaseShape(expected);
     const hasColumns =
       fields.length === columns.length &&
       columns.every(
@@ -105,7 +104,7 @@ export async function checkTable(cluster: TrinoEngine, manifest: Manifest, thoro
     if (!hasColumns) return modified;
     const isSame =
       (snapshot === table.snapshot && !thorough) ||
-      (await checksumOf(cluster, tableFlow(cluster, manifest))) === table.checksum;
+      (await checksumOf(cluster, tableFlow(cluster, table, expected))) === table.checksum;
     return isSame ? { status: "verified", message: "" } : modified;
   } catch (error) {
     if (error instanceof NotFound) return { status: "missing", message: `its table ${table.name} is gone` };

@@ -1,8 +1,8 @@
 import { type LifecycleState, transitionProblem } from "../../governance/lifecycle.js";
 import { type Actor, actorOf, withProductLocks } from "../../pipeline/exclusive.js";
 import type { WriterOptions } from "../../pipeline/shared/context.js";
+import { definitionHash } from "../../pipeline/shared/definition-hash.js";
 import { resolveProduct } from "../../pipeline/shared/reference.js";
-import { definitionHash } from "../../pipeline/shared/report.js";
 import { decidePolicies, type Project } from "../../project/project.js";
 import { addLifecycleStep, lifecycleState, lifecycleSteps } from "../../store/lifecycle.js";
 import type { LifecycleStep } from "../../store/records.js";

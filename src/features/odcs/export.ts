@@ -75,7 +75,7 @@ function ownerOf({ contract, product }: Table): string | undefined {
 function objectOf(table: Table, first: Table, timezone: string, notes: Notes): { object: Fields; server?: Fields } {
   const { id, contract, product } = table;
   const server = product && serverOf(product, notes);
-  const { version, anomalies, quarantine_invalid, partition_by } = product?.definition ?? {};
+  const { version, anomalies, quarantine_invalid, incremental, partition_by } = product?.definition ?? {};
   const governance = contract.at.child("governance");
   const rules = (product ?? contract).rules.map((rule) => qualityOf(rule, id, notes));
   const object = {
@@ -93,6 +93,7 @@ function objectOf(table: Table, first: Table, timezone: string, notes: Notes): {
       product_version: version === "1.0.0" ? undefined : version,
       anomalies,
       quarantine_invalid,
+      incremental,
       partition_by,
     }),
   };

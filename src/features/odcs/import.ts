@@ -100,7 +100,7 @@ function specsOf(table: DraftTable, common: Fields, outputs: Fields[], notes: No
     columns: new Map(columns),
     quality: unlessEmpty(table.rules),
   };
-  const { anomalies, quarantine_invalid, partition_by, ...unknown } = ofProduct;
+  const { anomalies, quarantine_invalid, incremental, partition_by, ...unknown } = ofProduct;
   for (const key of Object.keys(source ? unknown : ofProduct))
     notes.add(
       "detail",
@@ -118,7 +118,16 @@ function specsOf(table: DraftTable, common: Fields, outputs: Fields[], notes: No
   };
   return [
     contract,
-    { ...head, source, contract: id, anomalies, quarantine_invalid, partition_by, outputs: unlessEmpty(outputs) },
+    {
+      ...head,
+      source,
+      contract: id,
+      anomalies,
+      quarantine_invalid,
+      incremental,
+      partition_by,
+      outputs: unlessEmpty(outputs),
+    },
   ];
 }
 

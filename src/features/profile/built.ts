@@ -64,7 +64,7 @@ export function profileBuilt(
 ): Promise<BuiltProfile> {
   const { settings } = project;
   const { id } = product;
-  const { sources, businessDate } = planRun(project, [product], options);
+  const { sources, fingerprints, businessDate } = planRun(project, [product], options);
   const dated = { ...options, businessDate };
   const files = (scratch: Scratch): Promise<string[]> =>
     sources.locate(adapterContext({ ...dated, settings, scratch }));
@@ -79,7 +79,13 @@ export function profileBuilt(
       settings,
       runId: newRunId(new Date()),
     };
-    const built = await buildGraph(context, { project, sources, targets: [id], wanted: [id] });
+    const built = await buildGraph(context, {
+      project,
+      sources,
+      fingerprints,
+      targets: [id],
+      wanted: [id],
+    });
     const accepted = built.accepted.get(id);
     if (accepted) return { ...(await profileTable(reader.engine, accepted.flow, options.reveal)), blockers: [] };
 

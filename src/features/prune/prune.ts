@@ -3,7 +3,7 @@ import { dateAt } from "../../base/time.js";
 import { pinnedInputs } from "../../graph/dependencies.js";
 import { portsOf, undelivered } from "../../pipeline/deliver/deliver.js";
 import { PortTarget } from "../../pipeline/deliver/port-target.js";
-import { pinnedEntry } from "../../pipeline/plan/pins.js";
+import { findPin } from "../../pipeline/plan/pins.js";
 import type { WriterOptions } from "../../pipeline/shared/context.js";
 import type { Project } from "../../project/project.js";
 import type { Settings } from "../../spec/definitions.js";
@@ -14,6 +14,7 @@ import { tryRead } from "../../store/record-file.js";
 import type { Releases } from "../../store/releases.js";
 import { isChecked } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
+import { UnusedData } from "../../store/unused-data.js";
 
 export interface PruneOptions extends WriterOptions {
   select?: readonly string[];
@@ -49,8 +50,8 @@ async function neededReleases({ graph, settings }: Project, store: Store): Promi
   }
   for (const id of graph.ids()) {
     for (const input of pinnedInputs(graph.product(id))) {
-      const entry = pinnedEntry(await store.releases(input.product), input, dateAt(new Date(), settings.timezone));
-      if (entry) needed.set(`${input.product}@${entry.id}`, `${id} is pinned to it`);
+      const found = await findPin(await store.releases(input.product), input, dateAt(new Date(), settings.timezone));
+      if (found) needed.set(`${input.product}@${found.entry.id}`, `${id} is pinned to it`);
     }
   }
   return needed;
@@ -71,8 +72,14 @@ async function classifyReleases(
   needed: Map<string, string>,
   options: PruneOptions,
   result: Pruning,
-): Promise<void> {
+): Promise<UnusedData> {
   const { product } = releases;
+  const leaving: ListedRelease[] = [];
+  const intact = new Map<ReleaseEntry, boolean>();
+  const isDamaged = async (entry: ReleaseEntry): Promise<boolean> => {
+    if (!intact.has(entry)) intact.set(entry, isIntact(await checkIntegrity(releases, entry, options.signal)));
+    return !intact.get(entry);
+  };
   const newest = new Map(releases.notWithdrawn().map((entry) => [entry.businessDate, entry]));
   const current = releases.current();
   const outstanding = await new Deliveries(releases).outstanding();
@@ -85,23 +92,31 @@ async function classifyReleases(
     const successor = newest.get(entry.businessDate);
     const isReplaced = successor && compareRank(successor, entry) > 0;
     const isOld = entry.businessDate < (options.before ?? "");
-    // A release that is marked as pruned but still has files is left over from a killed prune.
-    const isPartlyPruned = releases.isPruned(entry.id);
-    if (!(isReplaced || isOld || isPartlyPruned) || !(await releases.hasData(entry.id))) continue;
+    const isPruned = releases.isPruned(entry.id);
+    if (!(isReplaced || isOld || isPruned)) continue;
+    const reason = isReplaced
+      ? `${successor.id} replaced it`
+      : `it is for a date before ${options.before ?? "the cutoff of an earlier prune"}`;
+    const listed = { product, id: entry.id, business_date: entry.businessDate };
+    if (isPruned) {
+      leaving.push({ ...listed, reason });
+      continue;
+    }
     const replacement = isOld ? current : successor;
     let need = needed.get(`${product}@${entry.id}`);
     if (entry === current) need = "it is current";
     else if (await hasUndeliveredPort(entry)) need ??= "a port has not received it yet";
     else if (await isInView(releases, entry, project.settings)) need ??= "the view of a port shows it";
-    else if (replacement && !isIntact(await checkIntegrity(releases, replacement, options.signal)))
-      need ??= `${replacement.id}, which follows it, is damaged`;
-    const reason = isReplaced
-      ? `${successor.id} replaced it`
-      : `it is for a date before ${options.before ?? "the cutoff of an earlier prune"}`;
-    const listed = { product, id: entry.id, business_date: entry.businessDate };
-    if (need && !isPartlyPruned) result.kept.push({ ...listed, reason: need });
-    else result.releases.push({ ...listed, reason });
+    else if (replacement && (await isDamaged(replacement))) need ??= `${replacement.id}, which follows it, is damaged`;
+    if (need) result.kept.push({ ...listed, reason: need });
+    else leaving.push({ ...listed, reason });
   }
+  const ids = leaving.map(({ id }) => id);
+  const unused = await UnusedData.open(releases, ids, Boolean(project.graph.find(product)?.strategy));
+  // A release that is pruned already has data left after a kill, or if other releases needed that data until now.
+  const withData = await unused.withData(ids);
+  result.releases.push(...leaving.filter(({ id }) => !releases.isPruned(id) || withData.includes(id)));
+  return unused;
 }
 
 /** Failing rows are kept if `rows` can still reach them through a product's last run or an unpruned release. */
@@ -147,13 +162,14 @@ export async function pruneStore(
 ): Promise<Pruning> {
   const result: Pruning = { applied: Boolean(options.apply), releases: [], kept: [], row_files: [] };
   const needed = await neededReleases(project, store);
+  const unused = new Map<string, UnusedData>();
   for (const product of products)
-    await classifyReleases(project, await store.releases(product), needed, options, result);
+    unused.set(product, await classifyReleases(project, await store.releases(product), needed, options, result));
   result.row_files = await oldRowFiles(store, options.select?.length ? products : undefined, result.releases);
   if (!options.apply) return result;
-  for (const { product, id } of result.releases) {
-    options.signal?.throwIfAborted();
-    await store.product(product).prune(id);
+  for (const [product, data] of unused) {
+    const ids = result.releases.flatMap((release) => (release.product === product ? release.id : []));
+    await data.prune(ids, options.signal);
   }
   for (const path of result.row_files) {
     const table = await store.failingRows.tableAt(path);

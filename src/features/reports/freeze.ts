@@ -4,7 +4,7 @@ import type { WriterOptions } from "../../pipeline/shared/context.js";
 import type { Project } from "../../project/project.js";
 import { type MeasureOptions, measureRelease, releaseToMeasure } from "../../queries/measure.js";
 import type { Metric } from "../../spec/definitions.js";
-import { FORMAT_VERSION } from "../../store/record-file.js";
+import { REPORT_VERSION } from "../../store/record-file.js";
 import type { FrozenReport, Measurement } from "../../store/records.js";
 
 export interface FreezeOptions extends MeasureOptions, WriterOptions, Actor {
@@ -32,7 +32,7 @@ export function freezeMetrics(
         measurements.push(await measureRelease(project, metric, release, options));
       }
       const frozen = { frozen_at: new Date().toISOString(), frozen_by: actorOf(options) };
-      const report = { format_version: FORMAT_VERSION, name, ...frozen, tool_version: VERSION, metrics: measurements };
+      const report = { format_version: REPORT_VERSION, name, ...frozen, tool_version: VERSION, metrics: measurements };
       await store.reports.add(report, isClassified);
       return report;
     },

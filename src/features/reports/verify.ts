@@ -1,6 +1,7 @@
 // Verifies a frozen report by computing its metrics again.
 import { isDeepStrictEqual } from "node:util";
 import { DataRaftError } from "../../base/errors.js";
+import { openAsOf, partOf } from "../../pipeline/shared/as-of.js";
 import type { WorkOptions } from "../../pipeline/shared/progress.js";
 import type { ProjectOrSettings } from "../../pipeline/shared/reference.js";
 import { storeOf } from "../../pipeline/shared/store.js";
@@ -8,7 +9,6 @@ import { parseStandaloneSql } from "../../project/standalone-sql.js";
 import { measureRelease } from "../../queries/measure.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
 import { Analyser } from "../../sql/analyser.js";
-import { verifiedManifest } from "../../store/integrity.js";
 import type { Measurement } from "../../store/records.js";
 
 export interface ReportVerification {
@@ -32,16 +32,14 @@ async function recompute(
     deliveredDate: frozen.business_date,
     manifestSha256: manifest_sha256,
   };
-  const manifest = await verifiedManifest(releases, entry, options.signal);
+  const found = frozen.is_as_of
+    ? await partOf(releases, { ...entry, businessDate: "" }, frozen.business_date)
+    : undefined;
+  const open = await openAsOf(releases, found ?? { entry }, options.signal);
   const diagnostics = new Diagnostics();
   const value = await parseStandaloneSql(analyser, "expression", spec.value, spec.id, diagnostics);
   diagnostics.throwIfAny("The stored metric");
-  return measureRelease(
-    { settings, analyser },
-    { spec, value, at: value.at },
-    { releases, entry, manifest },
-    { ...options, by, where },
-  );
+  return measureRelease({ settings, analyser }, { spec, value, at: value.at }, open, { ...options, by, where });
 }
 
 /** Recomputes each stored metric on its release. The current specs are not used. */

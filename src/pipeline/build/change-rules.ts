@@ -1,6 +1,6 @@
 // Rules that compare a value with the same value in the baseline release.
 
-import { assertPresent } from "../../base/errors.js";
+import { assertPresent, DataRaftError } from "../../base/errors.js";
 import { type Exact, parseExact } from "../../base/exact.js";
 import { applicableRows } from "../../compile/flags.js";
 import { type Flow, from, parenthesised, readsMasked, type StoredFlow, withTables } from "../../compile/flow.js";
@@ -8,46 +8,32 @@ import { ruleCheck } from "../../compile/rule-checks.js";
 import { EngineError } from "../../engines/engine-error.js";
 import { engineOf } from "../../engines/engines.js";
 import { modeOf } from "../../engines/evaluate.js";
-import { releaseFlow, rowsOf } from "../../engines/release-rows.js";
+import { rowsOf } from "../../engines/release-rows.js";
 import type { Rule } from "../../spec/definitions.js";
-import { verifiedManifest } from "../../store/integrity.js";
-import type { ReleaseEntry } from "../../store/rank.js";
 import type { CheckResult } from "../../store/records.js";
-import type { Releases } from "../../store/releases.js";
+import { findAsOf, openAsOf } from "../shared/as-of.js";
 import type { Build } from "./context.js";
 import { describeExcessChange } from "./excess-change.js";
-import { resultOf } from "./results.js";
+import { acceptHint, resultOf } from "./results.js";
 
-/** A partitioned product uses the latest earlier delivery, because one day cannot be compared with all days. */
-function baselineOf({ context, product }: Build, releases: Releases): ReleaseEntry | undefined {
-  if (!product.partitionBy) return releases.latest(context.businessDate);
-  const earlier = releases.notWithdrawn().filter(({ deliveredDate }) => deliveredDate <= context.businessDate);
-  return earlier.reduce<ReleaseEntry | undefined>(
-    (best, entry) => (best && best.deliveredDate > entry.deliveredDate ? best : entry),
-    undefined,
-  );
-}
-
+/** An incremental product uses its latest earlier delivery, because one day cannot be compared with all days. */
 async function baselineRows(build: Build): Promise<{ id: string; flow: Flow } | undefined> {
-  const { store, signal } = build.context;
-  const releases = await store.releases(build.product.id);
-  const entry = baselineOf(build, releases);
-  if (!entry) return undefined;
+  const { context, sources, product } = build;
+  const releases = await sources.stored.releases(context, product.id);
+  const found = await findAsOf(releases, context.businessDate);
+  if (!found) return undefined;
+  const id = found.deliveries?.at(-1)?.release ?? found.entry.id;
   try {
-    // If the earlier delivery's release was pruned, its partitions are still in the current release.
-    const holder = releases.isPruned(entry.id) && build.product.partitionBy ? assertPresent(releases.current()) : entry;
-    if (releases.isPruned(holder.id)) throw new Error("its data was pruned");
-    const manifest = await verifiedManifest(releases, holder, signal, {
-      remedy: "Restore it from a backup, or publish with --force to go without the comparison.",
-    });
-    const own = (await releases.manifest(entry.id)).delivered_partitions;
-    if (!own) return { id: entry.id, flow: await rowsOf(build.context, { releases, manifest }) };
-    const files = manifest.files.filter(({ partition = "" }) => own.includes(partition));
-    const flow = await releaseFlow(releases, manifest, files.length ? files : manifest.files);
-    return { id: entry.id, flow: files.length ? flow : { ...flow, sql: `${flow.sql} where false` } };
+    return { id, flow: await rowsOf(context, await openAsOf(releases, found, context.signal, true)) };
   } catch (error) {
-    if (!build.force && !releases.isPruned(entry.id)) throw error;
-    build.checker.warn(`The baseline ${entry.id} cannot be read, so change rules have nothing to compare with.`);
+    if (!(error instanceof DataRaftError)) throw error;
+    // Publishing a damaged delivery again is how it is repaired.
+    const isRepair = found.deliveries && found.date === context.businessDate;
+    if (!build.force && !isRepair && !releases.isPruned(found.entry.id)) {
+      const remedy = "Restore it from a backup, or publish with --force to go without the comparison.";
+      throw new DataRaftError(error.kind, error.message, remedy);
+    }
+    build.checker.warn(`The baseline ${id} cannot be read, so change rules have nothing to compare with.`);
     return undefined;
   }
 }
@@ -85,7 +71,7 @@ async function checkChange(
   const excess = describeExcessChange(before, after, assertPresent(rule.maxChange), isClassified);
   if (!excess) return passed;
   const problem = `${rule.sql.text.replace(/\s+/g, " ")} ${excess}, against ${baseline.id}; the allowed change is ${rule.maxChange}`;
-  const remedy = `Check that the delivery is complete. If the change is real, widen the rule in ${rule.at.file.path}.`;
+  const remedy = `Check that the delivery is complete. If the change is real, ${acceptHint(rule.name)}`;
   return resultOf({ check: { ...check, problem, remedy }, failed: 1, total: 1 }, false);
 }
 

@@ -7,6 +7,7 @@ import { engineOf } from "../../engines/engines.js";
 import { type Count, countFailingAny, evaluate, modeOf } from "../../engines/evaluate.js";
 import { materialise } from "../../engines/materialise.js";
 import type { Origins } from "../../engines/origins.js";
+import type { Acceptances } from "../../store/acceptances.js";
 import type { CheckResult, RowFile } from "../../store/records.js";
 import type { RunContext } from "../shared/context.js";
 import { validationOf } from "../shared/report.js";
@@ -15,10 +16,10 @@ import { adviceFor } from "./advice.js";
 import { withComparedValues } from "./compared-values.js";
 import { type Failures, writeFailingRows } from "./failing-rows.js";
 import { HeaderCells } from "./header-cells.js";
-import { mergeResults, type QuarantineLimit, resultOf } from "./results.js";
+import { asAccepted, mergeResults, type QuarantineLimit, resultOf } from "./results.js";
 import { withOrigins } from "./trace-origins.js";
 
-/** Describes the table that is being checked: an input, the output or the kept partitions. */
+/** Describes the table that is being checked: an input, the output or the stored deliveries. */
 export interface CheckScope {
   /** Starts each message, if the rows are not the product's output. */
   prefix?: string;
@@ -40,6 +41,7 @@ export class CheckRunner {
     private readonly origins: Origins,
     private readonly tables: Tables,
     private readonly product: string,
+    private readonly acceptances: Acceptances = {},
   ) {}
 
   /** What has been found so far. */
@@ -72,7 +74,8 @@ export class CheckRunner {
   }
 
   record(given: CheckResult, { prefix }: CheckScope = {}): void {
-    const result = this.headerCells.redact(given);
+    const accepted = given.status === "failed" && Object.hasOwn(this.acceptances, given.name);
+    const result = this.headerCells.redact(accepted ? asAccepted(given, this.acceptances[given.name]) : given);
     const message = prefix && result.message ? `${prefix}: ${result.message}` : result.message;
     this.#results.set(result.name, mergeResults(this.#results.get(result.name), { ...result, message }));
   }

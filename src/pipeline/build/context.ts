@@ -14,15 +14,10 @@ export interface DeferredReference {
   scope: CheckScope;
 }
 
-export interface Overrides {
-  /** Makes a release even if nothing has changed, or if a rollback withdrew the same content. */
-  force?: boolean;
-  /** A partitioned product keeps none of its earlier partitions. */
-  afresh?: boolean;
-}
-
 /** What the steps of building one product share. */
-export interface Build extends Overrides {
+export interface Build {
+  /** A baseline that cannot be read does not stop the build. */
+  force?: boolean;
   context: RunContext;
   /** Where the product is computed and checked. */
   engine: Engine;
@@ -31,6 +26,10 @@ export interface Build extends Overrides {
   origins: Origins;
   /** The accepted rows of the products built so far, by id. See InputTables for those that are also inputs. */
   accepted: ReadonlyMap<string, StoredFlow>;
+  /** The same, but an incremental product has only the delivery of the run's date. */
+  deliveries: ReadonlyMap<string, StoredFlow>;
+  /** Whether another product has failed in this run. */
+  hasFailed(id: string): boolean;
   product: Product;
   /** The tables that this product's SQL can read, by case-folded name. */
   tables: Map<string, StoredFlow>;

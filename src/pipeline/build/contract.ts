@@ -106,12 +106,13 @@ export interface ContractOptions {
   checkRowCount?: (rows: number) => Promise<boolean>;
 }
 
-export async function applyContract(
+/** Gives the rows the contract's columns and types. The values that do not fit are marked, and not yet counted. */
+export async function withContractTypes(
   build: Build,
   given: Flow,
-  { contract, rules, scope, input, checkRowCount }: ContractOptions,
+  { contract, scope, input, checkRowCount }: ContractOptions,
 ): Promise<StoredFlow> {
-  const { checker, tables, accepted } = build;
+  const { checker } = build;
   const wanted = contract.columns.map((column) => ({ ...column, masked: isMasked(contract, column) }));
   const { flow: conformed, missing, extra } = conform(given, wanted);
   checker.record(schemaResult(missing, extra, contract.allowExtra, input), scope);
@@ -119,9 +120,21 @@ export async function applyContract(
   const columns = conformed.columns.map((column, index) =>
     masksAll && index >= wanted.length ? { ...column, masked: true } : column,
   );
-  let flow = markRejectedAsFailed(await convertToContract(build, { ...conformed, columns }, contract));
-  if (checkRowCount && !(await checkRowCount(flow.rows))) flow = markAllFailed(flow);
+  const flow = markRejectedAsFailed(await convertToContract(build, { ...conformed, columns }, contract));
+  return checkRowCount && !(await checkRowCount(flow.rows)) ? markAllFailed(flow) : flow;
+}
 
+export function checkNonempty({ checker }: Build, flow: StoredFlow, { contract, scope }: ContractOptions): void {
+  if (contract.allowEmpty || (!flow.rows && flow.hasUnreliableRows)) return;
+  const remedy = "If an empty table is valid, set allow_empty: true in the contract.";
+  checker.record(tableResult("nonempty", flow.rows ? [] : ["There are no rows."], remedy), scope);
+}
+
+/** Checks rows that have the contract's types, and returns those that are not quarantined. */
+export async function checkRows(build: Build, typed: StoredFlow, options: ContractOptions): Promise<StoredFlow> {
+  const { checker, tables, accepted } = build;
+  const { contract, rules, scope } = options;
+  let flow = typed;
   const columnChecks = (): (Check | undefined)[] =>
     contract.columns.flatMap((column) => {
       const target = column.references && accepted.get(column.references.product);
@@ -141,16 +154,7 @@ export async function applyContract(
     if (scope.quarantine) flow = clearRejections(flow, true);
     pendingTypeChecks = [];
   }
-  if (!contract.allowEmpty && (flow.rows || !flow.hasUnreliableRows)) {
-    checker.record(
-      tableResult(
-        "nonempty",
-        flow.rows ? [] : ["There are no rows."],
-        "If an empty table is valid, set allow_empty: true in the contract.",
-      ),
-      scope,
-    );
-  }
+  checkNonempty(build, flow, options);
   const uniqueKey = contract.key.length ? keyCheck(flow, contract.key) : undefined;
   await checker.run(
     flow,
@@ -173,4 +177,8 @@ export async function applyContract(
     })),
     distinct: [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])],
   };
+}
+
+export async function applyContract(build: Build, given: Flow, options: ContractOptions): Promise<StoredFlow> {
+  return checkRows(build, await withContractTypes(build, given, options), options);
 }

@@ -3,11 +3,15 @@ import { assertPresent, MissingSource } from "../../base/errors.js";
 import { foldName } from "../../base/words.js";
 import { referenceCheck } from "../../compile/column-checks.js";
 import type { StoredFlow } from "../../compile/flow.js";
-import type { AcceptedRows, Partitions } from "../../engines/backend.js";
+import type { AcceptedRows, Increment } from "../../engines/backend.js";
 import { Origins } from "../../engines/origins.js";
 import { inputsOf } from "../../graph/dependencies.js";
 import { decidePolicies, type Project } from "../../project/project.js";
+import type { Product } from "../../spec/definitions.js";
+import { type Acceptances, readAcceptances } from "../../store/acceptances.js";
 import type { ProductReport } from "../../store/records.js";
+import { type AcceptRequest, acceptedChecks } from "../plan/accept.js";
+import type { Fingerprints } from "../plan/fingerprint.js";
 import { lifecycleWarnings } from "../plan/lifecycle-warnings.js";
 import type { Sources } from "../plan/sources.js";
 import { problemOrInterruption, type RunContext } from "../shared/context.js";
@@ -15,13 +19,16 @@ import { notBuilt, validationOf } from "../shared/report.js";
 import type { BuildResult } from "../shared/results.js";
 import { AnomalyChecks, type StatisticsUse } from "./anomaly-checks.js";
 import { CheckRunner } from "./check-runner.js";
-import type { Build, Overrides } from "./context.js";
-import { joinPartitions } from "./partitions.js";
+import type { Build } from "./context.js";
+import { IncrementBuild, queriesOf } from "./increment.js";
+import { loadStored } from "./load-table.js";
 import { buildProduct } from "./product.js";
 
-export interface BuildRequest extends Overrides {
+export interface BuildRequest extends Pick<Build, "force"> {
   project: Project;
   sources: Sources;
+  fingerprints: Fingerprints;
+  accept?: AcceptRequest;
   /** These are built, with all that they need. */
   targets: readonly string[];
   /** The targets whose rows the caller will read. */
@@ -39,15 +46,22 @@ export interface Built {
   readonly results: ReadonlyMap<string, BuildResult>;
   /** The rows of the wanted products that passed their checks. */
   readonly accepted: ReadonlyMap<string, AcceptedRows>;
+  /** The checksums that are known already. */
+  readonly checksums: ReadonlyMap<string, string | undefined>;
 }
 
 class GraphBuild {
   readonly #origins = new Origins();
   readonly #results = new Map<string, BuildResult>();
+  /** What other products read under each id. */
   readonly #accepted = new Map<string, StoredFlow>();
-  readonly #partitions = new Map<string, Partitions>();
+  readonly #deliveries = new Map<string, StoredFlow>();
+  readonly #increments = new Map<string, Increment>();
+  readonly #checksums = new Map<string, string | undefined>();
   readonly #builds: Build[] = [];
   readonly #anomalies?: AnomalyChecks;
+  /** The products to build, in order. */
+  readonly #order: string[];
 
   constructor(
     private readonly context: RunContext,
@@ -55,13 +69,16 @@ class GraphBuild {
   ) {
     const { project, targets, statistics } = request;
     this.#anomalies = statistics && new AnomalyChecks(context, project.graph, targets, statistics);
+    const { graph } = project;
+    const { isUnbuilt } = request.sources.stored;
+    this.#order = graph.ordered(graph.needed(targets, isUnbuilt)).filter((id) => !isUnbuilt(id));
   }
 
   /** The products that first failed, among these and what they depend on. */
   #rootCauses(ids: readonly string[]): string[] {
     const causes = ids.flatMap((id) => {
       const result = this.#results.get(id);
-      if (result?.status === "completed") return [];
+      if (result?.status === "completed" || this.request.sources.stored.isUnbuilt(id)) return [];
       return result?.status === "skipped" ? result.blocked_by : (this.request.refused?.get(id) ?? id);
     });
     return [...new Set(causes)].sort();
@@ -75,7 +92,7 @@ class GraphBuild {
   }
 
   #checked({ checker, product }: Build): BuildResult {
-    const flow = checker.blocked ? undefined : this.#accepted.get(product.id);
+    const flow = checker.blocked ? undefined : this.#deliveries.get(product.id);
     const { findings } = checker;
     const validation = validationOf(findings.checks);
     const statistics = this.#anomalies?.statisticsOf(product.id);
@@ -88,28 +105,59 @@ class GraphBuild {
     };
   }
 
+  /** Returns the whole table if a product reads it, and otherwise the delivery. */
+  async #joinDeliveries(build: Build, delivery: StoredFlow): Promise<StoredFlow> {
+    const { project, fingerprints } = this.request;
+    const { id } = build.product;
+    this.#checksums.set(id, await this.context.backend.checksum(delivery));
+    fingerprints.recordChecksum(id, this.#checksums.get(id));
+    const increment = await IncrementBuild.open(build, delivery);
+    if (!build.checker.blocked) this.#increments.set(id, await increment.run());
+    const isRead = this.#order.some((other) => project.graph.tablesRead(other).includes(id));
+    return isRead && !build.checker.blocked ? increment.tableForReaders() : delivery;
+  }
+
   async #acceptRows(build: Build): Promise<void> {
-    const { product, checker } = build;
+    const { product, checker, project, sources } = build;
+    for (const id of project.graph.tablesRead(product.id)) {
+      if (sources.stored.isUnbuilt(id) && !this.#accepted.has(id))
+        this.#accepted.set(id, await loadStored(build, id, {}));
+      if (project.graph.parents(product.id).includes(id))
+        build.tables.set(foldName(id), assertPresent(this.#accepted.get(id)));
+    }
     const flow = await buildProduct(build);
     if (flow) await this.#anomalies?.run(build, flow);
-    if (flow && product.partitionBy && this.request.targets.includes(product.id))
-      this.#partitions.set(product.id, await joinPartitions(build, flow));
-    if (flow && !checker.blocked) this.#accepted.set(product.id, flow);
+    const table = flow && product.strategy ? await this.#joinDeliveries(build, flow) : flow;
+    if (!flow || !table || checker.blocked) return;
+    this.#deliveries.set(product.id, flow);
+    this.#accepted.set(product.id, table);
+  }
+
+  /** What was accepted earlier for these very inputs, and what this run is asked to accept. */
+  async #acceptances(product: Product): Promise<Acceptances> {
+    const { context } = this;
+    const { fingerprints, accept } = this.request;
+    // The build reports an input that is missing.
+    const fingerprint = (): Promise<string | undefined> => fingerprints.of(context, product.id).catch(() => undefined);
+    const earlier = await readAcceptances(context.store.product(product.id), context.businessDate, fingerprint);
+    return {
+      ...Object.fromEntries(acceptedChecks(product, accept).map((check) => [check, assertPresent(accept).acceptance])),
+      ...earlier,
+    };
   }
 
   async #buildOne(id: string): Promise<BuildResult> {
     const { context } = this;
-    const { project, sources, force, afresh } = this.request;
+    const { project, sources, fingerprints, force, refused } = this.request;
     if (decidePolicies(project, id, ["validate"]).some(({ decision }) => decision === "block"))
       return notBuilt("blocked");
     const product = project.graph.product(id);
-    const parents = project.graph.parents(id);
-    const blocked_by = this.#rootCauses(parents);
+    const blocked_by = this.#rootCauses(project.graph.parents(id));
     if (blocked_by.length) return { ...notBuilt("skipped"), blocked_by };
 
-    const tables = new Map(parents.map((parent) => [foldName(parent), assertPresent(this.#accepted.get(parent))]));
+    const tables = new Map<string, StoredFlow>();
     const [origins, accepted, engine] = [this.#origins, this.#accepted, context.backend.engine];
-    const checker = new CheckRunner(context, origins, tables, id);
+    const checker = new CheckRunner(context, origins, tables, id, await this.#acceptances(product));
     const build: Build = {
       context,
       engine,
@@ -117,12 +165,13 @@ class GraphBuild {
       sources,
       origins,
       accepted,
+      deliveries: this.#deliveries,
+      hasFailed: (other) => refused?.has(other) || (this.#results.get(other)?.status ?? "completed") !== "completed",
       product,
       tables,
       checker,
       deferred: [],
       force,
-      afresh,
     };
     this.#builds.push(build);
     try {
@@ -130,7 +179,7 @@ class GraphBuild {
       for (const input of inputsOf(product)) if (input.kind === "data") await sources.open(context, input);
       // If a file changed while it was read, that explains the failure better than the error does.
       await this.#acceptRows(build).catch((error: unknown) =>
-        sources.evidence(context, id).then(() => Promise.reject(error)),
+        fingerprints.evidence(context, id).then(() => Promise.reject(error)),
       );
       return this.#checked(build);
     } catch (error) {
@@ -150,7 +199,7 @@ class GraphBuild {
           this.#accepted.get(referenced) ?? (referenced === product.id && !scope.prefix ? flow : undefined);
         if (target) await checker.run(flow, [referenceCheck(flow, column, target)], scope);
       }
-      return { ...this.#checked(build), inputs: await this.request.sources.evidence(this.context, product.id) };
+      return { ...this.#checked(build), inputs: await this.request.fingerprints.evidence(this.context, product.id) };
     } catch (error) {
       return this.#failed(build, error);
     }
@@ -171,6 +220,12 @@ class GraphBuild {
     }
   }
 
+  #queriesOf(id: string): string[] {
+    const increment = this.#increments.get(id);
+    const flows = [this.#accepted.get(id) ?? [], this.#deliveries.get(id) ?? []].flat();
+    return [...flows.map(({ sql }) => sql), ...(increment ? queriesOf(increment) : [])];
+  }
+
   /** Frees the rows that nothing is going to read. */
   async #freeUnusedRows(remaining: readonly string[]): Promise<void> {
     const { project, wanted } = this.request;
@@ -178,18 +233,14 @@ class GraphBuild {
     const deferred = this.#builds.flatMap((build) => build.deferred);
     const read = [...wanted, ...remaining.flatMap((id) => [...graph.parents(id), ...graph.referenced(id)])];
     const kept = new Set([...read, ...deferred.flatMap(({ column }) => column.references?.product ?? [])]);
-    const flows = [...kept].flatMap((id) =>
-      [this.#accepted.get(id) ?? [], this.#partitions.get(id)?.rewritten ?? []].flat(),
-    );
-    const queries = [...flows, ...deferred.map(({ flow }) => flow)].map(({ sql }) => sql);
+    const queries = [...[...kept].flatMap((id) => this.#queriesOf(id)), ...deferred.map(({ flow }) => flow.sql)];
     for (const engine of new Set([this.context.engine, this.context.backend.engine])) await engine.keepOnly(queries);
   }
 
   async run(): Promise<Built> {
     const { onProgress } = this.context;
-    const { project, targets, wanted, refused, onResult } = this.request;
-    const results = this.#results;
-    const order = project.graph.ordered(project.graph.needed(targets));
+    const { project, wanted, refused, onResult } = this.request;
+    const [results, order] = [this.#results, this.#order];
     onProgress?.({ type: "plan", products: order });
     const started: string[] = [];
     try {
@@ -207,14 +258,13 @@ class GraphBuild {
       for (const id of started) onResult?.(id, results.get(id));
     }
 
-    const passed = wanted.flatMap((id) =>
-      results.get(id)?.status === "completed" ? { id, flow: assertPresent(this.#accepted.get(id)) } : [],
-    );
-    const accepted = passed.map(({ id, flow }): [string, AcceptedRows] => {
-      const others = passed.flatMap((other) => (other.id === id ? [] : other.flow.sql));
-      return [id, { flow, partitions: this.#partitions.get(id), others }];
+    const passed = wanted.filter((id) => results.get(id)?.status === "completed");
+    const accepted = passed.map((id): [string, AcceptedRows] => {
+      const others = passed.flatMap((other) => (other === id ? [] : this.#queriesOf(other)));
+      const [flow, { key }] = [assertPresent(this.#deliveries.get(id)), project.graph.product(id).contract];
+      return [id, { flow, key, increment: this.#increments.get(id), others }];
     });
-    return { results, accepted: new Map(accepted) };
+    return { results, accepted: new Map(accepted), checksums: this.#checksums };
   }
 }
 

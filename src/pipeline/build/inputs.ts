@@ -13,15 +13,14 @@ import { type ExpectedColumn, expectedColumns } from "../../ingest/layout/expect
 import { type FileProblem, type LoadContext, type Loaded, loadSourceData } from "../../ingest/load.js";
 import type { DataInput, Input, ProductInput } from "../../spec/definitions.js";
 import type { LocatedFile } from "../../storage/local/locate.js";
-import { readPin } from "../plan/pins.js";
 import type { RunContext } from "../shared/context.js";
-import { withCurrentMasks } from "../shared/reference.js";
 import type { CheckScope } from "./check-runner.js";
 import { checkComplete } from "./complete.js";
 import { type Build, reportStep } from "./context.js";
 import { applyContract, checkTypes, schemaResult } from "./contract.js";
 import { withMasks, withoutRecipeColumns, withUsedColumns } from "./file-columns.js";
 import { addFooterTable } from "./footer-table.js";
+import { loadStored } from "./load-table.js";
 import { tableResult } from "./results.js";
 
 const WRONG_FILE_REMEDY =
@@ -139,16 +138,10 @@ async function readData(build: Build, input: DataInput, scope: CheckScope): Prom
   return conform(rows, placeholders).flow;
 }
 
-async function readProduct(
-  { context, project, sources, origins, accepted }: Build,
-  input: ProductInput,
-): Promise<StoredFlow> {
-  if (!input.release) return assertPresent(accepted.get(input.product));
-  const pin = await sources.pin(context, input);
-  return readPin(context, origins, {
-    ...pin,
-    manifest: withCurrentMasks(pin.manifest, project.graph.find(input.product)),
-  });
+async function readProduct(build: Build, input: ProductInput): Promise<StoredFlow> {
+  const { product: id, release, readsDelivery } = input;
+  const built = release ? undefined : (readsDelivery ? build.deliveries : build.accepted).get(id);
+  return built ?? loadStored(build, id, input);
 }
 
 /** Returns undefined if the build cannot continue. The prefix for messages is added here. */

@@ -1,5 +1,5 @@
 // Turns counts of failing rows into check results.
-import { count, number } from "../../base/words.js";
+import { count, number, shellWord } from "../../base/words.js";
 import type { Count } from "../../engines/evaluate.js";
 import type { Threshold } from "../../spec/threshold.js";
 import type { CheckResult, CheckStatus } from "../../store/records.js";
@@ -63,4 +63,15 @@ export function mergeResults(first: CheckResult | undefined, next: CheckResult):
     total: Math.max(first.total, next.total, failed),
     message: `${first.message} ${next.message}`,
   };
+}
+
+/** A failure that someone has let through stays visible as a warning. */
+export function asAccepted({ remedy, ...result }: CheckResult, accepted: CheckResult["accepted"]): CheckResult {
+  const message = `${result.message} Accepted by ${accepted?.by}: ${accepted?.reason}`;
+  return { ...result, status: "warning", message, accepted };
+}
+
+/** Ends the remedy of a check that `--accept` can let through. */
+export function acceptHint(check: string): string {
+  return `publish with \`--accept ${shellWord(check)} --reason TEXT\`.`;
 }

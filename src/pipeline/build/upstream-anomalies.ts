@@ -27,7 +27,7 @@ export class UpstreamAnomalies {
   /** Adds the anomalies of pinned releases that are new to the product since the date. */
   async addPinned({ context, product, sources }: Build, since: string): Promise<void> {
     for (const input of pinnedInputs(product)) {
-      const { manifest } = await sources.pin(context, input);
+      const { manifest } = await sources.stored.open(context, input.product, input);
       if (manifest.delivered_date <= since) continue;
       for (const { name, status, action, accepted } of manifest.checks)
         if (status === "warning") this.#add(manifest.product, name, Boolean(accepted) || action === "warn");

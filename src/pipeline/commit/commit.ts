@@ -1,78 +1,136 @@
-// Turns a product's accepted rows into its next release. The caller holds the product's lock.
+// Turns products' accepted rows into their next releases. The caller holds the products' locks.
+import { mapAsync } from "../../base/async.js";
 import { assertPresent } from "../../base/errors.js";
 import { VERSION } from "../../base/version.js";
-import type { AcceptedRows } from "../../engines/backend.js";
+import { findNamed } from "../../base/words.js";
+import type { AcceptedRows, Increment, ReleaseLayout, ReleaseTarget } from "../../engines/backend.js";
+import { releaseColumns } from "../../engines/materialise.js";
 import type { PolicyDecision } from "../../governance/policy.js";
 import type { Graph } from "../../graph/graph.js";
-import { type Contents, commit, type Draft } from "../../store/commit.js";
+import { commit, type Draft, type PreparedRelease } from "../../store/commit.js";
 import { Deliveries } from "../../store/deliveries.js";
+import { groupCommit } from "../../store/group-commits.js";
+import { tryRead } from "../../store/record-file.js";
+import type { Manifest, ReleaseColumn } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
+import { writeLists } from "../../store/standing-deliveries.js";
 import type { RunContext } from "../shared/context.js";
-import { definitionHash } from "../shared/report.js";
-import type { BuildResult, Commit } from "../shared/results.js";
+import { definitionHash } from "../shared/definition-hash.js";
+import type { BuildResult } from "../shared/results.js";
 
 export interface ReleaseRequest {
   graph: Graph;
   releases: Releases;
   rows: AcceptedRows;
-  /** The build results of this product and of its upstream products. */
+  /** The build results of this product and of the upstream products that were built for it. */
   builds: ReadonlyMap<string, BuildResult>;
   policies: readonly PolicyDecision[];
   fingerprint: string;
+  sourceHash?: string;
   checksum?: string;
 }
 
-/** All that is known of a release before any of it is written. */
-export interface PreparedRelease {
-  readonly releases: Releases;
-  readonly draft: Draft;
-  readonly contents: Contents;
-  readonly hasPorts: boolean;
+/** A column keeps its field id from release to release, and no id is used for two columns. */
+function withFieldIds(columns: readonly ReleaseColumn[], before?: Manifest): Pick<Draft, "columns" | "last_column_id"> {
+  let last = before?.last_column_id ?? 0;
+  const numbered = columns.map((column) => ({
+    ...column,
+    id: findNamed(before?.columns ?? [], column.name)?.id ?? ++last,
+  }));
+  return { columns: numbered, last_column_id: last };
 }
 
-export async function prepareRelease(
-  { backend, businessDate, runId, settings }: RunContext,
-  { graph, releases, rows, builds, policies, fingerprint, checksum }: ReleaseRequest,
-): Promise<PreparedRelease> {
+async function layOutIncrement(
+  { backend, businessDate: date }: RunContext,
+  { releases, rows, fingerprint }: ReleaseRequest,
+  target: ReleaseTarget,
+  increment: Increment,
+  base?: Manifest,
+): Promise<ReleaseLayout> {
+  const own = { date, release: releases.nextId(), fingerprint, rows: rows.flow.rows };
+  const layout = await backend.layOutIncrement(target, { ...rows, increment }, own);
+  // The earlier lists stay valid if they have the other dates, as those are stored.
+  const earlier = increment.kept.length && !increment.converted ? (base?.incremental?.lists ?? []) : [];
+  return {
+    ...layout,
+    async write(release) {
+      const { deliveries, deleted, deliveriesTable, ...contents } = await layout.write(release);
+      const added = deliveries.filter((delivery) => !earlier.length || delivery.date === date);
+      const lists = await writeLists(releases, release, earlier, added);
+      return { ...contents, incremental: { base: base?.release ?? null, lists, deleted, table: deliveriesTable } };
+    },
+  };
+}
+
+export async function prepareRelease(context: RunContext, request: ReleaseRequest): Promise<PreparedRelease> {
+  const { backend, businessDate, runId, settings } = context;
+  const { graph, releases, rows, builds, policies, fingerprint, sourceHash, checksum } = request;
+  const { increment } = rows;
   const product = graph.product(releases.product);
   const { quarantined, inputs, checks, failing_rows, statistics } = assertPresent(builds.get(product.id));
-  const { files, kept, table, ...shape } = await backend.layOutRelease(product, rows, checksum);
-  // A partitioned release always becomes current.
-  const current = rows.partitions && releases.current();
-  const upstream = graph.ordered(graph.needed([product.id])).filter((id) => id !== product.id);
+  const current = releases.current();
+  const read = current && (await tryRead(() => releases.manifest(current.id)));
+  const base = read instanceof Error ? undefined : read;
+  const numbered = withFieldIds(increment?.columns ?? (await releaseColumns(backend.engine, rows.flow)), base);
+  const target = { product: product.id, columns: numbered.columns };
+  const { write, ...shape } = await (increment
+    ? layOutIncrement(context, request, target, increment, base)
+    : backend.layOutRelease(target, rows, checksum));
+  const needed = graph.needed([product.id], (id) => !builds.has(id));
+  const upstream = graph.ordered(needed).filter((id) => id !== product.id && builds.has(id));
   const draft: Draft = {
-    business_date: current && current.businessDate > businessDate ? current.businessDate : businessDate,
+    // An incremental release always becomes current.
+    business_date: increment && current && current.businessDate > businessDate ? current.businessDate : businessDate,
     delivered_date: businessDate,
-    delivered_partitions: rows.partitions?.delivered,
+    delivered_partitions: increment?.partitions,
     run_id: runId,
     tool_version: VERSION,
     timezone: settings.timezone,
     fingerprint,
+    source_hash: sourceHash,
     definition: product.definition,
     definition_sha256: definitionHash(product),
+    ...numbered,
     ...shape,
-    key: product.contract.key,
+    key: increment?.key ?? product.contract.key,
     quarantined,
     inputs,
-    upstream: upstream.map((id) => ({
-      id,
-      definition: graph.product(id).definition,
-      definition_sha256: definitionHash(graph.product(id)),
-      inputs: assertPresent(builds.get(id)).inputs,
-      statistics: builds.get(id)?.statistics,
-    })),
+    upstream: upstream.map((id) => {
+      const built = assertPresent(builds.get(id));
+      const accepted = built.checks.filter((check) => check.accepted);
+      return {
+        id,
+        definition: graph.product(id).definition,
+        definition_sha256: definitionHash(graph.product(id)),
+        inputs: built.inputs,
+        statistics: built.statistics,
+        accepted: accepted.length ? accepted : undefined,
+      };
+    }),
     checks,
     statistics,
     policies: [...policies],
     failing_rows,
   };
-  return { releases, draft, contents: { files, kept, table }, hasPorts: product.ports.length > 0 };
+  return { releases, draft, write };
 }
 
-export async function commitRelease(
-  { releases, draft, contents, hasPorts }: PreparedRelease,
-  signal?: AbortSignal,
-): Promise<Commit> {
-  if (hasPorts) await new Deliveries(releases).markOutstanding(releases.nextId());
-  return { manifest: await commit(releases, draft, contents, signal), origin: "new" };
+/** Commits one product, or the members of a group together. A member that is not among them keeps its release. */
+export async function commitReleases(
+  { store, runId, signal }: RunContext,
+  graph: Graph,
+  prepared: readonly PreparedRelease[],
+): Promise<Manifest[]> {
+  const { id, group: name } = graph.product(assertPresent(prepared[0]).releases.product);
+  const members = await mapAsync(name ? graph.members(id) : [], async (member) => {
+    const next = prepared.find(({ releases }) => releases.product === member)?.releases.nextId();
+    return [member, next ?? (await store.releases(member)).current()?.id];
+  });
+  const group = name ? groupCommit(name, runId, Object.fromEntries(members)) : undefined;
+  for (const { releases } of prepared)
+    if (graph.product(releases.product).ports.length) await new Deliveries(releases).markOutstanding(releases.nextId());
+  return commit(
+    prepared.map((release) => ({ ...release, draft: { ...release.draft, group } })),
+    signal,
+  );
 }

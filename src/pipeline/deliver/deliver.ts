@@ -27,6 +27,8 @@ export interface DeliveryRequest extends DeliveryOptions {
   ports: readonly Port[];
   /** Whether ports that have the release are checked for lost or changed rows. */
   restores: boolean;
+  /** Writes a port together with those of other members of the group. Undefined for a port that is written alone. */
+  writeShared?(port: Port): Promise<PortWriter | undefined> | undefined;
 }
 
 export function isOutstanding({ status }: Pick<PortReport, "status">): boolean {
@@ -57,7 +59,7 @@ export async function isSuperseded(
 }
 
 /** Like `isSuperseded`, but a new and empty location does not use the records of another location. */
-async function isSupersededHere(
+export async function isSupersededHere(
   run: RunContext,
   releases: Releases,
   entry: ReleaseEntry,
@@ -158,6 +160,7 @@ async function initialState(
 async function writePort(
   run: RunContext,
   request: DeliveryRequest,
+  definition: Port,
   to: PortTarget | undefined,
   port: PortRecord,
   warnings: string[],
@@ -165,10 +168,10 @@ async function writePort(
   const { releases, manifest, redeliver } = request;
   run.onProgress?.({ type: "step", product: releases.product, doing: `delivering ${port.id}` });
   try {
-    const writer = to && (await PortWriter.open(run, releases, to));
-    const receipt = writer
-      ? await writer.deliver(manifest, port.id, redeliver)
-      : { delivered_at: new Date().toISOString() };
+    const shared = await request.writeShared?.(definition);
+    const writer =
+      shared ?? (to && (await (await PortWriter.open(run, releases, to)).deliver(manifest, port.id, redeliver)));
+    const receipt = writer?.receipt ?? { delivered_at: new Date().toISOString() };
     warnings.push(...(writer?.warnings ?? []));
     return { ...port, ...receipt, status: "published", delivered_at: port.delivered_at ?? receipt.delivered_at };
   } catch (error) {
@@ -200,7 +203,7 @@ export async function deliver(
       const to = definition.target && new PortTarget(run.settings, definition.target, entry);
       if (await isSupersededHere(run, releases, entry, definition)) ports[index] = { ...port, status: "superseded" };
       else if (hasFailed()) continue;
-      else ports[index] = await writePort(run, request, to, port, warnings);
+      else ports[index] = await writePort(run, request, definition, to, port, warnings);
       await deliveries.savePorts(entry.id, ports);
     }
     const reports = await mapAsync(ports, async ({ definition: { sla }, ...port }) =>

@@ -2,9 +2,11 @@ import type { Delivery } from "../../adapters/protocol.js";
 import { BUSINESS_DATE_COLUMN } from "../../adapters/tables.js";
 import { type Rows, rowAccess } from "../../adapters/writing.js";
 import { flatMapAsync } from "../../base/async.js";
+import { assertPresent } from "../../base/errors.js";
 import { identifier } from "../../base/quote.js";
 import { inLocalEngine, isLocal } from "../../engines/engines.js";
 import { rowsOf, tableNameOf } from "../../engines/release-rows.js";
+import { verifiedManifest } from "../../store/integrity.js";
 import { type LocationRecord, writesOf } from "../../store/locations.js";
 import type { Manifest } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
@@ -28,6 +30,9 @@ export async function deliveryOf(
   const order = manifest.sorted ? "" : ` order by ${manifest.key.map((name) => `data.${identifier(name)}`).join(", ")}`;
   let loaded: Promise<Rows> | undefined;
   const load = async (): Promise<Rows> => {
+    // A publication has not hashed the files that it shares with earlier releases.
+    if (manifest.incremental && !manifest.table)
+      await verifiedManifest(releases, assertPresent(releases.find(manifest.release)), run.signal);
     const flow = await rowsOf(run, { releases, manifest });
     const { sql: query } = await inLocalEngine(run, flow, order);
     return { ...context, engine, query, fields: await engine.describe(query), order: isLocal(run, flow) ? order : "" };

@@ -1,6 +1,6 @@
 // Brings one location up to date. Each write is recorded before and after, so a kill loses and repeats nothing.
 import { adapterError } from "../../adapters/failure.js";
-import type { Write } from "../../adapters/protocol.js";
+import type { Target, Transaction, Write } from "../../adapters/protocol.js";
 import { writeTarget } from "../../adapters/writing.js";
 import { DataRaftError } from "../../base/errors.js";
 import { list } from "../../base/words.js";
@@ -23,8 +23,30 @@ import type { PortTarget } from "./port-target.js";
 
 type Receipt = Pick<PortReport, "sha256" | "escaped" | "delivered_at">;
 
+/** A transaction that several writers share. What they have written is recorded only after its commit. */
+export interface SharedTransaction {
+  transaction: Transaction;
+  afterCommit: (() => Promise<void>)[];
+}
+
+function inTransaction(role: Target, { transaction }: SharedTransaction): Target {
+  const leftToCaller = async (): Promise<void> => undefined;
+  return {
+    ...role,
+    stage: async (settings, delivery) => ({
+      ...(await transaction.write(settings, delivery)),
+      commit: leftToCaller,
+      abort: leftToCaller,
+    }),
+    removeDates: role.removeDates && (async (settings, dates) => transaction.removeDates?.(settings, dates)),
+  };
+}
+
 export class PortWriter {
   readonly warnings: string[] = [];
+  readonly #role: Target;
+  /** When the rows arrived, if an earlier attempt had written them. */
+  #since?: Date;
   #record: LocationState["record"];
 
   private constructor(
@@ -32,20 +54,32 @@ export class PortWriter {
     private readonly releases: Releases,
     private readonly to: PortTarget,
     private readonly state: LocationState,
+    private readonly shared?: SharedTransaction,
   ) {
+    this.#role = shared ? inTransaction(to.endpoint.role, shared) : to.endpoint.role;
     this.#record = state.record;
   }
 
   /** The caller holds the product's lock. */
-  static async open(run: RunContext, releases: Releases, to: PortTarget): Promise<PortWriter> {
+  static async open(
+    run: RunContext,
+    releases: Releases,
+    to: PortTarget,
+    shared?: SharedTransaction,
+  ): Promise<PortWriter> {
     const context = { ...adapterContext(run), quick: false };
     const state = await inspectLocation({ settings: run.settings, releases, context }, to);
-    return new PortWriter(run, releases, to, state);
+    return new PortWriter(run, releases, to, state, shared);
   }
 
   async #save(changes: Partial<LocationRecord>): Promise<void> {
     this.#record = { ...this.#record, ...changes };
     await new Locations(this.releases).save(this.#record);
+  }
+
+  async #afterCommit(record: () => Promise<void>): Promise<void> {
+    if (this.shared) this.shared.afterCommit.push(record);
+    else await record();
   }
 
   async #forget(dates: readonly string[]): Promise<void> {
@@ -55,8 +89,7 @@ export class PortWriter {
 
   /** Returns when the rows arrived, if an earlier attempt had written them. */
   async #write(manifest: Manifest, port: string, redeliver: boolean): Promise<Date | undefined> {
-    const { to } = this;
-    const { role } = to.endpoint;
+    const [to, role] = [this.to, this.#role];
     const { release, business_date: date, rows } = manifest;
     const { written, intent, dates } = this.#record;
     const earlier = writesOf(this.#record);
@@ -68,7 +101,7 @@ export class PortWriter {
       this.#save({
         written: write,
         intent: undefined,
-        dates: to.replacesAll ? undefined : { ...dates, [date]: { release, rows } },
+        dates: to.replacesAll ? undefined : { ...this.#record.dates, [date]: { release, rows } },
       });
     // An earlier attempt wrote the release, but was killed before it recorded that.
     if (ours?.release === release && ours.dialect === to.dialect) {
@@ -94,7 +127,7 @@ export class PortWriter {
       });
       return true;
     });
-    await receipt(writeOf(staged));
+    await this.#afterCommit(() => receipt(writeOf(staged)));
     if (staged.escaped)
       this.warnings.push(
         `${escapedMessage(to.location, staged.escaped)} For exact values, set \`formulas: keep\` on the target.`,
@@ -131,11 +164,11 @@ export class PortWriter {
   }
 
   async #removeWithdrawnDates(): Promise<void> {
-    const { role } = this.to.endpoint;
+    const role = this.#role;
     const dates = withdrawnDates(this.releases, this.#record);
     if (!dates.length || (this.state.status !== "missing" && !role.removeDates)) return;
     if (this.state.status !== "collected") await role.removeDates?.(this.to.settings, dates, adapterContext(this.run));
-    await this.#forget(dates);
+    await this.#afterCommit(() => this.#forget(dates));
   }
 
   /** Removes withdrawn dates, unless someone else has changed the location. Returns where withdrawn rows remain. */
@@ -173,13 +206,18 @@ export class PortWriter {
   }
 
   /** Writes the release unless the location has it, and restores whatever else the location has lost. */
-  async deliver(manifest: Manifest, port: string, redeliver = false): Promise<Receipt> {
+  async deliver(manifest: Manifest, port: string, redeliver = false): Promise<this> {
     try {
-      const since = await this.#deliver(manifest, port, redeliver);
-      const { sha256, escaped } = this.#record.written ?? {};
-      return { sha256, escaped, delivered_at: (since ?? new Date()).toISOString() };
+      this.#since = await this.#deliver(manifest, port, redeliver);
+      return this;
     } catch (error) {
       throw adapterError(error, this.to.endpoint.name);
     }
+  }
+
+  /** What the location has, once the write is committed. */
+  get receipt(): Receipt {
+    const { sha256, escaped } = this.#record.written ?? {};
+    return { sha256, escaped, delivered_at: (this.#since ?? new Date()).toISOString() };
   }
 }

@@ -22,7 +22,7 @@ import { tryRead } from "../../store/record-file.js";
 import type { InputEvidence, Manifest, RunReport } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
 import { typeName } from "../../types/column-type.js";
-import { definitionHash } from "../shared/report.js";
+import { hasSameLogic } from "../shared/definition-hash.js";
 import type { RunDetails } from "./notification.js";
 
 interface Provenance {
@@ -69,8 +69,10 @@ export class Describer {
     const { graph } = this.details;
     const today = graph?.find(id);
     const stored = manifest?.product === id ? manifest : manifest?.upstream.find((other) => other.id === id);
-    if (stored)
-      return { ...stored, graph: today && definitionHash(today) === stored.definition_sha256 ? graph : undefined };
+    // A description can change without a new release, and the catalog gets the new one.
+    if (stored && today && hasSameLogic(today.definition, stored.definition))
+      return { ...stored, definition: { ...today.definition, outputs: stored.definition.outputs }, graph };
+    if (stored) return stored;
     return (
       today && {
         definition: today.definition,

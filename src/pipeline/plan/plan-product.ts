@@ -6,27 +6,31 @@ import { contractChanges, majorOf } from "../../governance/contract-changes.js";
 import { dependsOnDate } from "../../graph/dependencies.js";
 import type { Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
-import { checkIntegrity } from "../../store/integrity.js";
+import { isComputed } from "../../spec/strategy.js";
+import { checkFiles, checkIntegrity, type Integrity } from "../../store/integrity.js";
 import { lifecycleState } from "../../store/lifecycle.js";
 import { compareRank } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Manifest } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import { problemOrInterruption, type RunContext } from "../shared/context.js";
+import { hasSameLogic } from "../shared/definition-hash.js";
 import type { ProductPlan } from "../shared/results.js";
-import { fingerprintOf } from "./fingerprint.js";
+import type { Fingerprints } from "./fingerprint.js";
 import { isInFuture, refuseFutureRelease } from "./future-release.js";
+import { mainSourceOf } from "./main-source.js";
 import type { Sources } from "./sources.js";
 
 export interface PlanRequest {
   project: Project;
   sources: Sources;
+  fingerprints: Fingerprints;
   product: Product;
   releases: Releases;
   force?: boolean;
   allowFuture?: boolean;
-  /** The checksum of the accepted rows. With inputs that have no snapshots, only this can identify a release. */
-  checksum?: string;
+  /** The date is published again only because something that it read has been corrected. */
+  isRefresh?: boolean;
 }
 
 class Planner {
@@ -39,8 +43,8 @@ class Planner {
 
   /** Undefined if an input is missing or changing. The build then reports that. */
   #fingerprint(): Promise<string | undefined> {
-    const { project, sources, product, checksum } = this.request;
-    return fingerprintOf(this.context, project, sources, product.id, checksum).catch((error: unknown) => {
+    const { fingerprints, product } = this.request;
+    return fingerprints.of(this.context, product.id).catch((error: unknown) => {
       if (error instanceof DataRaftError || errorCode(error)) return undefined;
       throw error;
     });
@@ -75,31 +79,53 @@ class Planner {
     throw new DataRaftError("refused", message, remedy);
   }
 
+  #isIntact(id: string, { status, message }: Integrity): boolean {
+    if (status !== "verified" && status !== "pruned") this.warnings.push(`The release ${id} is ${status}: ${message}.`);
+    return status === "verified";
+  }
+
+  /** The current release, if it has this delivery and was computed as the spec says. Only that delivery is hashed. */
+  async #findCachedDelivery(): Promise<Manifest | undefined> {
+    const { releases, product, sources } = this.request;
+    const { businessDate, signal } = this.context;
+    const { sets, deliveries } = await sources.stored.standing(this.context, product.id);
+    const [manifest, delivery] = [sets.at(-1)?.manifest, deliveries.find(({ date }) => date === businessDate)];
+    if (!manifest || !delivery || !hasSameLogic(manifest.definition, product.definition)) return undefined;
+    if (delivery.fingerprint !== (await this.#fingerprint())) return undefined;
+    const { release, files } = manifest;
+    const checks = [
+      await checkIntegrity(releases, assertPresent(releases.find(release)), signal, "manifest"),
+      await checkFiles(releases, release, delivery.files, { signal }),
+      await checkFiles(releases, release, files, { signal, bySize: !isComputed(assertPresent(product.strategy)) }),
+    ];
+    return checks.every((integrity) => this.#isIntact(release, integrity)) ? manifest : undefined;
+  }
+
   /** The intact release that already holds what publishing would give. */
   async #findCached(): Promise<Manifest | undefined> {
     const { releases, product } = this.request;
-    const { businessDate, signal } = this.context;
-    const delivery = releases.notWithdrawn().findLast(({ deliveredDate }) => deliveredDate === businessDate);
-    if (!delivery) return undefined;
-    const holder = product.partitionBy ? assertPresent(releases.current()) : delivery;
-    const [{ status, message }, fingerprint] = await Promise.all([
-      checkIntegrity(releases, holder, signal),
+    if (product.strategy) return this.#findCachedDelivery();
+    const entry = releases.ofDate(this.context.businessDate).at(-1);
+    if (!entry) return undefined;
+    const [integrity, fingerprint] = await Promise.all([
+      checkIntegrity(releases, entry, this.context.signal),
       this.#fingerprint(),
     ]);
-    if (status !== "verified") {
-      if (status !== "pruned") this.warnings.push(`The release ${holder.id} is ${status}: ${message}.`);
-      return undefined;
-    }
-    const [delivered, manifest] = [
-      await tryRead(() => releases.manifest(delivery.id)),
-      await releases.manifest(holder.id),
-    ];
-    if (delivered instanceof Error || delivered.fingerprint !== fingerprint) return undefined;
-    // A later delivery may have replaced one of this delivery's partitions.
-    const hashOf = ({ files }: Manifest, date: string): string | undefined =>
-      files.find(({ partition }) => partition === date)?.sha256;
-    const isUnchanged = (date: string): boolean => hashOf(delivered, date) === hashOf(manifest, date);
-    return (delivered.delivered_partitions ?? []).every(isUnchanged) ? manifest : undefined;
+    const manifest = this.#isIntact(entry.id, integrity) ? await releases.manifest(entry.id) : undefined;
+    return manifest?.fingerprint === fingerprint ? manifest : undefined;
+  }
+
+  /** A source without a date has today's rows, and those must not silently become another date's. */
+  async #refuseOtherSource(): Promise<void> {
+    const { releases, project, sources, product } = this.request;
+    const { businessDate } = this.context;
+    const before = releases.notWithdrawn().findLast(({ deliveredDate }) => deliveredDate === businessDate);
+    const source = await tryRead(() => mainSourceOf(this.context, project.graph, sources, product.id));
+    if (!source || source instanceof Error || source.isDated || source.isDateInSql) return;
+    if (!before?.sourceHash || before.sourceHash === source.hash) return;
+    const message = `${list(source.paths)} has changed since ${businessDate} was published, and its path has no date.`;
+    const remedy = `Run \`dataraft publish ${product.id} --business-date ${businessDate}\`, with --source if that date had other rows.`;
+    throw new DataRaftError("refused", message, remedy);
   }
 
   /** Keeps the next scheduled job from undoing a rollback, on that date or, with the same input, on a later one. */
@@ -125,13 +151,14 @@ class Planner {
 
   /** Throws a refusal, or returns the release that makes a new one unnecessary. */
   async decide(): Promise<Manifest | undefined> {
-    const { project, product, releases, force, allowFuture } = this.request;
+    const { project, product, releases, force, allowFuture, isRefresh } = this.request;
     if (!allowFuture) await refuseFutureRelease(releases, project.settings.timezone, this.context.businessDate);
     if ((await lifecycleState(releases)) === "retired") {
       const remedy = "Remove its outputs, or take it out of this job.";
       throw new DataRaftError("refused", `${product.id} is retired, so it cannot be published.`, remedy);
     }
     await this.#refuseBreakingChange();
+    if (isRefresh) await this.#refuseOtherSource();
     if (force) return undefined;
     const cached = await this.#findCached();
     if (!cached) await this.#refuseWithdrawn();

@@ -1,15 +1,16 @@
 // Decides the inputs, the business date and the policies before a run begins.
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
-import type { Store } from "../../store/store.js";
 import type { WorkOptions } from "../shared/progress.js";
 import { identityOf } from "../shared/report.js";
 import type { ProductOutcome } from "../shared/results.js";
 import { needsDate, resolveDate } from "./business-date.js";
+import { Fingerprints } from "./fingerprint.js";
 import { type SourceOverrides, Sources } from "./sources.js";
+import type { StoredOptions } from "./stored-products.js";
 
 export interface BuildOptions extends WorkOptions {
-  /** `id`, `+id`, `id+` or `tag:x`. */
+  /** `id`, `+id`, `id+`, `tag:x` or `group:x`. */
   select?: readonly string[];
   /** An ISO date, `today`, `yesterday` or `due`. */
   businessDate?: string;
@@ -18,19 +19,26 @@ export interface BuildOptions extends WorkOptions {
 
 export interface RunPlan {
   readonly sources: Sources;
+  readonly fingerprints: Fingerprints;
   readonly businessDate: string;
   readonly selected: ProductOutcome[];
 }
 
-/** Pinned inputs read `pinStore`, if it is not the run's own store. A run that `delivers` needs a date for any SLA. */
+/** A run that `delivers` needs a date for any SLA. */
 export function planRun(
   project: Project,
   products: readonly Product[],
   options: BuildOptions,
-  { pinStore, delivers }: { pinStore?: Store; delivers?: boolean } = {},
+  { delivers, ...stored }: StoredOptions & { delivers?: boolean } = {},
 ): RunPlan {
   const { graph, settings } = project;
-  const sources = new Sources(graph, graph.needed(products.map(({ id }) => id)), options.sources, pinStore);
+  const isUnbuilt = (id: string): boolean => Boolean(stored.unbuilt?.includes(id));
+  const needed = graph.needed(
+    products.map(({ id }) => id),
+    isUnbuilt,
+  );
+  const built = [...needed].filter((id) => !isUnbuilt(id));
+  const sources = new Sources(graph, built, options.sources, stored);
   if (options.businessDate === undefined) {
     const timed = delivers && products.find(({ ports }) => ports.some(({ sla }) => sla));
     if (timed) throw needsDate(`${timed.id} has a port with an SLA`);
@@ -38,6 +46,7 @@ export function planRun(
   }
   return {
     sources,
+    fingerprints: new Fingerprints(graph, sources),
     businessDate: resolveDate(options.businessDate ?? "today", products, settings.timezone, new Date()),
     selected: products.map((product) => ({
       product: identityOf(product),

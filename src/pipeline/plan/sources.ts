@@ -15,11 +15,11 @@ import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
 import { waitForFiles } from "../../storage/local/wait-for-files.js";
 import { tryRead } from "../../store/record-file.js";
 import type { InputEvidence, NotPicked } from "../../store/records.js";
-import type { Store } from "../../store/store.js";
+import { filesOf } from "../../store/standing-deliveries.js";
 import { adapterContext, type RunContext } from "../shared/context.js";
-import type { OpenRelease } from "../shared/reference.js";
 import { needsDate } from "./business-date.js";
-import { pinnedEntry, resolvePin } from "./pins.js";
+import { findPin } from "./pins.js";
+import { type StoredOptions, StoredProducts } from "./stored-products.js";
 
 /** Files that replace inputs, by `product` or `product.input`. Paths are relative to the working folder. */
 export type SourceOverrides = Readonly<Record<string, string>>;
@@ -37,16 +37,12 @@ export class Sources {
   readonly #swaps = new Map<DataInput, string>();
   readonly #found = new Map<DataInput, Promise<SourceData>>();
   readonly #counts = new Map<DataInput, readonly FileCounts[] | undefined>();
-  readonly #pins = new Map<ProductInput, Promise<OpenRelease>>();
   readonly #pinned: ProductInput[] = [];
+  readonly stored: StoredProducts;
 
-  /** `ids` are all the products that the run may build. Pinned inputs read `pinStore`, if not the run's own store. */
-  constructor(
-    private readonly graph: Graph,
-    ids: Iterable<string>,
-    swaps: SourceOverrides = {},
-    private readonly pinStore?: Store,
-  ) {
+  /** `ids` are all the products that the run may build. */
+  constructor(graph: Graph, ids: Iterable<string>, swaps: SourceOverrides = {}, options: StoredOptions = {}) {
+    this.stored = new StoredProducts(graph, options);
     for (const id of ids) {
       this.#pinned.push(...pinnedInputs(graph.product(id)));
       for (const input of inputsOf(graph.product(id))) {
@@ -120,10 +116,12 @@ export class Sources {
 
   /** The files of a pinned release in another store. Damage is reported when the release is read. */
   async #pinnedFilesInOtherStore(input: ProductInput, businessDate: string): Promise<string[]> {
-    const releases = await this.pinStore?.releases(input.product);
+    const releases = await this.stored.options.pinStore?.releases(input.product);
     const paths = await tryRead(async () => {
-      const entry = releases && pinnedEntry(releases, input, businessDate);
-      return entry ? await releases.paths(await releases.manifest(entry.id)) : [];
+      const found = releases && (await findPin(releases, input, businessDate));
+      if (!found) return [];
+      const manifest = await releases.manifest(found.entry.id);
+      return releases.paths({ ...manifest, files: await filesOf(releases, manifest) });
     });
     return paths instanceof Error ? [] : paths;
   }
@@ -142,56 +140,23 @@ export class Sources {
     return this.#arrival(input, adapterContext(context));
   }
 
-  /** The pin is resolved on first use, so it can find a release that this run has just made. */
-  pin(context: RunContext, input: ProductInput): Promise<OpenRelease> {
-    const pin = this.#pins.get(input) ?? resolvePin({ ...context, store: this.pinStore ?? context.store }, input);
-    this.#pins.set(input, pin);
-    return pin;
-  }
-
   /** Keeps the row counts of the input's files, for `evidence`. */
   recordCounts(input: DataInput, counts: readonly FileCounts[] | undefined): void {
     this.#counts.set(input, counts);
   }
 
-  /** What the product read. Throws if any of it has changed since the run began. */
-  async evidence(context: RunContext, id: string): Promise<InputEvidence[]> {
-    const evidence: InputEvidence[] = [];
-    for (const input of inputsOf(this.graph.product(id))) {
-      if (input.kind === "product") {
-        const entry = input.release ? (await this.pin(context, input)).entry : undefined;
-        evidence.push({
-          name: input.name,
-          product: input.product,
-          release: entry?.id,
-          manifest_sha256: entry?.manifestSha256,
-        });
-        continue;
-      }
-      const table = await this.table(context, input);
-      if (table) {
-        evidence.push({ name: input.name, table: table.name, snapshot: table.snapshot ?? null });
-        continue;
-      }
-      const arrival = await this.arrival(context, input);
-      const hashes = await arrival.hashes(context.signal).finally(() => arrival.assertUnchanged());
-      const files = arrival.files.map(({ name, bytes }, index) => ({
-        path: name,
-        sha256: hashes[index] ?? "",
-        bytes,
-        ...this.#counts.get(input)?.[index],
-      }));
-      evidence.push({
-        name: input.name,
-        files,
-        ...(this.#swaps.has(input) ? { swapped: true } : {}),
-        ...notPickedIn(arrival),
-      });
-    }
-    const named = new Set(evidence.flatMap((input) => ("product" in input && !input.release ? input.product : [])));
-    return [
-      ...evidence,
-      ...this.graph.parents(id).flatMap((parent) => (named.has(parent) ? [] : { name: parent, product: parent })),
-    ];
+  /** What was read for the input. Throws if it has changed since the run began. */
+  async evidence(context: RunContext, input: DataInput): Promise<InputEvidence> {
+    const table = await this.table(context, input);
+    if (table) return { name: input.name, table: table.name, snapshot: table.snapshot ?? null };
+    const arrival = await this.arrival(context, input);
+    const hashes = await arrival.hashes(context.signal).finally(() => arrival.assertUnchanged());
+    const files = arrival.files.map(({ name, bytes }, index) => ({
+      path: name,
+      sha256: hashes[index] ?? "",
+      bytes,
+      ...this.#counts.get(input)?.[index],
+    }));
+    return { name: input.name, files, ...(this.#swaps.has(input) ? { swapped: true } : {}), ...notPickedIn(arrival) };
   }
 }

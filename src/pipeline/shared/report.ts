@@ -1,5 +1,4 @@
 // Derives a run's report from the results of its stages. Nothing else writes a report.
-import { sha256 } from "../../base/hash.js";
 import type { Product } from "../../spec/definitions.js";
 import type {
   CheckResult,
@@ -9,21 +8,8 @@ import type {
   RunReport,
   Validation,
 } from "../../store/records.js";
+import { definitionHash } from "./definition-hash.js";
 import type { BuildResult, ProductIdentity, ProductOutcome } from "./results.js";
-
-/** Leaves out the ports, which decide where a release goes and not what it holds. */
-export function definitionHash({ definition, contract, recipe }: Product): string {
-  // An object does not keep the order of keys such as `2026`.
-  const ordered = [
-    contract.columns,
-    ...recipe.map((step) =>
-      "columns" in step && step.kind !== "lookup" && step.kind !== "rename" ? step.columns : [],
-    ),
-  ];
-  return sha256(
-    JSON.stringify([{ ...definition, outputs: undefined }, ordered.map((columns) => columns.map(({ name }) => name))]),
-  );
-}
 
 export function identityOf(product: Product): ProductIdentity {
   return { id: product.id, version: product.definition.version, definition_sha256: definitionHash(product) };

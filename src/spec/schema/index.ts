@@ -2,6 +2,7 @@ import { OpenLineage, OpenMetadata } from "./catalog.js";
 import { Contract } from "./contract.js";
 import { DuckDbSource, DuckDbTarget, PostgresSource, PostgresTarget } from "./database.js";
 import { Policy, Sla } from "./governance.js";
+import { FolderTarget, Group } from "./group.js";
 import { HttpSource } from "./http.js";
 import { FileSource } from "./input.js";
 import { Metric } from "./metric.js";
@@ -10,7 +11,7 @@ import { Project } from "./project.js";
 import { Test } from "./test.js";
 import { TrinoSource, TrinoTarget } from "./trino.js";
 
-const kinds = { Product, Contract, Policy, SLA: Sla, Metric, Test };
+const kinds = { Product, Contract, Policy, SLA: Sla, Metric, Test, Group };
 
 /** Any document under specs/, for editors that map one schema to a folder. */
 const spec = {
@@ -40,6 +41,7 @@ export const settings: Record<string, object> = {
   openMetadata: OpenMetadata,
   fileSource: FileSource,
   fileTarget: FileTarget,
+  folderTarget: FolderTarget,
   duckdbSource: DuckDbSource,
   duckdbTarget: DuckDbTarget,
   postgresSource: PostgresSource,

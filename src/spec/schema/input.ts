@@ -103,9 +103,14 @@ const TrinoInput = S.Fields({ ...TrinoSource.properties, ...withoutFormats });
 const ProductInput = S.Fields({
   product: required(S.Id, "A product, built and checked in the same run."),
   release: optional(
-    S.Text({ pattern: "^(latest|v\\d{1,12})$", expected: "latest, or a release such as v000003" }),
-    "Reads a stored release instead. latest is the highest-ranked one on or before the business date.",
+    S.Text({ pattern: "^(latest|same_date|v\\d{1,12})$", expected: "latest, same_date, or a release such as v000003" }),
+    "Reads a stored release instead. latest is the one on or before the business date, and same_date the one for it.",
   ),
+  max_age: optional(
+    S.Text({ pattern: "^\\d{1,5} ?(h|d|w|hours?|days?|weeks?)?$", expected: "an age such as 3d or 2w" }),
+    "For release: latest, how much older than the business date it may be. Default: as the product's SLAs say.",
+  ),
+  rows: optional(S.Choice(["table", "delivery"]), "delivery: only one date's rows of an incremental product."),
   version: optional(S.Name, "The range of contract versions that this consumer accepts, such as ^1."),
   contract,
 });

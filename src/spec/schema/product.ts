@@ -2,6 +2,7 @@ import Type, { type Static } from "typebox";
 import { AnomalyMode, ContractReference, Rule } from "./contract.js";
 import { DuckDbTarget, PostgresTarget } from "./database.js";
 import { PolicyReference, SlaReference } from "./governance.js";
+import { Incremental } from "./incremental.js";
 import { DecimalMark, Delimiter, Input } from "./input.js";
 import * as S from "./parts.js";
 import { Step } from "./recipe.js";
@@ -9,9 +10,7 @@ import { TrinoTarget } from "./trino.js";
 
 const { optional, required } = S;
 
-export const FileTarget = S.Fields({
-  file: required(S.Name, "A path from the project's root. {business_date} and {release} are filled in."),
-  format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "xlsx"]), "Default: by the extension."),
+export const FILE_STYLE = {
   delimiter: optional(Delimiter, "The separator of a CSV file. Default: a comma."),
   decimal: optional(DecimalMark, "The decimal mark of a CSV or TSV file. Default: a point."),
   date_format: optional(S.Name, "How a CSV or TSV file writes dates, in strftime codes. Default: ISO."),
@@ -21,6 +20,12 @@ export const FileTarget = S.Fields({
     S.Choice(["escape", "keep"]),
     "keep: does not escape text that a spreadsheet would run as a formula.",
   ),
+};
+
+export const FileTarget = S.Fields({
+  file: required(S.Name, "A path from the project's root. {business_date} and {release} are filled in."),
+  format: optional(S.Choice(["csv", "tsv", "parquet", "jsonl", "xlsx"]), "Default: by the extension."),
+  ...FILE_STYLE,
   overwrite: optional(S.Flag, "Allows replacing a file that this port did not write."),
 });
 
@@ -29,10 +34,14 @@ const Target = S.ByKey(
   "a target such as { file: exports/rows.csv }",
 );
 
-const Port = S.Fields({
+export const PORT_FIELDS = {
   id: required(S.Id, "The port's name."),
   description: optional(S.Text(), "Who uses it, and for what."),
   access: optional(S.Text(), "A description of who may read it; not a permission."),
+};
+
+const Port = S.Fields({
+  ...PORT_FIELDS,
   version: optional(Type.Integer({ minimum: 0 }), "The contract's major version that this port promises."),
   sla: optional(SlaReference, "When it is due."),
   target: optional(Target, "Where it is delivered. Without one, the port is the release itself."),
@@ -50,7 +59,8 @@ export const Product = S.Document("Product", {
   quality: optional(S.List(Rule), "Rules for the output."),
   anomalies: optional(AnomalyMode, "What a delivery that is grossly unlike earlier ones does. Default: the project's."),
   quarantine_invalid: optional(S.Threshold, "How many rows that break a column's type or settings may be quarantined."),
-  partition_by: optional(S.Name, "A date column. A delivery replaces the dates that it has, and keeps the rest."),
+  incremental: optional(Incremental, "Keeps each date's delivery, and makes one table of them all."),
+  partition_by: optional(S.Name, "A date column. Alone, each of its dates comes from the latest delivery that has it."),
   policies: optional(S.List(PolicyReference), "Policies that apply to this product."),
   outputs: optional(S.List(Port), "Output ports, delivered in order."),
 });

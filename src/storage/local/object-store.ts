@@ -1,11 +1,10 @@
 // An ObjectStore in a folder. Small files use synchronous calls, which are much faster than the thread pool.
 import {
   appendFileSync,
-  createReadStream,
-  createWriteStream,
   existsSync,
   linkSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmdirSync,
@@ -14,7 +13,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { assertPresent, errorCode } from "../../base/errors.js";
 import {
   ifExists,
@@ -67,7 +65,7 @@ export class LocalObjectStore implements ObjectStore {
     return namesIn(this.#path(folder));
   }
 
-  /** Shared objects are hard links, so each file is hashed only once. */
+  /** Releases share files, and each is hashed only once. */
   async hash(key: string, signal?: AbortSignal): Promise<string | undefined> {
     const stats = ifExists(() => statSync(this.#path(key), { bigint: true }));
     if (!stats) return undefined;
@@ -75,6 +73,10 @@ export class LocalObjectStore implements ObjectStore {
     const hash = this.#hashes.get(identity) ?? (await sha256OfFile(this.#path(key), signal));
     this.#hashes.set(identity, hash);
     return hash;
+  }
+
+  async size(key: string): Promise<number | undefined> {
+    return ifExists(() => statSync(this.#path(key)).size);
   }
 
   async stamp(folder: string, wanted: (name: string) => boolean = () => true): Promise<string> {
@@ -163,16 +165,6 @@ export class LocalObjectStore implements ObjectStore {
     return { sha256: assertPresent(hash), bytes: statSync(this.#path(key)).size };
   }
 
-  /** A link has the permissions of the original, so a file that cannot be restricted is copied instead. */
-  async share(from: string, to: string, isRestricted: boolean, signal?: AbortSignal): Promise<void> {
-    const [original, path] = [this.#path(from), this.#newPath(to)];
-    if (!isRestricted || restrict(original)) return linkSync(original, path);
-    await pipeline(createReadStream(original), createWriteStream(path, { mode: fileMode(true), flags: "wx" }), {
-      signal,
-    });
-    await syncAsync(path);
-  }
-
   async restrict(key: string): Promise<void> {
     restrict(this.#path(key));
   }
@@ -181,23 +173,31 @@ export class LocalObjectStore implements ObjectStore {
     return isOpenToOthers(this.#path(key));
   }
 
-  /** A group is written to a staging folder, synced, and renamed into place. */
-  async beginGroup(folder: string): Promise<string> {
+  /** It is written to a staging folder, synced, and renamed into place. */
+  async beginFolder(folder: string): Promise<string> {
     const staging = this.#newPath(stagingOf(folder));
     rmSync(staging, { recursive: true, force: true });
     mkdirSync(staging);
     return stagingOf(folder);
   }
 
-  async commitGroup(folder: string, name: string, content: string): Promise<void> {
+  async commitFolder(folder: string, name: string, content: string): Promise<void> {
     const staging = this.#path(stagingOf(folder));
     writeFileSync(join(staging, name), content);
     sync(join(staging, name));
+    for (const entry of readdirSync(staging, { withFileTypes: true }))
+      if (entry.isDirectory()) sync(join(staging, entry.name));
     moveIntoPlace(staging, this.#path(folder));
   }
 
-  abortGroup(folder: string): Promise<void> {
+  abortFolder(folder: string): Promise<void> {
     return this.deleteFolder(stagingOf(folder));
+  }
+
+  async retractFolder(folder: string): Promise<void> {
+    await this.abortFolder(folder);
+    await this.move(folder, stagingOf(folder));
+    await this.abortFolder(folder);
   }
 
   openLeases(database?: Database): Promise<Leases> {

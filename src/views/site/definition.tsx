@@ -53,7 +53,7 @@ function Origin({ column: { parents, sources, complete } }: { column: CatalogCol
 
 export function Contract({ product: { columns, definition } }: { product: CatalogProduct }): VNode {
   const { allow_extra, allow_empty, governance } = definition.contract;
-  const { anomalies, partition_by, quarantine_invalid } = definition;
+  const { anomalies, incremental, partition_by, quarantine_invalid } = definition;
   const rows = columns.map((column) => ({
     id: columnAnchor(column.name),
     cells: [
@@ -70,7 +70,9 @@ export function Contract({ product: { columns, definition } }: { product: Catalo
   return (
     <>
       <p class="settings">
-        <Settings of={{ ...governed, allow_extra, allow_empty, anomalies, partition_by, quarantine_invalid }} />
+        <Settings
+          of={{ ...governed, allow_extra, allow_empty, anomalies, incremental, partition_by, quarantine_invalid }}
+        />
       </p>
       <Table label="Columns" head={["Column", "Type", "Settings", "Comes from"]} rows={rows} />
     </>

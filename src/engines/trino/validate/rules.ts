@@ -9,10 +9,12 @@ import { checkPortable } from "../portable/check.js";
 import { checkQueryLog } from "./check-query-log.js";
 
 function checkProduct(product: Product, { adapters }: Settings, diagnostics: Diagnostics): void {
-  if (product.partitionBy) {
-    const remedy = "Keep the history in the input's table, and publish all of it; or run this product on DuckDB.";
-    const message = "partition_by is not supported on Trino.";
-    diagnostics.report("unsupported-on-engine", product.at.get("partition_by").label, message, remedy);
+  const { strategy } = product;
+  if (strategy && (strategy.partitionBy || strategy.kind === "history")) {
+    const [key, setting] = strategy.partitionBy ? ["partition_by", "partition_by"] : ["incremental", "history"];
+    const remedy = "Use append or merge without partition_by, or run this product on DuckDB.";
+    const message = `${setting} is not supported on Trino.`;
+    diagnostics.report("unsupported-on-engine", product.at.get(key).label, message, remedy);
   }
   const arrange = product.recipe.findLast(({ kind }) => kind === "arrange");
   if (arrange && product.ports.some(({ target }) => target && adapterNameIn(target, adapters) !== "trino")) {

@@ -67,7 +67,7 @@ function warningsOf(run: RunReport, product: ProductReport): Trouble | undefined
 
 /** Whether the product's rows go into one that keeps every date, where a later date does not make up for a gap. */
 function isEachDateNeeded({ selected }: RunReport, id: string, graph?: Graph): boolean {
-  return selected.some((other) => graph?.find(other)?.partitionBy && graph.needed([other]).has(id));
+  return selected.some((other) => graph?.find(other)?.strategy && graph.needed([other]).has(id));
 }
 
 function buildFindings(run: RunReport, product: ProductReport, isBackfill: boolean, graph?: Graph): Finding[] {

@@ -1,0 +1,114 @@
+// Checks that compare a delivery with the other dates. `--accept` can let each of them through.
+import { addDays } from "../../base/time.js";
+import { count, list } from "../../base/words.js";
+import type { StoredFlow } from "../../compile/flow.js";
+import { rowsOf } from "../../engines/release-rows.js";
+import { haveSameRows } from "../../engines/same-rows.js";
+import { expectedDate, skippedDates } from "../../governance/due-dates.js";
+import { followsDate, pinnedInputs } from "../../graph/dependencies.js";
+import type { Product, ProductInput, Sla } from "../../spec/definitions.js";
+import { incrementalSettings } from "../../spec/strategy.js";
+import type { ReleaseEntry } from "../../store/rank.js";
+import { tryRead } from "../../store/record-file.js";
+import type { CheckResult } from "../../store/records.js";
+import type { Releases } from "../../store/releases.js";
+import { type MainSource, mainSourceOf } from "../plan/main-source.js";
+import { findAsOf, openAsOf } from "../shared/as-of.js";
+import type { Build } from "./context.js";
+import { acceptHint, tableResult } from "./results.js";
+
+function slasOf({ ports }: Product): Sla[] {
+  return ports.flatMap(({ sla }) => sla ?? []);
+}
+
+/** Only a new latest date can open a gap, so a gap is reported once, and filling it is never blocked. */
+async function checkGap({ context, product, sources }: Build): Promise<CheckResult | undefined> {
+  const { every } = incrementalSettings(product.definition);
+  const kind = product.strategy?.kind;
+  if ((kind !== "append" && kind !== "merge") || !(every || slasOf(product).length)) return undefined;
+  const last = (await sources.stored.standing(context, product.id)).deliveries.at(-1)?.date;
+  const skipped = last ? skippedDates(every, slasOf(product), last, context.businessDate) : [];
+  const problem = `No delivery has been published for ${list(skipped)}.`;
+  const remedy = `Publish ${skipped.length > 1 ? "those dates" : "that date"} first. If there was none, ${acceptHint("gap")}`;
+  return tableResult("gap", skipped.length ? [problem] : [], remedy);
+}
+
+async function staleInputProblem(build: Build, input: ProductInput): Promise<string | undefined> {
+  const { context, project, sources } = build;
+  const { businessDate } = context;
+  const { product: id, maxAgeDays } = input;
+  const { date } = (await sources.stored.open(context, id, input)).found;
+  if (build.hasFailed(id)) return `${id} failed in this run, so its release for ${date} would be read.`;
+  const latest = `The latest release of ${id} is for ${date}`;
+  if (maxAgeDays !== undefined)
+    return addDays(date, maxAgeDays) < businessDate
+      ? `${latest}, and max_age is ${count(maxAgeDays, "day")}.`
+      : undefined;
+  const due = expectedDate(slasOf(project.graph.product(id)), date, businessDate, new Date());
+  return due && `${latest}, but its SLA makes ${due} due.`;
+}
+
+async function checkStaleInput(build: Build, input: ProductInput): Promise<CheckResult | undefined> {
+  const problem = await staleInputProblem(build, input);
+  const name = `stale_input:${input.product}`;
+  const remedy = `Publish ${input.product} first. To use that release anyway, ${acceptHint(name)}`;
+  return problem ? tableResult(name, [problem], remedy) : undefined;
+}
+
+/** With the date in its SQL, the same bytes can give other rows. `stamped`: they are all used, under another path. */
+async function compareRows(
+  build: Build,
+  flow: StoredFlow,
+  source: MainSource,
+  releases: Releases,
+  other: ReleaseEntry,
+): Promise<"same" | "stamped" | "different"> {
+  if (!source.isDateInSql) return "same";
+  const { context } = build;
+  const isSame = await tryRead(async () => {
+    const found = await findAsOf(releases, other.deliveredDate);
+    const theirs = found && (await rowsOf(context, await openAsOf(releases, found, context.signal, true)));
+    return theirs?.dialect === flow.dialect && haveSameRows(build.engine, flow, theirs);
+  });
+  if (isSame === true) return "same";
+  const manifest = await tryRead(() => releases.manifest(other.id));
+  const read = manifest instanceof Error ? [] : [manifest, ...manifest.upstream].flatMap(({ inputs }) => inputs);
+  const isSamePath = read.some(
+    (input) => "files" in input && input.files.some(({ path }) => source.paths.includes(path)),
+  );
+  return !isSamePath && flow.rows === source.rows ? "stamped" : "different";
+}
+
+async function checkRepeatedDelivery(build: Build, flow: StoredFlow): Promise<CheckResult | undefined> {
+  const { context, project, sources, product } = build;
+  const releases = await sources.stored.releases(context, product.id);
+  const entries = await tryRead(() => releases.notWithdrawn());
+  if (!flow.rows || entries instanceof Error || !entries.length) return undefined;
+  const appends = product.strategy?.kind === "append";
+  const source = await mainSourceOf(context, project.graph, sources, product.id);
+  if (!source || !(source.isDated || appends)) return undefined;
+  const standing = product.strategy && (await sources.stored.standing(context, product.id)).deliveries;
+  const byDate = new Map(entries.map((entry) => [entry.deliveredDate, entry]));
+  const same = [...byDate.values()].filter(
+    ({ id, sourceHash }) => sourceHash === source.hash && (!standing || standing.some(({ release }) => release === id)),
+  );
+  const other = same.at(-1);
+  // These bytes were let through for this date before, or they came for it first.
+  if (!other || same.some(({ deliveredDate }) => deliveredDate === context.businessDate)) return undefined;
+  const comparison = await compareRows(build, flow, source, releases, other);
+  if (comparison === "different") return undefined;
+  const problem = `${list(source.paths)} has the same bytes as the delivery for ${other.deliveredDate}.`;
+  const advice = "Check that it was not sent twice.";
+  if (appends && comparison === "same")
+    return tableResult("repeated_delivery", [problem], `${advice} If it is right, ${acceptHint("repeated_delivery")}`);
+  return { ...tableResult("repeated_delivery", [problem], advice), status: "warning", action: "warn" };
+}
+
+export async function checkGuards(build: Build, flow: StoredFlow): Promise<void> {
+  const { product, sources, checker } = build;
+  // A test reads the project's real releases, whose age says nothing about the product.
+  const pins = sources.stored.options.pinStore ? [] : pinnedInputs(product).filter(followsDate);
+  const results = [await checkGap(build), await checkRepeatedDelivery(build, flow)];
+  for (const input of pins) results.push(await checkStaleInput(build, input));
+  for (const result of results) if (result) checker.record(result);
+}

@@ -1,0 +1,48 @@
+import { MissingSource } from "../../base/errors.js";
+import { inputsOf } from "../../graph/dependencies.js";
+import type { Graph } from "../../graph/graph.js";
+import { lifecycleState } from "../../store/lifecycle.js";
+import { tryRead } from "../../store/record-file.js";
+import { isIncremental } from "../../store/standing-deliveries.js";
+import type { RunContext } from "../shared/context.js";
+import type { Sources } from "./sources.js";
+
+async function isSourceGone(context: RunContext, graph: Graph, sources: Sources, id: string): Promise<boolean> {
+  const inputs = [...graph.needed([id], sources.stored.isUnbuilt)].flatMap((other) =>
+    sources.stored.isUnbuilt(other) ? [] : inputsOf(graph.product(other)),
+  );
+  for (const input of inputs) {
+    const error = input.kind === "data" && (await sources.open(context, input).catch((thrown: unknown) => thrown));
+    if (error instanceof MissingSource) return true;
+  }
+  return false;
+}
+
+/**
+ * An incremental product that is needed only by its consumers is read as it is stored, if it is retired, or if it has
+ * the date's delivery and that date's source is gone. `requested` are built in any case.
+ */
+export async function leaveStoredUnbuilt(
+  context: RunContext,
+  graph: Graph,
+  sources: Sources,
+  requested: readonly string[],
+  ids: readonly string[] = requested,
+): Promise<void> {
+  const { stored } = sources;
+  for (const id of graph.ordered(graph.needed(ids, stored.isUnbuilt))) {
+    if (!graph.product(id).strategy || requested.includes(id) || stored.isUnbuilt(id)) continue;
+    // The build reports damaged records.
+    await tryRead(async () => {
+      const { releases, sets, deliveries } = await stored.standing(context, id);
+      const newest = sets.at(-1)?.manifest;
+      if (!newest || !isIncremental(newest)) return;
+      const hasDate = deliveries.some(({ date }) => date === context.businessDate);
+      if (
+        (await lifecycleState(releases)) === "retired" ||
+        (hasDate && (await isSourceGone(context, graph, sources, id)))
+      )
+        stored.leaveUnbuilt(id);
+    });
+  }
+}
