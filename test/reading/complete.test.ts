@@ -24,6 +24,18 @@ test("a file without a line end is blocked if earlier ones had it", async () => 
   expect(await deliver(project, 2, WHOLE)).toBe("published");
 });
 
+test("once such a file is accepted, later ones pass either way", async () => {
+  const project = new Sandbox().product(WHOLE, MONEY);
+  await project.publish(day(1));
+  await project.write("t.csv", CUT).cli("publish t --business-date 2026-10-02 --accept complete --reason whole");
+  const statuses = [
+    await deliver(project, 3, `${CUT}1`),
+    await deliver(project, 4, WHOLE),
+    await deliver(project, 5, `${CUT}2`),
+  ];
+  expect(statuses).toEqual(["published", "published", "published"]);
+});
+
 test("a producer that writes no line end is never blocked, until ten dates have had one", async () => {
   const project = new Sandbox().product(CUT, MONEY);
   for (let number = 1; number <= 11; number++)
@@ -50,6 +62,8 @@ test("a product that is only built for another has a history too", async () => {
     "skipped",
   ]);
   expect([failures(await project.check("raw")), project.releases("raw")]).toEqual([{ complete: 1 }, []]);
+  await project.cli("publish t --business-date 2026-10-02 --accept complete --reason whole");
+  expect(await deliver(project, 3, `${CUT}1`, "raw.csv")).toBe("published");
 });
 
 test("in a glob, each file is compared with those of its own name", async () => {

@@ -67,6 +67,22 @@ test("the insurance platform gives the same release, figures and differences", a
   expect([answers.verdict[0], answers.rows.split("\n").length, answers.diff.changed]).toEqual(["published", 122, 1]);
 });
 
+test("control totals, over a fixed-width file with a column from its name", async () => {
+  const columns = { id: { at: "1-2" }, amount: { at: "3-8" }, sent: { from: "file_name" } };
+  const quality = [
+    { name: "counted", assert: "cast(count(*) as varchar) = (select ltrim(substr(line, 5, 3), '0') from footer)" },
+    { name: "line", assert: "count(*) = (select max(length(line)) from footer)" },
+    { name: "cell", sql: "select file_name from footer where c1 <> 'EN' or c2 is null" },
+  ];
+  const source = { format: "fixed", footer: "^END", columns };
+  const types = { id: "integer", amount: "decimal(6,2)", sent: "string" };
+  const result = await onBoth(
+    (project) => project.product("01 12.50\n02  7.25\nEND 002 it's\n", types, { source, quality }),
+    checked,
+  );
+  expect(failures(tested(result))).toEqual({ line: 1 });
+});
+
 test("a failing case of every kind of check", async () => {
   const data = `id,code,n,price,day,parent,Mixed Case
 1,AB,1,1.50,2026-01-01,1,a

@@ -54,7 +54,10 @@ function shapeOf(spans: readonly CharacterSpan[], sample: readonly Row[], settin
   return {
     cellsOf(row) {
       const characters = charactersOf(row);
-      return spans.map((span) => textAt(characters, span));
+      // The engine converts a value much faster if it has no padding.
+      return spans.map((span) =>
+        settings.trim === false ? textAt(characters, span) : textAt(characters, span).trim(),
+      );
     },
     problemWith(row) {
       const characters = charactersOf(row);

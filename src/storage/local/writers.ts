@@ -1,5 +1,6 @@
 // Finds the files that processes on this machine have open for writing. Only Linux shows them, in /proc.
 import { constants, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { ifExists } from "../../base/files.js";
 
 /** The links in /proc/PID/fd, by the path that they lead to. */
 type OpenFiles = ReadonlyMap<string, readonly string[]>;
@@ -15,14 +16,14 @@ function unlessGone<T>(read: () => T): T | undefined {
 
 function listOpenFiles(): OpenFiles {
   const links = new Map<string, string[]>();
-  for (const id of unlessGone(() => readdirSync("/proc")) ?? []) {
-    if (!/^\d/.test(id)) continue;
-    for (const descriptor of unlessGone(() => readdirSync(`/proc/${id}/fd`)) ?? []) {
+  const addFilesOf = (id: string): void => {
+    for (const descriptor of readdirSync(`/proc/${id}/fd`)) {
       const link = `/proc/${id}/fd/${descriptor}`;
-      const path = unlessGone(() => readlinkSync(link));
+      const path = ifExists(() => readlinkSync(link));
       if (path?.startsWith("/")) links.set(path, [...(links.get(path) ?? []), link]);
     }
-  }
+  };
+  for (const id of unlessGone(() => readdirSync("/proc")) ?? []) if (/^\d/.test(id)) unlessGone(() => addFilesOf(id));
   return links;
 }
 
