@@ -27,7 +27,9 @@ test("a file without a line end is blocked if earlier ones had it", async () => 
 test("once such a file is accepted, later ones pass either way", async () => {
   const project = new Sandbox().product(WHOLE, MONEY);
   await project.publish(day(1));
-  await project.write("t.csv", CUT).cli("publish t --business-date 2026-10-02 --accept complete --reason whole");
+  await project
+    .write("other.csv", CUT)
+    .cli("publish t --source t=other.csv --business-date 2026-10-02 --accept complete --reason whole");
   const statuses = [
     await deliver(project, 3, `${CUT}1`),
     await deliver(project, 4, WHOLE),

@@ -49,18 +49,22 @@ async function* otherDeliveries(build: Build, input: DataInput): AsyncGenerator<
 }
 
 /**
- * Those of `paths` that should have ended with a line end. A file is compared with the others of the same path if there
- * are any, since the files of a glob may come from different producers.
+ * Those of `paths` that should have ended with a line end. With `isGlob`, a file is compared with the others of the same
+ * path if there are any, since the files may come from different producers.
  */
-async function cutShort(build: Build, input: DataInput, paths: readonly string[]): Promise<string[]> {
+async function cutShort(build: Build, input: DataInput, paths: readonly string[], isGlob: boolean): Promise<string[]> {
   /** By path: whether every file ended with a line end. */
   const always = new Map<string, boolean>();
+  let isUsual: boolean | undefined;
+  const shouldEnd = (path: string): boolean | undefined => (isGlob ? always.get(path) : undefined) ?? isUsual;
   for await (const files of otherDeliveries(build, input)) {
-    for (const { path, line_end } of files) always.set(path, Boolean(line_end) && always.get(path) !== false);
-    if (paths.every((path) => always.get(path) === false)) return [];
+    for (const { path, line_end = true } of files) {
+      always.set(path, line_end && always.get(path) !== false);
+      isUsual = line_end && isUsual !== false;
+    }
+    if (isUsual === false && (!isGlob || paths.every((path) => always.get(path) === false))) return [];
   }
-  const isUsual = always.size > 0 && [...always.values()].every(Boolean);
-  return paths.filter((path) => always.get(path) ?? isUsual);
+  return paths.filter(shouldEnd);
 }
 
 /** `counts` are those of the input's files. The store is read only if one of them lacks a line end. */
@@ -73,7 +77,7 @@ export async function checkComplete(
   if (input.settings.check_complete === false || !counts?.some(({ line_end }) => line_end !== undefined)) return;
   const { files } = await build.sources.arrival(build.context, input);
   const unended = files.flatMap(({ name }, index) => (counts[index]?.line_end === false ? name : []));
-  const cut = unended.length ? await cutShort(build, input, unended) : [];
+  const cut = unended.length ? await cutShort(build, input, unended, files.length > 1) : [];
   const problem = `${list(cut)} may be cut short: the last line has no line end, and in other deliveries it had one.`;
   build.checker.record(tableResult("complete", cut.length ? [problem] : [], REMEDY), scope);
 }
