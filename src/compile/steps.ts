@@ -159,11 +159,12 @@ function distinct(flow: Flow): Flow {
   };
 }
 
-function union(flow: Flow, step: StepOf<"union">, tables: Tables): Flow {
-  const parts = [flow, ...step.tables.map((name) => assertPresent(tables.get(foldName(name))))];
+/** The rows of each part in turn. A column that a part lacks is null in its rows. */
+export function stacked(parts: readonly Flow[], columns: StepOf<"union">["columns"]): Flow {
+  const flow = assertPresent(parts[0]);
   const [part = "", positionInPart = "", hasFailed = ""] = freshNames(flow, 3);
   const selects = parts.map((table, index) => {
-    const values = step.columns.map(({ name, type }) => {
+    const values = columns.map(({ name, type }) => {
       const column = findNamed(table.columns, name);
       // Without the cast, DuckDB may drop decimal places to make the values fit a common type.
       return `cast(${column ? identifier(column.name) : "null"} as ${type && flow.dialect.type(type)}) as ${identifier(name)}`;
@@ -171,15 +172,15 @@ function union(flow: Flow, step: StepOf<"union">, tables: Tables): Flow {
     const hiddenColumns = `${originOf(table)} as ${ORIGIN}, ${index} as ${part}, ${position(table)} as ${positionInPart}, ${anyOf(failedConditionsOf(table.columns))} as ${hasFailed}`;
     return `select ${values.join(", ")}, ${hiddenColumns} from ${from(table)}`;
   });
-  const failedWhen = parts.some(({ columns }) => failedConditionsOf(columns).length) ? [hasFailed] : [];
+  const failedWhen = parts.some((table) => failedConditionsOf(table.columns).length) ? [hasFailed] : [];
   return {
     ...flow,
     ...NEW_ROWS,
     sql: selects.join(" union all "),
-    columns: step.columns.map(({ name }) => ({
+    columns: columns.map(({ name }) => ({
       name,
       failedValueConditions: failedWhen,
-      masked: parts.some(({ columns }) => findNamed(columns, name)?.masked),
+      masked: parts.some((table) => findNamed(table.columns, name)?.masked),
     })),
     hidden: [ORIGIN, part, positionInPart, hasFailed],
     order: [{ column: part }, { column: positionInPart }],
@@ -219,7 +220,7 @@ export function applyStep(before: Flow, step: Exclude<BoundStep, BoundLookup>, t
     case "arrange":
       return { ...orderedBy(flow, step.terms, flow.order), arranged: true };
     case "union":
-      return union(flow, step, tables);
+      return stacked([flow, ...step.tables.map((name) => assertPresent(tables.get(foldName(name))))], step.columns);
     case "sql":
       return query(flow, step, tables);
   }

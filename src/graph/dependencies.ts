@@ -1,5 +1,16 @@
 import { findNamed, foldName } from "../base/words.js";
-import type { Column, Contract, Input, Name, Product, ProductInput, Rule, Sql, Step } from "../spec/definitions.js";
+import type {
+  Column,
+  Contract,
+  Input,
+  MembersInput,
+  Name,
+  Product,
+  ProductInput,
+  Rule,
+  Sql,
+  Step,
+} from "../spec/definitions.js";
 
 export function inputsOf(product: Product): Input[] {
   return [product.source, ...product.inputs];
@@ -27,7 +38,7 @@ export function tablesOf(sql: Sql): Name[] {
 
 /** The product that an input reads, or that it replaces in a test. */
 export function productOf(input: Input): string | undefined {
-  return input.kind === "product" ? input.product : input.replacesProduct;
+  return input.kind === "product" ? input.product : input.kind === "data" ? input.replacesProduct : undefined;
 }
 
 /** A product's name means its whole table, so an input with only today's delivery does not take that name. */
@@ -102,8 +113,7 @@ export function footerMentions(product: Product): { mention: Name; input: Input 
   });
 }
 
-/** Each mention of another product that must be built first. With `asTable`, only those that read its whole table. */
-export function productMentions(product: Product, asTable = false): Name[] {
+function directMentions(product: Product, asTable: boolean): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
     input.kind === "product" && !input.release && !(asTable && input.readsDelivery)
       ? { name: input.product, at: input.at.get("product") }
@@ -113,6 +123,33 @@ export function productMentions(product: Product, asTable = false): Name[] {
   const footers = footerMentions(product).map(({ mention }) => mention);
   const tables = [...joinedTables(product), ...queries.filter((table) => !footers.includes(table))];
   return [...ports, ...tables.filter(({ name }) => !inputsCalled(product, name).length)];
+}
+
+export function membersInputs(product: Product): MembersInput[] {
+  return inputsOf(product).filter((input) => input.kind === "members");
+}
+
+/** Each mention of another product that must be built first. With `asTable`, only those that read its whole table. */
+export function productMentions(product: Product, asTable = false): Name[] {
+  const members = membersInputs(product).flatMap(({ members, at }) =>
+    members.map((name) => ({ name, at: at.get("products") })),
+  );
+  return [...directMentions(product, asTable), ...members];
+}
+
+/** The members that the product is built without: those that have failed, if nothing else in its spec needs them. */
+export function membersLeftOut(product: Product, hasFailed: (id: string) => boolean): string[] {
+  const inputs = membersInputs(product);
+  if (!inputs.length) return [];
+  const required = [
+    ...[...directMentions(product, false), ...sqlOf(product).flatMap(tablesOf)].map(({ name }) => name),
+    ...referencedProducts(product),
+    ...inputs.flatMap(({ members, allowsIncomplete }) =>
+      allowsIncomplete && !members.every(hasFailed) ? [] : members,
+    ),
+  ].map(foldName);
+  const members = new Set(inputs.flatMap((input) => input.members));
+  return [...members].filter((id) => hasFailed(id) && !required.includes(foldName(id)));
 }
 
 /** The inputs that read a stored release. */
@@ -131,7 +168,8 @@ export function usesDateInSql(product: Product): boolean {
 
 /** Whether another business date can give other rows. */
 export function dependsOnDate(product: Product): boolean {
-  const isDated = (input: Input): boolean => (input.kind === "data" ? input.from.isDated : followsDate(input));
+  const isDated = (input: Input): boolean =>
+    input.kind === "data" ? input.from.isDated : input.kind === "product" && followsDate(input);
   return inputsOf(product).some(isDated) || usesDateInSql(product);
 }
 

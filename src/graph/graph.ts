@@ -10,6 +10,9 @@ function reach(start: Iterable<string>, next: (id: string) => readonly string[])
   return found;
 }
 
+/** By product: the members that a run has built it without. */
+export type LeftOut = ReadonlyMap<string, readonly string[]>;
+
 /** The dependency graph (DAG) of the products. Mentions of products that do not exist are left out. */
 export class Graph {
   readonly #products = new Map<string, Product>();
@@ -100,8 +103,12 @@ export class Graph {
   }
 
   /** All products that a run of these products needs. One that `isStored` is read as it is, and needs no others. */
-  needed(ids: Iterable<string>, isStored?: (id: string) => boolean): Set<string> {
-    return reach(ids, (id) => (isStored?.(id) ? [] : [...this.parents(id), ...this.referenced(id)]));
+  needed(ids: Iterable<string>, isStored?: (id: string) => boolean, leftOut?: LeftOut): Set<string> {
+    return reach(ids, (id) =>
+      isStored?.(id)
+        ? []
+        : [...this.parents(id), ...this.referenced(id)].filter((other) => !leftOut?.get(id)?.includes(other)),
+    );
   }
 
   /** Parents before children, and a referenced or pinned product before its reader wherever that is possible. */

@@ -22,6 +22,14 @@ function productTable(graph: Graph, name: string, isDelivery = false): TracedTab
 
 function inputTable(graph: Graph, product: Product, input: Input): TracedTable {
   if (input.kind === "product") return productTable(graph, input.product, input.readsDelivery);
+  if (input.kind === "members") {
+    const table = unitedByName(input.members.map((id) => productTable(graph, id)));
+    // The label comes from no column.
+    return {
+      ...table,
+      columns: [...(input.label ? [{ name: input.label, trace: combined([]) }] : []), ...table.columns],
+    };
+  }
   const names = [...byName([...input.columns, ...(input.contract?.columns ?? [])]).values()].map(({ name }) => name);
   const isClosed = input.contract?.allowExtra === false || input.settings.header === false;
   return startingTable(names, !isClosed, { product: product.id, input: input.name });

@@ -120,14 +120,15 @@ class Publication {
     return blocked_by.length > 0;
   }
 
-  /** With inputs that have no snapshots, a product can be compared with its releases only once its rows are known. */
+  /** With inputs that have no snapshots, or members left out, a product can be compared with its releases only now. */
   async #planAgain(id: string, built: Built): Promise<string | undefined> {
     const { context, outcomes } = this;
-    const { fingerprints } = this.request;
+    const { project, sources, fingerprints } = this.request;
     const rows = built.accepted.get(id);
     const checksum = rows && (built.checksums.get(id) ?? (await context.backend.checksum(rows.flow)));
     fingerprints.recordChecksum(id, checksum);
-    if (checksum && fingerprints.neededChecksum(id) && !this.#isForced(id))
+    const isIncomplete = rows && [...project.graph.needed([id])].some((other) => sources.leftOut.has(other));
+    if ((isIncomplete || (checksum && fingerprints.neededChecksum(id))) && !this.#isForced(id))
       outcomes.add(id, { plan: await this.#plan(id) });
     return checksum;
   }
@@ -141,6 +142,7 @@ class Publication {
       releases: assertPresent(this.#releases.get(id)),
       rows: assertPresent(built.accepted.get(id)),
       builds: built.results,
+      leftOut: sources.leftOut,
       policies: this.outcomes.get(id).policies ?? [],
       fingerprint: assertPresent(await fingerprints.of(context, id)),
       sourceHash: (await mainSourceOf(context, project.graph, sources, id))?.hash,
@@ -192,7 +194,9 @@ class Publication {
     if (this.#started.has(id)) return;
     const ids = graph.members(id).filter((member) => batch.includes(member));
     for (const member of ids) this.#started.add(member);
-    const read = [...graph.needed(ids, sources.stored.isUnbuilt)].filter((other) => graph.product(other).strategy);
+    const read = [...graph.needed(ids, sources.stored.isUnbuilt, sources.leftOut)].filter(
+      (other) => graph.product(other).strategy,
+    );
     for (const other of read) if (batch.includes(other)) await this.#release(other, batch, built);
     for (const member of ids)
       this.#noteFailure(member, () => !built.accepted.has(member) && !outcomes.get(member).plan?.cached);

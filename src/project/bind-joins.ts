@@ -56,7 +56,7 @@ export function bindLookup(binder: Binder, left: Shape, lookup: Lookup): Bound {
 }
 
 /** The type that holds the values of both; undefined if there is none. */
-function commonType(a: string, b: string): string | undefined {
+export function commonType(a: string, b: string): string | undefined {
   if (a === b || b === '"NULL"') return a;
   if (a === '"NULL"') return b;
   if (!areCompatible(a, b)) return undefined;

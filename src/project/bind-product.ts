@@ -31,6 +31,7 @@ import { Binder } from "./binder.js";
 import { checkDeleteWhen, checkPins } from "./check-incremental.js";
 import { checkFooterMentions, FOOTER_REMEDY, footerShape } from "./footer-shape.js";
 import { mayHaveOlderContract } from "./given-inputs.js";
+import { checkMembers, membersShape } from "./members-shape.js";
 import { contractShape, type Shape, UNKNOWN_SHAPE } from "./shape.js";
 
 export interface CheckContext {
@@ -47,7 +48,8 @@ function productShape(graph: Graph, id: string, isDelivery = false): Shape {
 }
 
 /** The input's columns before its own contract is enforced. */
-function rawInputShape(product: Product, input: Input, graph: Graph): Shape {
+function rawInputShape(product: Product, input: Input, { graph, diagnostics }: CheckContext): Shape {
+  if (input.kind === "members") return membersShape(graph, input, diagnostics);
   if (input.kind === "product") {
     // A release that is chosen by name or by a version range may have any of the product's earlier contracts.
     return mayHaveOlderContract(input) ? UNKNOWN_SHAPE : productShape(graph, input.product, input.readsDelivery);
@@ -167,7 +169,8 @@ export async function bindProduct(product: Product, context: CheckContext): Prom
   let source = UNKNOWN_SHAPE;
   const order = readingOrder(product);
   for (const [index, input] of order.entries()) {
-    let shape = rawInputShape(product, input, graph);
+    let shape = rawInputShape(product, input, context);
+    if (input.kind === "members") checkMembers(product, input, graph, diagnostics);
     if (input.contract) {
       checkAgainstContract(input.contract, shape, "The input", input.at.get("contract").label, diagnostics);
       shape = shapeAfterContract(input.contract, shape);

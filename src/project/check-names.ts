@@ -30,6 +30,7 @@ export function checkNamesOf(product: Product): string[] {
     ...product.recipe.flatMap((step) => (step.kind === "lookup" ? `lookup:${step.from.name}` : [])),
     ...(contracts.some(({ key }) => key.length) ? ["unique_key"] : []),
     ...["readable", "complete", "schema", "nonempty", "recipe"],
+    ...(inputs.some(({ kind }) => kind === "members") ? ["members"] : []),
     ...contracts.flatMap(({ columns }) => columns.flatMap(ofColumn)),
     ...typed.map((name) => `type:${name}`),
   ];

@@ -38,6 +38,7 @@ function checkGivenColumns(
     if (upstream && !mayHaveOlderContract(input)) checkContractColumns(columns, upstream, diagnostics);
     return;
   }
+  if (input.kind === "members") return;
   // A test may give extra columns on purpose. Only report one that looks like a typo of a missing column.
   const expected = expectedColumns(product, input);
   const absent = expected.flatMap(({ name, required }) => (required && !findNamed(columns, name) ? name : []));

@@ -5,11 +5,14 @@ import { findNamed } from "../base/words.js";
 import { followsDate, inputsOf } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
 import type { DataInput, Input, InputColumn, Product, ProductInput } from "../spec/definitions.js";
+import { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { formatOf, formatOfInput } from "../spec/file-format.js";
 import type { Given } from "../spec/read-test.js";
 import type { FileInputSpec } from "../spec/schema/input.js";
 import { tableContract } from "../spec/strategy.js";
+import { columnTypeFor } from "../types/engine-types.js";
+import { membersShape } from "./members-shape.js";
 
 export interface NamedInput {
   product: Product;
@@ -60,6 +63,14 @@ export function replacementInput(graph: Graph, input: Input, given: Given): Data
       { name, contract, at, replacesProduct: product, columns: guaranteedColumns(graph, input) },
       { file },
     );
+  }
+  if (input.kind === "members") {
+    const { name, contract, at } = input;
+    const { columns } = membersShape(graph, input, new Diagnostics());
+    const typed = columns.flatMap((column) =>
+      column.type ? { name: column.name, type: columnTypeFor(column.type), at } : [],
+    );
+    return fileInput({ name, contract, at, columns: typed }, { file });
   }
   const { settings } = input;
   if ("file" in given)

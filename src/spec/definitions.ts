@@ -160,7 +160,19 @@ export interface ProductInput extends InputPort {
   readsDelivery?: boolean;
 }
 
-export type Input = DataInput | ProductInput;
+/** The stacked rows of several products. */
+export interface MembersInput extends InputPort {
+  kind: "members";
+  selectors: Name[];
+  /** The ids that the selectors match, sorted. */
+  members: string[];
+  /** The column that names each row's member. */
+  label?: string;
+  /** Members that fail are left out. */
+  allowsIncomplete: boolean;
+}
+
+export type Input = DataInput | ProductInput | MembersInput;
 
 export interface Assignment extends Name {
   sql: Sql;

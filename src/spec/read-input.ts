@@ -4,6 +4,7 @@ import type { Contract, FileFormat, Input, ReadingSpec } from "./definitions.js"
 import type { Diagnostics } from "./diagnostic.js";
 import { adapterNameIn, Endpoint, hasFileSettings, READING_KEYS } from "./endpoint.js";
 import { delimiterOf, formatOfInput, isZip } from "./file-format.js";
+import { checkNewColumns } from "./names.js";
 import type { Place } from "./place.js";
 import { readColumns } from "./read-input-columns.js";
 import type { FileInputSpec, InputSpec } from "./schema/input.js";
@@ -125,6 +126,21 @@ export function readInput(
     const maxAgeDays = max_age === undefined ? undefined : daysOf(max_age);
     const readsDelivery = rows === "delivery";
     return { kind: "product", name, product, release, version, maxAgeDays, readsDelivery, contract, at };
+  }
+  if (!adapterNameIn(spec, adapters) && "products" in spec) {
+    const { products, label, incomplete } = spec;
+    if (label) checkNewColumns([{ name: label, at: at.get("label") }], diagnostics);
+    const selectors = [products].flat().map((selector, index) => ({ name: selector, at: at.get("products", index) }));
+    return {
+      kind: "members",
+      name,
+      selectors,
+      members: [],
+      label,
+      allowsIncomplete: incomplete === "warn",
+      contract,
+      at,
+    };
   }
   const from = new Endpoint(adapters, "source", spec);
   from.check(at, ["business_date"], diagnostics);

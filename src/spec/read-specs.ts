@@ -9,6 +9,7 @@ import { checkPlaceholders } from "./placeholders.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { asMember, type Group, groupsByMember, readGroup } from "./read-group.js";
+import { resolveMembers } from "./read-members.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
 import { readSql } from "./read-rule.js";
 import { type ProductTest, readTest } from "./read-test.js";
@@ -133,6 +134,7 @@ export function readSpecs(
   });
   for (const { products: ids, at } of groups)
     for (const [index, id] of ids.entries()) products.find(id, at.get("products", index));
+  resolveMembers(products, diagnostics);
   const used = products.values();
   const inputContracts = used.flatMap(({ source, inputs }) =>
     [source, ...inputs].flatMap(({ contract }) => contract ?? []),

@@ -251,3 +251,23 @@ test("a file too large for one statement arrives whole", async () => {
   );
   expect(out === data).toBe(true);
 });
+
+test("members are stacked or left out, and a failed assert shows its sides", async () => {
+  const columns = (type) => ({ id: "integer", amount: type });
+  const answer = await onBoth((project) => {
+    project.product("id,amount\n1,1.25\n2,70\n", columns("decimal(10,2)"), { id: "alpha", tags: ["broker"] });
+    project.product("id,amount\n1,x\n", columns("integer"), { id: "bravo", tags: ["broker"] });
+    project.product("id,amount\n1,3\n", columns("integer"), { id: "coda", tags: ["broker"] });
+    project.spec("Product", "t", {
+      source: { products: "tag:broker", label: "broker", incomplete: "warn" },
+      contract: { columns: { broker: "string", ...columns("decimal(12,2)") } },
+      quality: [
+        { name: "small", check: "amount < 50", action: "warn" },
+        { name: "total", assert: "sum(amount) = (select count(*) from data)", action: "warn" },
+      ],
+    });
+  }, checked);
+  expect(answer.out).toBe("broker,id,amount\nalpha,1,1.25\nalpha,2,70.00\ncoda,1,3.00\n");
+  expect(failures(tested(answer), "warning")).toEqual({ members: 1, small: 1, total: 1 });
+  expect(JSON.stringify(answer.verdict)).toContain("The difference is 71.25");
+});

@@ -78,6 +78,8 @@ export class AnomalyChecks {
   async run(build: Build, flow: StoredFlow): Promise<void> {
     const { product, checker } = build;
     const { id, contract } = product;
+    // Without some members, the rows cannot be compared with other dates. Each member has had its own checks.
+    if (build.sources.leftOut.has(id)) return this.#upstream.addIncomplete(id);
     const { businessDate: date, settings } = this.context;
     const declared = byName(contract.columns);
     const modeOf = (column?: string): AnomalyMode =>

@@ -5,7 +5,7 @@ import { referenceCheck } from "../../compile/column-checks.js";
 import type { StoredFlow } from "../../compile/flow.js";
 import type { AcceptedRows, Increment } from "../../engines/backend.js";
 import { Origins } from "../../engines/origins.js";
-import { inputsOf } from "../../graph/dependencies.js";
+import { inputsOf, membersLeftOut } from "../../graph/dependencies.js";
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
 import { type Acceptances, readAcceptances } from "../../store/acceptances.js";
@@ -84,6 +84,11 @@ class GraphBuild {
     return [...new Set(causes)].sort();
   }
 
+  /** These, without the members that the product is built without. */
+  #used(id: string, others: readonly string[]): string[] {
+    return others.filter((other) => !this.request.sources.leftOut.get(id)?.includes(other));
+  }
+
   #failed({ checker }: Build, thrown: unknown): BuildResult {
     this.context.signal?.throwIfAborted();
     const error = problemOrInterruption(this.context, thrown);
@@ -119,7 +124,7 @@ class GraphBuild {
 
   async #acceptRows(build: Build): Promise<void> {
     const { product, checker, project, sources } = build;
-    for (const id of project.graph.tablesRead(product.id)) {
+    for (const id of this.#used(product.id, project.graph.tablesRead(product.id))) {
       if (sources.stored.isUnbuilt(id) && !this.#accepted.has(id))
         this.#accepted.set(id, await loadStored(build, id, {}));
       if (project.graph.parents(product.id).includes(id))
@@ -152,7 +157,15 @@ class GraphBuild {
     if (decidePolicies(project, id, ["validate"]).some(({ decision }) => decision === "block"))
       return notBuilt("blocked");
     const product = project.graph.product(id);
-    const blocked_by = this.#rootCauses(project.graph.parents(id));
+    const hasFailed = (other: string): boolean =>
+      refused?.has(other) || (this.#results.get(other)?.status ?? "completed") !== "completed";
+    // A member whose reference has failed is skipped only at the end, so what it needs counts too.
+    const leftOut = membersLeftOut(product, (member) =>
+      [...project.graph.needed([member], sources.stored.isUnbuilt, sources.leftOut)].some(hasFailed),
+    );
+    if (leftOut.length) sources.leftOut.set(id, leftOut);
+    else sources.leftOut.delete(id);
+    const blocked_by = this.#rootCauses(this.#used(id, project.graph.parents(id)));
     if (blocked_by.length) return { ...notBuilt("skipped"), blocked_by };
 
     const tables = new Map<string, StoredFlow>();
@@ -166,7 +179,7 @@ class GraphBuild {
       origins,
       accepted,
       deliveries: this.#deliveries,
-      hasFailed: (other) => refused?.has(other) || (this.#results.get(other)?.status ?? "completed") !== "completed",
+      hasFailed,
       product,
       tables,
       checker,
@@ -212,7 +225,9 @@ class GraphBuild {
       changed = false;
       for (const [id, result] of this.#results) {
         const blocked_by =
-          result.status === "completed" ? this.#rootCauses([...graph.parents(id), ...graph.referenced(id)]) : [];
+          result.status === "completed"
+            ? this.#rootCauses(this.#used(id, [...graph.parents(id), ...graph.referenced(id)]))
+            : [];
         if (!blocked_by.length) continue;
         this.#results.set(id, { ...result, status: "skipped", validation: "unvalidated", rows: null, blocked_by });
         changed = true;

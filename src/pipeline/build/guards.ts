@@ -15,7 +15,8 @@ import type { Releases } from "../../store/releases.js";
 import { type MainSource, mainSourceOf } from "../plan/main-source.js";
 import { findAsOf, openAsOf } from "../shared/as-of.js";
 import type { Build } from "./context.js";
-import { acceptHint, tableResult } from "./results.js";
+import { checkRepeatedMembers } from "./repeated-members.js";
+import { acceptHint, repeatedResult, tableResult } from "./results.js";
 
 function slasOf({ ports }: Product): Sla[] {
   return ports.flatMap(({ sla }) => sla ?? []);
@@ -81,6 +82,7 @@ async function compareRows(
 
 async function checkRepeatedDelivery(build: Build, flow: StoredFlow): Promise<CheckResult | undefined> {
   const { context, project, sources, product } = build;
+  if (product.source.kind === "members") return checkRepeatedMembers(build, product.source);
   const releases = await sources.stored.releases(context, product.id);
   const entries = await tryRead(() => releases.notWithdrawn());
   if (!flow.rows || entries instanceof Error || !entries.length) return undefined;
@@ -98,10 +100,7 @@ async function checkRepeatedDelivery(build: Build, flow: StoredFlow): Promise<Ch
   const comparison = await compareRows(build, flow, source, releases, other);
   if (comparison === "different") return undefined;
   const problem = `${list(source.paths)} has the same bytes as the delivery for ${other.deliveredDate}.`;
-  const advice = "Check that it was not sent twice.";
-  if (appends && comparison === "same")
-    return tableResult("repeated_delivery", [problem], `${advice} If it is right, ${acceptHint("repeated_delivery")}`);
-  return { ...tableResult("repeated_delivery", [problem], advice), status: "warning", action: "warn" };
+  return repeatedResult(problem, appends && comparison === "same");
 }
 
 export async function checkGuards(build: Build, flow: StoredFlow): Promise<void> {

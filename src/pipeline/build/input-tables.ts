@@ -41,8 +41,13 @@ export class InputTables {
   forChecks(reading?: Input): Build {
     const { accepted } = this.build;
     // An input that is not pinned takes its rows from here.
-    const live = reading?.kind === "product" && !reading.release ? reading.product : undefined;
-    const products = [...accepted].filter(([id]) => !this.#referenced.has(id) || id === live);
+    const live =
+      reading?.kind === "members"
+        ? reading.members
+        : reading?.kind === "product" && !reading.release
+          ? [reading.product]
+          : [];
+    const products = [...accepted].filter(([id]) => !this.#referenced.has(id) || live.includes(id));
     return { ...this.build, accepted: new Map([...this.#targets, ...products]) };
   }
 

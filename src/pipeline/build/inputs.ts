@@ -21,6 +21,7 @@ import { applyContract, checkTypes, schemaResult } from "./contract.js";
 import { withMasks, withoutRecipeColumns, withUsedColumns } from "./file-columns.js";
 import { addFooterTable } from "./footer-table.js";
 import { loadStored } from "./load-table.js";
+import { readMembers } from "./members.js";
 import { tableResult } from "./results.js";
 
 const WRONG_FILE_REMEDY =
@@ -144,6 +145,11 @@ async function readProduct(build: Build, input: ProductInput): Promise<StoredFlo
   return built ?? loadStored(build, id, input);
 }
 
+function readRows(build: Build, input: Input, scope: CheckScope): Promise<StoredFlow | undefined> {
+  if (input.kind === "members") return readMembers(build, input, scope);
+  return input.kind === "data" ? readData(build, input, scope) : readProduct(build, input);
+}
+
 /** Returns undefined if the build cannot continue. The prefix for messages is added here. */
 export async function readInput(
   build: Build,
@@ -157,7 +163,7 @@ export async function readInput(
     quarantine,
     prefix: isOutput ? undefined : isSource ? "In the source" : `In the input ${input.name}`,
   };
-  let flow = input.kind === "data" ? await readData(build, input, scope) : await readProduct(build, input);
+  let flow = await readRows(build, input, scope);
   const tableOf = (other: DataInput): Promise<TableInput> | undefined => sources.table(context, other);
   flow &&= await inProjectEngine(context, flow, { graph: project.graph, product, input, origins, tableOf });
   // Without a recipe, the output's checks run on these rows, so each row gets all its failures at once.

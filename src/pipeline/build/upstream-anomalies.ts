@@ -24,6 +24,11 @@ export class UpstreamAnomalies {
     for (const { column, verdict } of anomalies) this.#add(product, anomalyCheckName(column), verdict !== "unusual");
   }
 
+  /** Members that are left out explain any change in the number of rows. */
+  addIncomplete(product: string): void {
+    this.#add(product, anomalyCheckName(undefined), true);
+  }
+
   /** Adds the anomalies of pinned releases that are new to the product since the date. */
   async addPinned({ context, product, sources }: Build, since: string): Promise<void> {
     for (const input of pinnedInputs(product)) {
@@ -31,6 +36,8 @@ export class UpstreamAnomalies {
       if (manifest.delivered_date <= since) continue;
       for (const { name, status, action, accepted } of manifest.checks)
         if (status === "warning") this.#add(manifest.product, name, Boolean(accepted) || action === "warn");
+      if (manifest.checks.some(({ name, failed }) => name === "members" && failed))
+        this.addIncomplete(manifest.product);
       for (const name of manifest.statistics?.inherited ?? []) this.#add(manifest.product, name, true);
     }
   }

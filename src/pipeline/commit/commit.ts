@@ -6,7 +6,7 @@ import { findNamed } from "../../base/words.js";
 import type { AcceptedRows, Increment, ReleaseLayout, ReleaseTarget } from "../../engines/backend.js";
 import { releaseColumns } from "../../engines/materialise.js";
 import type { PolicyDecision } from "../../governance/policy.js";
-import type { Graph } from "../../graph/graph.js";
+import type { Graph, LeftOut } from "../../graph/graph.js";
 import { commit, type Draft, type PreparedRelease } from "../../store/commit.js";
 import { Deliveries } from "../../store/deliveries.js";
 import { groupCommit } from "../../store/group-commits.js";
@@ -24,6 +24,7 @@ export interface ReleaseRequest {
   rows: AcceptedRows;
   /** The build results of this product and of the upstream products that were built for it. */
   builds: ReadonlyMap<string, BuildResult>;
+  leftOut: LeftOut;
   policies: readonly PolicyDecision[];
   fingerprint: string;
   sourceHash?: string;
@@ -76,7 +77,7 @@ export async function prepareRelease(context: RunContext, request: ReleaseReques
   const { write, ...shape } = await (increment
     ? layOutIncrement(context, request, target, increment, base)
     : backend.layOutRelease(target, rows, checksum));
-  const needed = graph.needed([product.id], (id) => !builds.has(id));
+  const needed = graph.needed([product.id], (id) => !builds.has(id), request.leftOut);
   const upstream = graph.ordered(needed).filter((id) => id !== product.id && builds.has(id));
   const draft: Draft = {
     // An incremental release always becomes current.

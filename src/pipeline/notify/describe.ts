@@ -18,6 +18,7 @@ import { expectedColumns } from "../../ingest/layout/expectation.js";
 import type { Definition, Settings } from "../../spec/definitions.js";
 import { Endpoint } from "../../spec/endpoint.js";
 import { fillPath, type PathValues } from "../../spec/path-template.js";
+import { membersIn } from "../../spec/read-members.js";
 import { tryRead } from "../../store/record-file.js";
 import type { InputEvidence, Manifest, RunReport } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
@@ -94,16 +95,21 @@ export class Describer {
   #inputs(id: string, provenance: Provenance): CatalogInput[] {
     const { definition, inputs: evidence, graph } = provenance;
     const written: [string, AdapterSettings][] = Object.entries({ source: definition.source, ...definition.inputs });
-    const ports = written.map(([name, spec]): CatalogInput => {
-      const read = findNamed(evidence, name);
-      if (typeof spec.product === "string")
-        return { name, product: spec.product, release: read && "product" in read ? read.release : undefined };
-      const file = this.#swap(id, name, provenance);
-      return { name, ...placeOf(this.settings, "source", file ? { file } : spec, this.#values) };
-    });
+    // Members are among the parents below.
+    const ports = written
+      .filter(([, spec]) => !membersIn(spec).length)
+      .map(([name, spec]): CatalogInput => {
+        const read = findNamed(evidence, name);
+        if (typeof spec.product === "string")
+          return { name, product: spec.product, release: read && "product" in read ? read.release : undefined };
+        const file = this.#swap(id, name, provenance);
+        return { name, ...placeOf(this.settings, "source", file ? { file } : spec, this.#values) };
+      });
     // A recipe can read a product that is not declared as an input.
-    const parents =
-      graph?.parents(id) ?? evidence.flatMap((input) => ("product" in input && !input.release ? input.product : []));
+    const built = evidence.flatMap((input) => ("product" in input && !input.release ? input.product : []));
+    const members = evidence.length ? written.flatMap(([, spec]) => membersIn(spec)) : [];
+    const isLeftOut = (member: string): boolean => members.includes(member) && !findNamed(evidence, member);
+    const parents = graph?.parents(id).filter((parent) => !isLeftOut(parent)) ?? built;
     const isPort = (parent: string): boolean =>
       ports.some((port) => "product" in port && port.product === parent && !port.release);
     return [

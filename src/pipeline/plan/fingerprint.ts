@@ -6,7 +6,7 @@ import { VERSION } from "../../base/version.js";
 import { inputsOf } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import { valuesInPath } from "../../ingest/path-columns.js";
-import type { Input, Product, ProductInput } from "../../spec/definitions.js";
+import type { DataInput, Product, ProductInput } from "../../spec/definitions.js";
 import { formatOf } from "../../spec/file-format.js";
 import { strategyOf } from "../../spec/strategy.js";
 import type { InputEvidence } from "../../store/records.js";
@@ -74,8 +74,9 @@ export class Fingerprints {
   /** What the product read. Throws if any of it has changed since the run began. */
   async evidence(context: RunContext, id: string, open: readonly string[] = [id]): Promise<InputEvidence[]> {
     const { graph } = this;
-    const inputs = inputsOf(graph.product(id));
-    const evidenceOf = (input: Input): Promise<InputEvidence> =>
+    // Members are listed one by one, like the other tables that the product reads.
+    const inputs = inputsOf(graph.product(id)).filter((input) => input.kind !== "members");
+    const evidenceOf = (input: DataInput | ProductInput): Promise<InputEvidence> =>
       input.kind === "data" ? this.sources.evidence(context, input) : this.#productEvidence(context, input, open);
     const isInput = (other: string): boolean =>
       inputs.some(
@@ -84,7 +85,9 @@ export class Fingerprints {
     const isRead = (other: string): boolean =>
       graph.parents(id).includes(other) || (other !== id && Boolean(graph.product(other).strategy));
     const named = await flatMapAsync(graph.tablesRead(id), async (product) =>
-      isRead(product) && !isInput(product) ? this.#productEvidence(context, { name: product, product }, open) : [],
+      isRead(product) && !isInput(product) && !this.sources.leftOut.get(id)?.includes(product)
+        ? this.#productEvidence(context, { name: product, product }, open)
+        : [],
     );
     const evidence = [...(await mapAsync(inputs, evidenceOf)), ...named];
     if (evidence.some((input) => "table" in input && !input.snapshot)) this.#withoutSnapshot.add(id);
@@ -100,7 +103,9 @@ export class Fingerprints {
     // The evidence of whoever reads an incremental product covers that product.
     const isCovered = (other: string): boolean => other !== id && Boolean(graph.product(other).strategy);
     const parts: unknown[] = [VERSION, context.settings.timezone];
-    for (const needed of [...graph.needed([id], isCovered)].filter((other) => !isCovered(other)).sort()) {
+    for (const needed of [...graph.needed([id], isCovered, this.sources.leftOut)]
+      .filter((other) => !isCovered(other))
+      .sort()) {
       const product = graph.product(needed);
       const contents = (await this.evidence(context, needed, [...open, id])).map((input) => contentOf(input, product));
       if (contents.includes(UNKNOWN)) return undefined;

@@ -17,7 +17,16 @@ export interface MainSource {
   isDateInSql: boolean;
 }
 
-/** Undefined if the rows come from the store, or from a table that the engine reads in place. */
+export function hashOfFiles(files: readonly { sha256: string }[]): string {
+  return sha256(
+    files
+      .map((file) => file.sha256)
+      .sort()
+      .join(),
+  ).slice(0, 16);
+}
+
+/** Undefined if the rows come from the store, from several products, or from a table that the engine reads in place. */
 export async function mainSourceOf(
   context: RunContext,
   graph: Graph,
@@ -27,6 +36,7 @@ export async function mainSourceOf(
   const product = graph.product(id);
   const { source } = product;
   const isDateInSql = usesDateInSql(product);
+  if (source.kind === "members") return undefined;
   if (source.kind === "product") {
     const found =
       source.release || graph.product(source.product).strategy
@@ -38,12 +48,7 @@ export async function mainSourceOf(
   if (!("files" in evidence)) return undefined;
   const { files } = evidence;
   return {
-    hash: sha256(
-      files
-        .map((file) => file.sha256)
-        .sort()
-        .join(),
-    ).slice(0, 16),
+    hash: hashOfFiles(files),
     paths: files.map(({ path }) => path),
     rows: files.reduce((sum, { rows = 0 }) => sum + rows, 0),
     isDated: source.from.isDated,

@@ -18,6 +18,7 @@ import { hasSameLogic } from "../shared/definition-hash.js";
 import type { ProductPlan } from "../shared/results.js";
 import type { Fingerprints } from "./fingerprint.js";
 import { isInFuture, refuseFutureRelease } from "./future-release.js";
+import { refuseLostMembers } from "./left-out.js";
 import { mainSourceOf } from "./main-source.js";
 import type { Sources } from "./sources.js";
 
@@ -151,7 +152,7 @@ class Planner {
 
   /** Throws a refusal, or returns the release that makes a new one unnecessary. */
   async decide(): Promise<Manifest | undefined> {
-    const { project, product, releases, force, allowFuture, isRefresh } = this.request;
+    const { project, sources, product, releases, force, allowFuture, isRefresh } = this.request;
     if (!allowFuture) await refuseFutureRelease(releases, project.settings.timezone, this.context.businessDate);
     if ((await lifecycleState(releases)) === "retired") {
       const remedy = "Remove its outputs, or take it out of this job.";
@@ -161,7 +162,12 @@ class Planner {
     if (isRefresh) await this.#refuseOtherSource();
     if (force) return undefined;
     const cached = await this.#findCached();
-    if (!cached) await this.#refuseWithdrawn();
+    if (!cached) {
+      const needed = project.graph.needed([product.id], sources.stored.isUnbuilt, sources.leftOut);
+      const leftOut = new Map([...sources.leftOut].filter(([id]) => needed.has(id)));
+      await refuseLostMembers(product, releases, this.context.businessDate, leftOut);
+      await this.#refuseWithdrawn();
+    }
     return cached;
   }
 }

@@ -39,6 +39,8 @@ export class Sources {
   readonly #counts = new Map<DataInput, readonly FileCounts[] | undefined>();
   readonly #pinned: ProductInput[] = [];
   readonly stored: StoredProducts;
+  /** By product: the members that it has been built without. It has no entry if there are none. */
+  readonly leftOut = new Map<string, readonly string[]>();
 
   /** `ids` are all the products that the run may build. */
   constructor(graph: Graph, ids: Iterable<string>, swaps: SourceOverrides = {}, options: StoredOptions = {}) {

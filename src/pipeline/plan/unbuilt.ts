@@ -3,13 +3,21 @@ import { inputsOf } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import { lifecycleState } from "../../store/lifecycle.js";
 import { tryRead } from "../../store/record-file.js";
+import type { Manifest } from "../../store/records.js";
 import { isIncremental } from "../../store/standing-deliveries.js";
 import type { RunContext } from "../shared/context.js";
+import { leftOutOf } from "./left-out.js";
 import type { Sources } from "./sources.js";
 
-async function isSourceGone(context: RunContext, graph: Graph, sources: Sources, id: string): Promise<boolean> {
-  const inputs = [...graph.needed([id], sources.stored.isUnbuilt)].flatMap((other) =>
-    sources.stored.isUnbuilt(other) ? [] : inputsOf(graph.product(other)),
+/** `delivered` brought the date's delivery. A member that it was built without has not gone: it has yet to come. */
+async function isSourceGone(
+  context: RunContext,
+  graph: Graph,
+  sources: Sources,
+  delivered: Manifest,
+): Promise<boolean> {
+  const inputs = [...graph.needed([delivered.product], sources.stored.isUnbuilt, leftOutOf(delivered))].flatMap(
+    (other) => (sources.stored.isUnbuilt(other) ? [] : inputsOf(graph.product(other))),
   );
   for (const input of inputs) {
     const error = input.kind === "data" && (await sources.open(context, input).catch((thrown: unknown) => thrown));
@@ -37,10 +45,10 @@ export async function leaveStoredUnbuilt(
       const { releases, sets, deliveries } = await stored.standing(context, id);
       const newest = sets.at(-1)?.manifest;
       if (!newest || !isIncremental(newest)) return;
-      const hasDate = deliveries.some(({ date }) => date === context.businessDate);
+      const delivery = deliveries.find(({ date }) => date === context.businessDate);
       if (
         (await lifecycleState(releases)) === "retired" ||
-        (hasDate && (await isSourceGone(context, graph, sources, id)))
+        (delivery && (await isSourceGone(context, graph, sources, await releases.manifest(delivery.release))))
       )
         stored.leaveUnbuilt(id);
     });

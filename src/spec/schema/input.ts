@@ -115,6 +115,18 @@ const ProductInput = S.Fields({
   contract,
 });
 
+const Selector = S.Text({
+  pattern: "^(tag:.+|[A-Za-z]\\w*)$",
+  expected: "a product's id, or a tag such as tag:broker",
+});
+
+const MembersInput = S.Fields({
+  products: required(S.Either(Selector, S.List(Selector, { minItems: 1 })), "The products whose rows are stacked."),
+  label: optional(S.Name, "Adds a column with this name, which holds the id of each row's product."),
+  incomplete: optional(S.Choice(["block", "warn"]), "warn: products that fail are left out. Default: block."),
+  contract,
+});
+
 export const Input = S.ByKey(
   {
     file: FileInput,
@@ -123,6 +135,7 @@ export const Input = S.ByKey(
     postgres: inputFrom(PostgresSource),
     http: inputFrom(HttpSource),
     trino: TrinoInput,
+    products: MembersInput,
   },
   "an input such as { file: data.csv } or { product: policies }",
 );

@@ -1,4 +1,5 @@
 // Finds, from the specs alone, every column of an input or a product that may hold classified values.
+import { assertPresent } from "../../../base/errors.js";
 import { findNamed, foldName } from "../../../base/words.js";
 import { isMasked } from "../../../governance/classification.js";
 import { ColumnLineage } from "../../../graph/column-lineage.js";
@@ -63,7 +64,7 @@ export class ClassifiedColumns {
 
   /** Why the input holds classified values, if it does. */
   inInput(product: Product, input: Input): Finding | undefined {
-    const table = this.#tableOf(product, input);
+    const table = assertPresent(this.#tablesOf(product, input)[0]);
     const seen = new Set((this.seen.length ? [...this.seen, ANY] : []).map((column) => keyOf({ ...table, column })));
     return [...this.#found.values()].find(
       ({ ref, isCertain }) =>
@@ -78,10 +79,10 @@ export class ClassifiedColumns {
       .find(Boolean);
   }
 
-  #tableOf({ id }: Product, input: Input): Table {
-    return input.kind === "data"
-      ? { product: id, input: input.name }
-      : { product: this.graph.product(input.product).id };
+  #tablesOf({ id }: Product, input: Input): Table[] {
+    if (input.kind === "data") return [{ product: id, input: input.name }];
+    const ids = input.kind === "members" ? input.members : [input.product];
+    return ids.map((other) => ({ product: this.graph.product(other).id }));
   }
 
   #inputOf({ product, input }: Table): Input | undefined {
@@ -90,7 +91,9 @@ export class ClassifiedColumns {
 
   #contractsOf(product: Product): [Contract, Table][] {
     const ofInputs = inputsOf(product).flatMap((input): [Contract, Table][] =>
-      input.contract ? [[input.contract, this.#tableOf(product, input)]] : [],
+      this.#tablesOf(product, input).flatMap((table): [Contract, Table][] =>
+        input.contract ? [[input.contract, table]] : [],
+      ),
     );
     return [[product.contract, { product: product.id }], ...ofInputs];
   }
@@ -145,7 +148,7 @@ export class ClassifiedColumns {
     const steps = sqlOf({ ...product, rules: [] });
     if (ref.column !== ANY && !(trace.unknown && steps.some(losesLineage))) return;
     const parents = this.graph.parents(product.id).map((id) => ({ product: id }));
-    for (const table of [...inputsOf(product).map((input) => this.#tableOf(product, input)), ...parents])
+    for (const table of [...inputsOf(product).flatMap((input) => this.#tablesOf(product, input)), ...parents])
       this.#add({ ...finding, ref: { ...table, column: ANY }, isUntraced: true });
   }
 
@@ -170,7 +173,7 @@ export class ClassifiedColumns {
       .filter(({ kind }) => kind === "data")
       .flatMap((input) =>
         classified.map(({ name: column }) => ({
-          ref: { ...this.#tableOf(product, input), column },
+          ref: { product: product.id, input: input.name, column },
           cause: `${product.id}.${column}`,
           isCertain: false,
         })),
