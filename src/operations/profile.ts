@@ -1,10 +1,11 @@
 // Column statistics for a file, a release or a product.
 import { tmpdir } from "node:os";
-import { DataRaftError } from "../base/errors.js";
+import { assertPresent, DataRaftError } from "../base/errors.js";
 import { list } from "../base/words.js";
 import { materialise } from "../engines/materialise.js";
-import { infer } from "../features/infer/infer.js";
+import { inferParts, type ReadingOptions } from "../features/infer/file-parts.js";
 import { type Note, notesOf } from "../features/infer/notes.js";
+import { refusalOf } from "../features/infer/refusal.js";
 import { typedRows } from "../features/infer/typed-rows.js";
 import { profileBuilt } from "../features/profile/built.js";
 import { profileTable, type TableProfile } from "../features/profile/columns.js";
@@ -25,8 +26,7 @@ export interface Profile extends TableProfile {
   notes: Note[];
 }
 
-export interface ProfileFileOptions extends WorkOptions {
-  encoding?: string;
+export interface ProfileFileOptions extends WorkOptions, ReadingOptions {
   /** The time zone of timestamps that have no offset. Default: UTC. */
   timezone?: string;
 }
@@ -38,14 +38,24 @@ export interface ProfileOptions extends Omit<BuildOptions, "select"> {
 
 /** Reads the file as `init` would. It needs no project. */
 export function profileFile(path: string, options: ProfileFileOptions = {}): Promise<Profile> {
-  const { encoding, signal, timezone = "UTC" } = options;
+  const { signal, timezone = "UTC" } = options;
   const file = givenFile(path);
   return withReader({ timezone, releases: tmpdir() }, [file.path], options, async ({ engine, scratch }) => {
-    const inference = await infer(file, encoding, { engine, scratchFile: scratch.file, signal, timezone });
-    const { ragged } = inference;
+    const { parts, warnings } = await inferParts(file, options, {
+      engine,
+      scratchFile: scratch.file,
+      signal,
+      timezone,
+    });
+    const { subject, inference } = assertPresent(parts[0]);
+    const { obstacle } = inference;
+    const others = parts.slice(1).map(({ name }) => JSON.stringify(name));
+    if (others.length) warnings.unshift(`This is ${subject}. It also has ${list(others)}.`);
+    if (obstacle)
+      warnings.push(`${refusalOf(subject, obstacle).message} Rows that do not fit the header are left out.`);
     const table = await profileTable(engine, await materialise(engine, typedRows(inference, timezone)));
-    const raggedNotes = ragged ? [{ columns: [], message: `${ragged.message} Such rows are left out.` }] : [];
-    return { subject: path, of: "file", ...table, notes: [...raggedNotes, ...notesOf(inference)] };
+    const notes = warnings.map((message) => ({ columns: [], message }));
+    return { subject: path, of: "file", ...table, notes: [...notes, ...notesOf(inference)] };
   });
 }
 

@@ -1,4 +1,4 @@
-import { count } from "../base/words.js";
+import { count, list } from "../base/words.js";
 import type { EditorSetup } from "../features/infer/scaffold/editors.js";
 import type { InitResult, NewProduct } from "../operations/init.js";
 import { notesView } from "./notes.js";
@@ -10,8 +10,10 @@ import { aligned, countsByValue, indented } from "./table.js";
 function columnSummary({ inferred }: NewProduct): string[] {
   if (!inferred) return [];
   const kinds = inferred.columns.map(({ type }) => type.replace(/\(.*/, ""));
+  const personal = inferred.suggestions.flatMap(({ column, settings }) => (settings.classification ? column : []));
   return [
     `${count(kinds.length, "column")} (${countsByValue(kinds)}), ${inferred.key ? `key ${inferred.key}` : "no key"}`,
+    ...(personal.length ? [`may be personal data: ${list(personal, "and", 6)}`] : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import { Sandbox } from "../support/sandbox.js";
 
 /** The project that `init --from` makes of one file. */
 export async function initFrom(data, { file = "t.csv", box = new Sandbox(), ...options } = {}) {
-  box.write(file, data);
+  if (data !== null) box.write(file, data);
   const [product] = (await init({ directory: box.root, from: [box.path(file)], ...options })).products;
   return {
     box,

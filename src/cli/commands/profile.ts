@@ -7,6 +7,7 @@ import { businessDateOption, examples, revealOption, setAction, sourceOption } f
 
 interface Options {
   encoding?: string;
+  sheet?: string;
   businessDate?: string;
   source?: Record<string, string>;
   reveal?: boolean;
@@ -30,11 +31,16 @@ async function projectTimezone(directory: string | undefined): Promise<string | 
 async function profileOf(
   invocation: Invocation,
   subject: string,
-  { encoding, source, ...options }: Options,
+  { encoding, sheet, source, ...options }: Options,
 ): Promise<Profile> {
   const { profile, profileFile } = await import("../../operations/profile.js");
   if (!isFile(subject)) {
-    if (encoding) throw new DataRaftError("usage", "--encoding is only for files.", "Set it in the product's spec.");
+    if (encoding || sheet)
+      throw new DataRaftError(
+        "usage",
+        `--${encoding ? "encoding" : "sheet"} is only for files.`,
+        "Set it in the product's spec.",
+      );
     return profile(await invocation.project(), subject, { ...invocation.work, ...options, sources: source });
   }
   if (source || options.businessDate)
@@ -42,6 +48,7 @@ async function profileOf(
   return profileFile(subject, {
     ...invocation.work,
     encoding,
+    sheet: sheet ? [sheet] : undefined,
     timezone: await projectTimezone(invocation.options.directory),
   });
 }
@@ -53,6 +60,7 @@ export function addProfile(program: Command): void {
     .description("Show each column's null count, distinct count, range and most frequent values.")
     .argument("<subject>", "a file, PRODUCT (built from its current inputs), or a release: PRODUCT@v3")
     .option("--encoding <name>", "the encoding of the file, such as windows-1252 (default: UTF-8)")
+    .option("--sheet <name>", "the sheet of a workbook (default: the first with a table)")
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .addOption(revealOption());

@@ -1,19 +1,17 @@
 // Infers the settings and types that fit every row of a file.
 
-import { assertPresent, DataRaftError } from "../../base/errors.js";
+import { assertPresent } from "../../base/errors.js";
 import { list } from "../../base/words.js";
 import { convert } from "../../compile/convert.js";
 import { Layers } from "../../compile/layers.js";
 import { unpivot } from "../../compile/unpivot.js";
-import { formatOf, formatOfInput, isDelimited, isUtf8Name } from "../../spec/file-format.js";
-import type { FileInputSpec } from "../../spec/schema/input.js";
-import type { LocatedFile } from "../../storage/local/locate.js";
 import type { ColumnType } from "../../types/column-type.js";
 import { columnTypeFor, TEXT } from "../../types/engine-types.js";
 import { almostTypedColumns } from "./almost-typed.js";
-import { type ColumnName, columnNames, productId } from "./names.js";
+import { type ColumnName, columnNames } from "./names.js";
 import { chooseNumbers } from "./numbers.js";
-import { type InferContext, readAsText, type TextTable } from "./read-text.js";
+import { findPersonalData } from "./personal-data.js";
+import type { InferContext, TextTable } from "./read-text.js";
 import { chooseTimes } from "./times.js";
 import { type Choice, type ColumnId, isNullMarker, STRING, Values } from "./values.js";
 
@@ -23,6 +21,8 @@ interface ColumnFacts extends ColumnId, ColumnName {
   filled: number;
   /** The null markers, such as NA, that appear in it. */
   marks: string[];
+  /** The personal data that it seems to hold. Its values must not be shown. */
+  personal?: string;
 }
 
 export interface InferredColumn extends ColumnFacts, Choice {
@@ -31,26 +31,12 @@ export interface InferredColumn extends ColumnFacts, Choice {
   nulls: string[];
 }
 
-export interface Inference extends Omit<TextTable, "headers"> {
+export interface Inference extends TextTable {
   rows: number;
   columns: InferredColumn[];
   /** Markers that are null in one column and text in another, so they cannot go in the input's `nulls`. */
   sharedMarkers: string[];
-  key?: string;
-}
-
-async function settingsFor({ path }: LocatedFile, encoding: string | undefined): Promise<FileInputSpec> {
-  if (!isUtf8Name(encoding) && !(await import("iconv-lite")).default.encodingExists(encoding ?? ""))
-    throw new DataRaftError(
-      "usage",
-      `Unknown encoding ${encoding}.`,
-      "Give --encoding a name such as windows-1252, macintosh or utf-16le.",
-    );
-  if (/\.(xls|ods|numbers)$/i.test(path))
-    throw new DataRaftError("usage", `Cannot read a workbook such as ${path}.`, "Save it as .xlsx or .csv.");
-  const format = formatOf(path);
-  const isText = format !== "parquet" && format !== "xlsx";
-  return { file: path, ...(format ? {} : { format: "csv" }), ...(encoding && isText ? { encoding } : {}) };
+  key?: string[];
 }
 
 async function factsOf(
@@ -80,7 +66,8 @@ async function factsOf(
   // The loader drops a column that has neither a name nor a value.
   const isKept = ({ index, filled }: ColumnFacts): boolean =>
     Boolean(filled || headers[index]?.trim() || settings.header === false);
-  return [Number(rows), facts.filter(isKept)];
+  const personal = await findPersonalData(engine, sql, facts);
+  return [Number(rows), facts.filter(isKept).map((column) => ({ ...column, personal: personal.get(column.index) }))];
 }
 
 async function chooseBooleans(values: Values): Promise<[number, Choice][]> {
@@ -111,20 +98,13 @@ async function chooseNativeType(
     : { type };
 }
 
-async function chooseTypes(
-  context: InferContext,
-  { sql, settings }: TextTable,
-  facts: ColumnFacts[],
+async function chooseTextTypes(
+  { engine, timezone }: InferContext,
+  { sql, format }: TextTable,
+  texts: ColumnFacts[],
   rows: number,
 ): Promise<Map<number, Choice>> {
-  const { engine, timezone } = context;
-  const format = formatOfInput(settings);
-  const nativeTypes = new Map<number, Choice>();
-  for (const column of facts)
-    if (column.from !== TEXT) nativeTypes.set(column.index, await chooseNativeType(context, sql, column));
-  // A Parquet string column stays a string.
-  const texts = facts.filter(({ from, filled }) => from === TEXT && filled && format !== "parquet");
-  if (!texts.length) return nativeTypes;
+  if (!texts.length) return new Map();
   const values = await Values.of(
     engine,
     sql,
@@ -132,14 +112,14 @@ async function chooseTypes(
     rows,
     timezone,
   );
-  const times = await chooseTimes(values, texts, timezone);
+  const times = await chooseTimes(values, texts, timezone, format === "xlsx");
   const numbers = await chooseNumbers(
     values,
     texts.filter(({ index }) => !times.has(index)),
-    !isDelimited(format),
+    format !== "csv" && format !== "tsv",
   );
-  const chosen = new Map([...nativeTypes, ...times, ...numbers, ...(await chooseBooleans(values))]);
-  const untyped = texts.filter(({ index }) => !chosen.has(index));
+  const chosen = new Map([...times, ...numbers, ...(await chooseBooleans(values))]);
+  const untyped = texts.filter(({ index, personal }) => !chosen.has(index) && !personal);
   return new Map([...chosen, ...(await almostTypedColumns(values, untyped))]);
 }
 
@@ -165,31 +145,19 @@ function resolveSharedMarkers(given: (ColumnFacts & Choice)[]): {
   );
 }
 
-/** A later column such as customer_id is probably a foreign key that is unique only by chance, so it is not chosen. */
-async function findKey(
-  { engine }: InferContext,
-  id: string,
-  { sql, rows, columns }: Inference,
-): Promise<string | undefined> {
-  const own = ["id", `${id}_id`, `${id.replace(/ies$/, "y").replace(/s$/, "")}_id`];
-  const column =
-    columns.find(({ name }) => own.includes(name)) ??
-    columns.slice(0, 1).find(({ name }) => /(_id|_key|uuid)$/.test(name));
-  if (!column || rows < 2 || column.nullable || column.marks.length || Object.keys(column.style ?? {}).length)
-    return undefined;
-  if (column.type.kind !== "integer" && column.type.kind !== "string") return undefined;
-  const value = column.type.kind === "integer" ? `cast(c${column.index} as bigint)` : `c${column.index}`;
-  return (await engine.isDistinct(`select ${value} as id from (${sql})`, ["id"], rows)) ? column.name : undefined;
-}
-
+/** `mayRetype` tells which text columns may get another type. A Parquet string column stays a string. */
 export async function infer(
-  file: LocatedFile,
-  encoding: string | undefined,
+  table: TextTable,
   context: InferContext,
+  mayRetype: (header: string) => boolean = () => table.format !== "parquet",
 ): Promise<Inference> {
-  const table = await readAsText(file, await settingsFor(file, encoding), context);
   const [rows, facts] = await factsOf(context, table);
-  const choices = await chooseTypes(context, table, facts, rows);
+  const texts = facts.filter(
+    ({ from, filled, index }) => from === TEXT && filled && mayRetype(table.headers[index] ?? ""),
+  );
+  const choices = await chooseTextTypes(context, table, texts, rows);
+  for (const column of facts)
+    if (column.from !== TEXT) choices.set(column.index, await chooseNativeType(context, table.sql, column));
   const settled = resolveSharedMarkers(
     facts.map((column) => {
       const { type = STRING, style, note } = choices.get(column.index) ?? {};
@@ -200,6 +168,5 @@ export async function infer(
     const nulls = column.type.kind === "string" ? [] : column.marks;
     return { ...column, nulls, nullable: column.filled < rows || nulls.length > 0 };
   });
-  const inference = { ...table, rows, columns, sharedMarkers: settled.sharedMarkers };
-  return { ...inference, key: await findKey(context, productId(file.path), inference) };
+  return { ...table, rows, columns, sharedMarkers: settled.sharedMarkers };
 }

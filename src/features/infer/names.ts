@@ -11,9 +11,13 @@ export interface ColumnName {
 }
 
 export function productId(path: string): string {
-  const stem = basename(path).replace(/(?<=.)(\.\w+)?(\.gz)?$/i, "");
-  const words = withoutAccents(snakeCase(stem)).match(/[a-z\d]+/g);
-  return [...(/^[a-z]/.test(words?.[0] ?? "") ? [] : ["file"]), ...(words ?? [])].join("_").slice(0, 100);
+  return asId(basename(path).replace(/(?<=.)(\.\w+)?(\.gz|\.zip)?$/i, ""));
+}
+
+/** An id starts with a letter, so a name that does not gets the `prefix`. */
+export function asId(name: string, prefix = "file"): string {
+  const words = withoutAccents(snakeCase(name)).match(/[a-z\d]+/g);
+  return [...(/^[a-z]/.test(words?.[0] ?? "") ? [] : [prefix]), ...(words ?? [])].join("_").slice(0, 100);
 }
 
 function distinctNames(headers: readonly string[]): string[] {

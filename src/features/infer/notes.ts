@@ -8,7 +8,18 @@ export interface Note {
   message: string;
 }
 
-export function notesOf({ notes, columns, sharedMarkers, rows }: Inference): Note[] {
+function fileNotes({ notes, rows, columns, format, settings }: Inference): string[] {
+  const areTexts = columns.every(({ type }) => type.kind === "string");
+  if (!rows && areTexts) return [...notes, "There are no rows, so the column types cannot be inferred."];
+  if (!areTexts || settings.header === false || !["csv", "tsv", "xlsx"].includes(format ?? "")) return notes;
+  return [
+    ...notes,
+    "All columns are text, so check that the header is not a row of data. --no-header reads it as one.",
+  ];
+}
+
+export function notesOf(inference: Inference): Note[] {
+  const { columns, sharedMarkers } = inference;
   const namesWith = (mark: string, isText: boolean): string[] =>
     columns.filter(({ marks, nulls }) => marks.includes(mark) && !nulls.length === isText).map(({ name }) => name);
   const ofMarks = [...new Set(columns.flatMap(({ nulls }) => nulls))].map((mark) => {
@@ -22,6 +33,5 @@ export function notesOf({ notes, columns, sharedMarkers, rows }: Inference): Not
     columns: columns.filter(({ note }) => note === message).map(({ name }) => name),
     message,
   }));
-  const ofFile = rows ? notes : [...notes, "The file has no rows, so its column types cannot be inferred."];
-  return [...ofFile.map((message) => ({ columns: [], message })), ...ofMarks, ...ofColumns];
+  return [...fileNotes(inference).map((message) => ({ columns: [], message })), ...ofMarks, ...ofColumns];
 }

@@ -1,6 +1,9 @@
 // Detects numeric columns and their number format. One format applies to the whole input.
+
+import { list } from "../../base/words.js";
 import { decimalMark } from "../../compile/text-style.js";
 import type { ColumnType } from "../../types/column-type.js";
+import { type Numeric, numericColumns, unitStyle } from "./number-shapes.js";
 import { type Candidate, type Choice, type ColumnId, STRING, type Values } from "./values.js";
 
 type Style = Candidate["style"];
@@ -17,45 +20,14 @@ export const NUMBER_STYLES: Style[] = [
   { decimal: ",", thousands: "'" },
 ];
 
-/** Columns with these names hold codes, even if they look like numbers. */
-const CODE_NAME =
-  /(^|_)(zip(code)?|postcode|postal_code|code_postal|plz|(tele)?phone|telefon|fax|iban|isbn|ean|gtin|ssn|siren|siret|version|ip)(_(code|number|no|address))?$/;
-
 /** Values with more decimals than this are assumed to be floating-point numbers. */
 const MAX_DECIMALS = 9;
 const SPARE_DIGITS = 3;
 
-interface Numeric extends ColumnId {
-  /** Its values with every digit replaced by 9, and with separators normalised. */
-  shapes: string[];
-  /** True if a value ends in a separator and three digits, the last one zero, as in 1,250. */
-  hasRoundGroup: boolean;
-}
-
 interface Reading extends Candidate {
   column: Numeric;
-}
-
-async function numericColumns(values: Values, candidates: readonly ColumnId[]): Promise<Numeric[]> {
-  // Leading zeros, 12E3 and +4930123456 indicate codes, which would lose information as numbers.
-  const isCode = `regexp_matches(text, '^[-+]?0\\d|^-0$|^\\d+[eE]\\d+$|^\\+[\\d ]{6,}$')`;
-  const isPlausible = `regexp_full_match(text, '[-+]?([\\d.,''’\\p{Zs}]{0,60}\\d)([eE][-+]?\\d+)?')`;
-  // Nested replace calls are several times faster than the engine's translate.
-  const nines = [..."012345678"].reduce((text, digit) => `replace(${text}, '${digit}', '9')`, "text");
-  const shape = `case when ${isPlausible} and not ${isCode} then ${nines} else '?' end`;
-  const found = await values.engine.select<[number, string[], boolean]>(
-    `select col, list(distinct ${shape}), bool_or(text like '%,__0' or text like '%.__0') from ${values.all} group by col`,
-  );
-  const plain = (text: string): string => text.toLowerCase().replaceAll("’", "'").replace(/\s/g, " ");
-  const byIndex = new Map(
-    found.map(([index, shapes, hasRoundGroup]) => [index, { shapes: shapes.map(plain), hasRoundGroup }]),
-  );
-  return candidates.flatMap((column) => {
-    const facts = byIndex.get(column.index);
-    if (!facts || facts.shapes.includes("?") || CODE_NAME.test(column.name)) return [];
-    const isPhoneNumber = facts.shapes.every((text) => /^\+9+$/.test(text));
-    return isPhoneNumber ? [] : [{ ...column, ...facts }];
-  });
+  /** The part of `style` that says how decimals and thousands are marked. */
+  marks: Style;
 }
 
 function has({ shapes }: Numeric, mark: string | undefined): boolean {
@@ -79,11 +51,34 @@ function typesFor(column: Numeric, style: Style): ColumnType[] {
       (most, shape) => Math.max(most, shape.split(decimalMark(style))[part]?.replace(/\D/g, "").length ?? 0),
       0,
     );
-  const [whole, scale] = [digits(0), digits(1)];
+  const [whole, scale] = [digits(0), digits(1) + (column.units.includes("%") ? 2 : 0)];
   if (!scale) return [{ kind: "integer" }];
   const precision = [12, 18].find((size) => size >= whole + scale + SPARE_DIGITS) ?? 38;
   const decimal: ColumnType[] = scale <= precision ? [{ kind: "decimal", precision, scale }] : [];
   return scale > MAX_DECIMALS ? [{ kind: "number" }, ...decimal] : decimal;
+}
+
+/** The decimal mark is always stated, so that each trial tests one reading. */
+function trialOf(column: Numeric, type: ColumnType, marks: Style): Reading {
+  return {
+    index: column.index,
+    column,
+    type,
+    marks,
+    style: { ...marks, decimal: decimalMark(marks), ...unitStyle(column) },
+  };
+}
+
+/** Whether this or a later delivery may have a value such as `1,200`, which does not show its own reading. */
+function needsSetting({ marks, type }: Reading): boolean {
+  const hasThreeDecimals = type.kind === "number" || (type.kind === "decimal" && type.scale > 2);
+  return marks.thousands === "," || marks.thousands === "." || (marks.decimal === "," && hasThreeDecimals);
+}
+
+function choiceOf({ type, marks, column }: Reading, isDeclared: boolean): Choice {
+  // `thousands: "."` implies the decimal comma.
+  const declared = marks.thousands === "." ? { thousands: "." } : marks;
+  return { type, style: { ...(isDeclared ? declared : {}), ...unitStyle(column) } };
 }
 
 function settingsOf({ decimal, thousands }: Style): string {
@@ -115,13 +110,14 @@ export async function chooseNumbers(
   candidates: readonly ColumnId[],
   usesDecimalPoint: boolean,
 ): Promise<Map<number, Choice>> {
-  const columns = await numericColumns(values, candidates);
+  const numeric = await numericColumns(values, candidates);
+  const columns = numeric.filter(({ units }) => units.length < 2);
   const trials = columns.flatMap((column) => {
     const styles = new Map(
       NUMBER_STYLES.map((style) => styleFor(column, style)).map((own) => [JSON.stringify(own), own]),
     );
     return [...styles.values()].flatMap((style) =>
-      style ? typesFor(column, style).map((type) => ({ index: column.index, column, type, style })) : [],
+      style ? typesFor(column, style).map((type) => trialOf(column, type, style)) : [],
     );
   });
   const readings = await values.passing(trials);
@@ -137,25 +133,29 @@ export async function chooseNumbers(
   const readingOf = (column: Numeric, style: Style): Reading | undefined => {
     if (isAmbiguous(column) && !agreed) return undefined;
     const own = JSON.stringify(styleFor(column, style));
-    return readings.find((reading) => reading.column === column && JSON.stringify(reading.style) === own);
+    return readings.find((reading) => reading.column === column && JSON.stringify(reading.marks) === own);
   };
   const [best = {}] = NUMBER_STYLES.filter((style) => !agreed || decimalMark(style) === agreed)
     .map((style) => ({ style, typed: columns.filter((column) => readingOf(column, style)).length }))
     .sort((a, b) => b.typed - a.typed)
     .map(({ style }) => style);
 
+  const isDeclared = columns.flatMap((column) => readingOf(column, best) ?? []).some(needsSetting);
   const choices = new Map<number, Choice>();
-  for (const column of columns) {
-    const reading = readingOf(column, best);
+  for (const column of numeric) {
     const other = readings.find((candidate) => candidate.column === column);
+    const standsAlone = other && !isDeclared && !isAmbiguous(column) && !needsSetting(other);
+    const reading = readingOf(column, best) ?? (standsAlone ? other : undefined);
     if (reading) {
       const [own, meaning] = [has(column, ",") ? "," : ".", reading.type.kind === "integer" ? "thousands" : "decimals"];
-      const note = `Its "${own}" is assumed to mark ${meaning}, based on the file's other numbers.`;
-      choices.set(column.index, { ...reading, note: isAmbiguous(column) && !usesDecimalPoint ? note : undefined });
+      const assumed = `Its "${own}" is assumed to mark ${meaning}, based on the file's other numbers.`;
+      const note = isAmbiguous(column) && !usesDecimalPoint ? assumed : undefined;
+      choices.set(column.index, { ...choiceOf(reading, isDeclared), note });
     } else if (other) {
-      const note = `Left as a string: as a number it needs ${settingsOf(other.style)}, which does not suit the other columns.`;
+      const note = `Left as a string: as a number it needs ${settingsOf(other.marks)}, which does not suit the other columns.`;
       choices.set(column.index, { type: STRING, note: isAmbiguous(column) && !agreed ? ambiguityNote(column) : note });
-    }
+    } else if (column.units.length > 1)
+      choices.set(column.index, { type: STRING, note: `Left as a string: it mixes ${list(column.units)}.` });
   }
   return choices;
 }

@@ -19,8 +19,9 @@ const DATE_NAME = /(^|_)(date|day|dt)(_|$)|datum$/;
 async function formatCandidates(
   values: Values,
   candidates: readonly ColumnId[],
+  isWorkbook: boolean,
 ): Promise<(Candidate & { isLocal: boolean })[]> {
-  const isPlausible = `regexp_matches(text, '^\\d{8}$|\\d:\\d\\d|\\w[-/. ]\\w+[-/., ]+\\d\\d')`;
+  const isPlausible = `regexp_matches(text, '^\\d{8}$|\\d:\\d\\d|\\w[-/. ]\\w+[-/., ]+\\d\\d|^\\d\\d?\\pL{3}\\d{4}$')`;
   const few = `select col, unnest(min(text, 3) || max(text, 3)) as text, bool_or(contains(text, ':')) as has_time
     from ${values.all} group by col`;
   const parsing = FORMATS.map(([, format]) => `bool_or(try_strptime(text, ${literal(format)}) is not null)`);
@@ -31,7 +32,9 @@ async function formatCandidates(
   return found.flatMap(([index, hasTime, isDigits, isLocal, ...parses]) => {
     const column = candidates.find((candidate) => candidate.index === index);
     if (!column || (isDigits && !DATE_NAME.test(column.name))) return [];
-    const iso: [Kind][] = hasTime ? [["timestamp"], ["time"]] : [["date"]];
+    // Programs often store a workbook's dates with a time of midnight.
+    const iso: [Kind][] = isWorkbook || !hasTime ? [["date"]] : [];
+    if (hasTime) iso.push(["timestamp"], ["time"]);
     return [...iso, ...FORMATS.filter((_, position) => parses[position])].map(([kind, format]) => ({
       index,
       type: { kind },
@@ -44,6 +47,12 @@ async function formatCandidates(
 /** Tells whether the day or the month comes first, for formats where either is possible. */
 function orderOf({ style }: Candidate): string | undefined {
   return /^%[dm][-/]%[dm]/.exec(style.format ?? "")?.[0];
+}
+
+/** `13.10.2026` needs no format, but the same sender's `01.11.2026` will. Other spellings never do. */
+function worthDeclaring<T extends Candidate>(readings: T[]): T[] {
+  const numeric = readings.filter(({ style }) => /^%[dm]\W%[dm]/.test(style.format ?? ""));
+  return numeric.length ? numeric : readings;
 }
 
 function leftAsString(readings: readonly Candidate[], why: string): Choice {
@@ -62,9 +71,10 @@ export async function chooseTimes(
   values: Values,
   candidates: readonly ColumnId[],
   zone: string,
+  isWorkbook: boolean,
 ): Promise<Map<number, Choice>> {
-  const passed = await values.passing(await formatCandidates(values, candidates));
-  const all = candidates.map(({ index }) => passed.filter((reading) => reading.index === index));
+  const passed = await values.passing(await formatCandidates(values, candidates, isWorkbook));
+  const all = candidates.map(({ index }) => worthDeclaring(passed.filter((reading) => reading.index === index)));
   const proven = new Set(all.flatMap(([only, second]) => (only && !second ? (orderOf(only) ?? []) : [])));
   const choices = new Map<number, Choice>();
   for (const readings of all) {

@@ -9,7 +9,7 @@ export function typedRows({ columns, sql }: Inference, timezone: string): Flow {
   const retypings = new Map(
     columns.map(({ name, from, type, style, nulls }) => [
       name,
-      { from, type, style: { ...style, nulls, zone: timezone } },
+      { from, type, style: { ...style, nulls, anySpelling: true, zone: timezone } },
     ]),
   );
   return convertColumns(flowOf(`select ${named.join(", ")} from (${sql})`, columns), retypings).flow;

@@ -19,7 +19,7 @@ export interface ColumnId {
 export interface Candidate {
   index: number;
   type: ColumnType;
-  style: Pick<TextStyle, "decimal" | "thousands" | "format">;
+  style: Pick<TextStyle, "decimal" | "thousands" | "currency" | "percent" | "format">;
 }
 
 /** The type chosen for a column. */
@@ -66,7 +66,7 @@ export class Values {
   ): Promise<Values> {
     const sample = await engine.materialise(distinctTexts(`from (${sql}) limit ${SAMPLE_ROWS}`, indexes));
     if (rows <= SAMPLE_ROWS) return new Values(engine, zone, sample.name, sample.name);
-    const isWord = `not regexp_matches(text, '(?i)^([-+.,]*\\d|[a-z]{3,9} \\d|true$|false$)')`;
+    const isWord = `not regexp_matches(text, '(?i)^(\\PL*(\\pL{1,3}[\\p{Sc}\\p{Zs}]\\PL*)?\\d|([a-z]{3,9}[.,]* ){1,2}\\d|true$|false$)')`;
     const words = (await engine.select(`select distinct col from ${sample.name} where ${isWord}`)).flat();
     const open = indexes.filter((index) => !words.includes(index));
     const kept = `select col, text from ${sample.name} where col in (${[-1, ...words].join(", ")})`;
@@ -78,7 +78,7 @@ export class Values {
   async #digests(table: string, { type, style }: Candidate, indexes: number[]): Promise<Map<number, string | null>> {
     if (!indexes.length) return new Map();
     const layers = new Layers();
-    const { value } = convert("text", TEXT, type, { ...style, zone: this.zone }, layers.chain());
+    const { value } = convert("text", TEXT, type, { ...style, anySpelling: true, zone: this.zone }, layers.chain());
     const from = layers.over(`(from ${table} where col in (${indexes.join(", ")}))`);
     const digest = `case when count(${value}) = count(*) then bit_xor(hash(text, ${value})) end`;
     return new Map(

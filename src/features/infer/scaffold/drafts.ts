@@ -1,28 +1,26 @@
 import { join, resolve } from "node:path";
 import { DataRaftError } from "../../../base/errors.js";
 import { projectPath, realPath } from "../../../base/files.js";
-import { foldName } from "../../../base/words.js";
 import type { WorkOptions } from "../../../pipeline/shared/progress.js";
-import { withReader } from "../../../pipeline/shared/read-only.js";
 import { findRoot, readSettings } from "../../../project/folder.js";
 import { loadProject } from "../../../project/project.js";
 import type { Settings } from "../../../spec/definitions.js";
 import { Diagnostics } from "../../../spec/diagnostic.js";
-import { givenFile } from "../../../storage/local/given-file.js";
-import { typeName } from "../../../types/column-type.js";
-import { infer } from "../infer.js";
-import { productId } from "../names.js";
-import { type Note, notesOf } from "../notes.js";
-import { sourcePath } from "./source-path.js";
-import { specText } from "./spec-text.js";
+import type { ReadingOptions } from "../file-parts.js";
+import type { Note } from "../notes.js";
+import type { Suggestion } from "../suggestions.js";
 import { SAMPLE } from "./templates.js";
 
-export interface InitOptions extends WorkOptions {
+export interface InitOptions extends WorkOptions, ReadingOptions {
   /** Created if it does not exist. Default: the working directory. */
   directory?: string;
-  /** Files to create products from, relative to the working directory. Default: a sample product. */
+  /**
+   * What to create products from: files or DuckDB databases, relative to the working directory, or PostgreSQL URLs.
+   * Default: a sample product.
+   */
   from?: readonly string[];
-  encoding?: string;
+  /** The tables of a database, each as name or schema.name. Default: its only table. */
+  table?: readonly string[];
 }
 
 export interface NewProduct {
@@ -30,7 +28,13 @@ export interface NewProduct {
   /** Relative to the project root. */
   spec: string;
   /** Absent for the sample. */
-  inferred?: { rows: number; key: string | null; columns: { name: string; type: string; nullable: boolean }[] };
+  inferred?: {
+    rows: number;
+    /** The columns of a composite key are separated by commas. */
+    key: string | null;
+    columns: { name: string; type: string; nullable: boolean }[];
+    suggestions: Suggestion[];
+  };
   /** What to review. */
   notes: Note[];
 }
@@ -59,61 +63,11 @@ export async function findInitTarget(directory: string, searchParents: boolean):
   return { settings: project.settings, ids: project.graph.ids() };
 }
 
-function specPath({ root, specs }: Settings, id: string): string {
+export function specPath({ root, specs }: Settings, id: string): string {
   return projectPath(root, join(specs, `${id}.yaml`));
 }
 
-export async function inferDrafts(
-  from: readonly string[],
-  { settings, ids = [] }: InitTarget,
-  options: InitOptions,
-): Promise<Draft[]> {
-  const files = from.map(givenFile);
-  const owners = new Map(ids.map((id) => [foldName(id), "the project has one of that name"]));
-  for (const { path, name } of files) {
-    const id = productId(path);
-    const owner = owners.get(id);
-    if (owner)
-      throw new DataRaftError(
-        "usage",
-        `${name} would make the product ${id}, but ${owner}.`,
-        "Rename the file, or leave it out.",
-      );
-    owners.set(id, `so would ${name}`);
-  }
-  const drafts: Draft[] = [];
-  for (const file of files) {
-    const [id, source] = [productId(file.path), sourcePath(settings.root, file)];
-    options.onProgress?.({ type: "step", product: id, doing: `analysing ${file.name}` });
-    const inference = await withReader(settings, [file.path], options, ({ engine, scratch }) =>
-      infer(file, options.encoding, {
-        engine,
-        scratchFile: scratch.file,
-        signal: options.signal,
-        timezone: settings.timezone,
-      }),
-    );
-    if (inference.ragged) throw inference.ragged;
-    const notes = notesOf(inference);
-    if (source.includes("*"))
-      notes.unshift({
-        columns: [],
-        message: `The path ${source} is a glob: it will read any other file that matches too.`,
-      });
-    const columns = inference.columns.map(({ name, type, nullable }) => ({ name, type: typeName(type), nullable }));
-    const inferred = { rows: inference.rows, key: inference.key ?? null, columns };
-    drafts.push({ id, spec: specPath(settings, id), inferred, notes, text: specText(id, source, inference, notes) });
-  }
-  return drafts;
-}
-
-export function sampleDraft({ settings, ids = [] }: InitTarget, { encoding }: InitOptions): Draft {
-  if (encoding)
-    throw new DataRaftError(
-      "usage",
-      "--encoding applies only to the files given with --from.",
-      "Add --from FILE, or leave it out.",
-    );
+export function sampleDraft({ settings, ids = [] }: InitTarget): Draft {
   if (ids.length)
     throw new DataRaftError(
       "usage",
