@@ -2,6 +2,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { atEveryStep } from "../support/publishing.js";
 import { productIn, REPOSITORY, Sandbox } from "../support/sandbox.js";
 
 const options = { env: { OUT: "prod" } };
@@ -105,4 +106,27 @@ test("its ports are known: a collected file is not sent again, and a lost table 
   await project.cli("publish stock --business-date 2026-10-01", options);
   await project.cli("publish stock --business-date 2026-10-04", options);
   expect(project.list("share")).toEqual([]);
+});
+
+test("its partitions become deliveries, whichever step of the first publication is killed", {
+  timeout: 600_000,
+}, async () => {
+  const start = oldProject().write("in/payments-2026-10-02.csv", "id,day,amount\n9,2026-10-09,1.00\n");
+  const command = ["publish", "payments", "--business-date", "2026-10-02"];
+  const byDay = (project, table = "payments") =>
+    query(project, `select sum(amount) from "${table}" group by day order by day`);
+  const [before, after] = [
+    [["12.50"], ["5.25"], ["7.00"]],
+    [["12.50"], ["7.00"], ["1.00"]],
+  ];
+  const count = await atEveryStep(start, command, "^store\\.\\w+ .*/payments/", async (project, fault) => {
+    await project.start(command, fault("SIGKILL")).ended;
+    expect([before, after]).toContainEqual(await byDay(project));
+    await project.publish({ id: "payments", businessDate: "2026-10-02" });
+    expect(await byDay(project, "payments@v3")).toEqual(before);
+    await project.call("prune", { select: ["payments"], before: "2026-10-09", apply: true });
+    expect([await byDay(project), await byDay(project, "payments@2026-10-01")]).toEqual([after, [["12.50"]]]);
+    expect((await project.call("verify", { select: ["payments"], rebuild: true })).releases.at(-1).rebuilt).toBe(true);
+  });
+  expect(count).toBeGreaterThan(4);
 });
