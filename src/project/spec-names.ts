@@ -7,6 +7,7 @@ export interface SpecNames {
   products: string[];
   metrics: string[];
   tags: string[];
+  groups: string[];
 }
 
 /** Keeps only the words that need no quoting in a shell. */
@@ -27,6 +28,7 @@ export function specNames(directory: string): SpecNames {
   return {
     products: shellSafeWords(fields("Product", "id")),
     metrics: shellSafeWords(fields("Metric", "id")),
+    groups: shellSafeWords(fields("Group", "id")),
     tags: [...new Set(shellSafeWords(fields("Product", "tags").flatMap((tags) => (isSeq(tags) ? tags.items : tags))))],
   };
 }

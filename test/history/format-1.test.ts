@@ -86,6 +86,9 @@ test("it takes new releases, and still refuses the one that was withdrawn", asyn
     "v000006",
     "item,units\nbolt,50\n",
   ]);
+  // As if another version, with other fingerprints, had withdrawn it.
+  const withdrawn = "releases/stock/_withdrawn.json";
+  project.write(withdrawn, project.read(withdrawn).replace(/"fingerprint": "\w+"/, '"fingerprint": "other"'));
   const { said } = await project.cli("publish stock --business-date 2026-10-03", { ...options, code: 1 });
   expect(said).toContain("the same as v000004");
   await project.cli("verify", options);

@@ -61,7 +61,7 @@ async function valuesOf(parameter: Argument | Option | undefined, typed: string,
   if (/^(files?|dir|path|module)$/.test(kind)) return [FILES];
   if (!/^(selectors|products?|subject|metric)$/.test(kind)) return [];
   const { specNames } = await import("../../project/spec-names.js");
-  let names: SpecNames = { products: [], metrics: [], tags: [] };
+  let names: SpecNames = { products: [], metrics: [], tags: [], groups: [] };
   try {
     names = specNames(directory);
   } catch {
@@ -70,7 +70,9 @@ async function valuesOf(parameter: Argument | Option | undefined, typed: string,
   if (kind === "metric") return names.metrics;
   if (kind !== "selectors") return [...names.products, ...(kind === "subject" ? [FILES] : [])];
   const prefix = typed.startsWith("+") ? "+" : "";
-  return [...names.products, ...names.tags.map((tag) => `tag:${tag}`)].map((name) => prefix + name);
+  return [...names.products, ...names.tags.map((tag) => `tag:${tag}`), ...names.groups.map((id) => `group:${id}`)].map(
+    (name) => prefix + name,
+  );
 }
 
 async function unfiltered({ command, argCount, option, directory }: ParsedLine, typed: string): Promise<string[]> {

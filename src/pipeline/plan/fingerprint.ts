@@ -1,5 +1,6 @@
 // What each product read, and the hash of everything that decides its rows.
-import { flatMapAsync, mapAsync } from "../../base/async.js";
+import { isDeepStrictEqual } from "node:util";
+import { flatMapAsync, mapAsync, someAsync } from "../../base/async.js";
 import { assertPresent } from "../../base/errors.js";
 import { sha256 } from "../../base/hash.js";
 import { VERSION } from "../../base/version.js";
@@ -9,9 +10,9 @@ import { valuesInPath } from "../../ingest/path-columns.js";
 import type { DataInput, Product, ProductInput } from "../../spec/definitions.js";
 import { formatOf } from "../../spec/file-format.js";
 import { strategyOf } from "../../spec/strategy.js";
-import type { InputEvidence } from "../../store/records.js";
+import type { InputEvidence, Manifest } from "../../store/records.js";
 import type { RunContext } from "../shared/context.js";
-import { logicHash } from "../shared/definition-hash.js";
+import { hasSameLogic, logicHash } from "../shared/definition-hash.js";
 import { DeliveryHashes } from "./delivery-hashes.js";
 import type { Sources } from "./sources.js";
 
@@ -25,6 +26,10 @@ function contentOf(input: InputEvidence, product: Product): unknown {
   if (!("files" in input)) return input.deliveries_sha256 ?? input.manifest_sha256;
   const spec = inputsOf(product).find(({ name }) => name === input.name);
   return input.files.map(({ path, sha256: hash }) => [hash, formatOf(path), ...valuesInPath(path, spec)]);
+}
+
+function contentsOf(inputs: readonly InputEvidence[], product: Product): unknown[] {
+  return inputs.map((input) => contentOf(input, product));
 }
 
 export class Fingerprints {
@@ -94,27 +99,40 @@ export class Fingerprints {
     return evidence;
   }
 
+  /** The products whose specs and inputs decide the rows. The evidence of its reader covers an incremental product. */
+  #deciding(id: string): Product[] {
+    const { graph } = this;
+    const isCovered = (other: string): boolean => other !== id && Boolean(graph.product(other).strategy);
+    return [...graph.needed([id], isCovered, this.sources.leftOut)].sort().flatMap((other) => (isCovered(other) ? [] : graph.product(other)));
+  }
+
   /**
    * A hash of everything that decides the product's rows for the run's date. It waits for the inputs' hashes.
    * Undefined if it needs a checksum that is not known yet.
    */
   async of(context: RunContext, id: string, open: readonly string[] = []): Promise<string | undefined> {
-    const { graph } = this;
-    // The evidence of whoever reads an incremental product covers that product.
-    const isCovered = (other: string): boolean => other !== id && Boolean(graph.product(other).strategy);
     const parts: unknown[] = [VERSION, context.settings.timezone];
-    for (const needed of [...graph.needed([id], isCovered, this.sources.leftOut)]
-      .filter((other) => !isCovered(other))
-      .sort()) {
-      const product = graph.product(needed);
-      const contents = (await this.evidence(context, needed, [...open, id])).map((input) => contentOf(input, product));
+    for (const product of this.#deciding(id)) {
+      const contents = contentsOf(await this.evidence(context, product.id, [...open, id]), product);
       if (contents.includes(UNKNOWN)) return undefined;
-      if (this.#withoutSnapshot.has(needed)) {
+      if (this.#withoutSnapshot.has(product.id)) {
         if (!this.#checksums.has(id)) return undefined;
         parts.push(this.#checksums.get(id));
       }
-      parts.push([needed, logicHash(product), contents]);
+      parts.push([product.id, logicHash(product), contents]);
     }
     return sha256(JSON.stringify(parts));
+  }
+
+  /** Whether a release was built from today's specs and inputs. Unlike the fingerprint, this outlasts an upgrade. */
+  async hasSameOrigin(context: RunContext, manifest: Manifest): Promise<boolean> {
+    const built = [{ ...manifest, id: manifest.product }, ...manifest.upstream];
+    const isDifferent = await someAsync(this.#deciding(manifest.product), async (product) => {
+      const stored = built.find(({ id }) => id === product.id);
+      if (!stored || !hasSameLogic(stored.definition, product.definition)) return true;
+      const now = contentsOf(await this.evidence(context, product.id, [manifest.product]), product);
+      return this.#withoutSnapshot.has(product.id) || !isDeepStrictEqual(now, contentsOf(stored.inputs, product));
+    });
+    return !isDifferent && manifest.timezone === context.settings.timezone;
   }
 }

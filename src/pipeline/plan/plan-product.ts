@@ -131,18 +131,23 @@ class Planner {
 
   /** Keeps the next scheduled job from undoing a rollback, on that date or, with the same input, on a later one. */
   async #refuseWithdrawn(): Promise<void> {
-    const { releases, project, product } = this.request;
+    const { releases, project, product, fingerprints } = this.request;
     if (!releases.withdrawals().size) return;
     const fingerprint = await this.#fingerprint();
-    const same = [...releases.withdrawals().values()].filter((withdrawal) => withdrawal.fingerprint === fingerprint);
-    if (!same.length) return;
+    if (!fingerprint) return;
+    const isSame = async (manifest: Manifest | Error | undefined): Promise<boolean> =>
+      manifest !== undefined &&
+      !(manifest instanceof Error) &&
+      (manifest.fingerprint === fingerprint || fingerprints.hasSameOrigin(this.context, manifest));
     const isDated = [...project.graph.needed([product.id])].some((id) => dependsOnDate(project.graph.product(id)));
-    const isEveryDate = !isDated && (await this.#latestReadableManifest(true))?.fingerprint !== fingerprint;
-    const match = await findAsync(same, async ({ release, at }) => {
+    const isEveryDate = !isDated && !(await isSame(await this.#latestReadableManifest(true)));
+    const match = await findAsync(releases.withdrawals().values(), async (withdrawal) => {
+      const { release, at } = withdrawal;
       const entry = releases.find(release);
+      if (!isEveryDate && entry?.deliveredDate !== this.context.businessDate) return false;
       // Such a release was withdrawn because of its date, and not because of its rows.
       if (entry && (await isInFuture(releases, entry, project.settings.timezone, new Date(at)))) return false;
-      return isEveryDate || entry?.deliveredDate === this.context.businessDate;
+      return withdrawal.fingerprint === fingerprint || isSame(await tryRead(() => releases.manifest(release)));
     });
     if (!match) return;
     const message = `This would be the same as ${match.release}, which ${match.by} withdrew by a rollback to ${match.to}.`;
