@@ -79,5 +79,8 @@ export function verifyView(verification: Verification, quiet: boolean): string[]
   );
   const verified = ports.filter(({ status }) => status === "verified").length;
   const summary = verified && !quiet ? [`${count(verified, "port location")} verified.`] : [];
-  return [...releaseLines(verification, quiet), ...summary, ...problems];
+  const rebuilt = verification.releases.flatMap(({ product, id, rebuilt }) =>
+    rebuilt && !quiet ? `${product}@${id} equals a rebuild from its deliveries.` : [],
+  );
+  return [...releaseLines(verification, quiet), ...rebuilt, ...summary, ...problems];
 }

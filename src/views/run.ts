@@ -118,8 +118,11 @@ function conclusionOf({ command, status, products, business_date }: RunReport): 
     return `${list(released)} is current. ${withdrawn.length ? `Withdrew ${list(withdrawn)}` : "No release had to be withdrawn"}.`;
   if (status === "published")
     return `${command === "retry" ? "Delivered" : "Published"} ${list(released)} for ${business_date}.`;
-  if (status === "partial")
-    return `${list(idsWithStatus("partial"))} has a release for ${business_date}, but it was not delivered to every port.`;
+  if (status === "partial") {
+    const ids = idsWithStatus("partial");
+    const [has, was] = ids.length > 1 ? ["have releases", "they were"] : ["has a release", "it was"];
+    return `${list(ids)} ${has} for ${business_date}, but ${was} not delivered to every port.`;
+  }
   const unfinished = `Could not finish ${list(idsWithStatus("error", "missing"))}`.trimEnd();
   const cause = status === "blocked" ? `Blocked by ${list(idsWithStatus("blocked"))}` : unfinished;
   if (command === "run") return `${cause}.`;

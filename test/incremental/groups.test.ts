@@ -1,4 +1,4 @@
-import { readlinkSync } from "node:fs";
+import { cpSync, readlinkSync, realpathSync, renameSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
 import { atEveryStep } from "../support/publishing.js";
@@ -143,7 +143,7 @@ test("a member that reads an incremental member gets its new rows, and its corre
   await project.cli("verify --rebuild");
 });
 
-test("the folder is never someone else's, and is restored if it is gone", async () => {
+test("the folder is never someone else's, and a copy of it is restored", async () => {
   const project = mart().write("share/mart/notes.txt", "mine");
   expect((await project.cli(PUBLISH, { code: 4 })).said).toContain("share/mart exists, and this port did not write it");
   project.remove("share/mart/notes.txt");
@@ -152,9 +152,12 @@ test("the folder is never someone else's, and is restored if it is gone", async 
   expect((await set(project, 2).cli(PUBLISH, { code: 4 })).said).toContain("has notes.txt");
   project.remove("share/mart/notes.txt");
   await project.cli("retry");
+  renameSync(realpathSync(project.path("share/mart")), project.path("copy"));
+  project.remove("share");
+  cpSync(project.path("copy"), project.path("share/mart"), { recursive: true });
   project.remove("share/mart/b.csv");
   await project.cli(PUBLISH);
-  expect([shared(project), project.list("share").length]).toEqual(["2/2", 3]);
+  expect([shared(project), project.list("share").length]).toEqual(["2/2", 2]);
   expect(project.list("share")).toContain(readlinkSync(project.path("share/mart")));
 });
 

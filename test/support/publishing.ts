@@ -34,7 +34,7 @@ export function withFault(fault, at, steps = "") {
 export async function atEveryStep(start, command, pattern, trial) {
   const copy = () => {
     const project = new Sandbox();
-    cpSync(start.root, project.root, { recursive: true, preserveTimestamps: true });
+    cpSync(start.root, project.root, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
     return project;
   };
   const steps = JSON.parse((await copy().cli([...command, "-q"], withFault("", 0, pattern))).stderr);

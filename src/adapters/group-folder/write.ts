@@ -2,19 +2,18 @@
 // be replaced atomically.
 import {
   chmodSync,
+  existsSync,
   linkSync,
   lstatSync,
   readFileSync,
-  readlinkSync,
   renameSync,
-  rmdirSync,
   rmSync,
   statSync,
   symlinkSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unavailable } from "../../base/errors.js";
-import { ifExists, makeFolder, namesIn, sync, uniqueSuffix, writeAtomically } from "../../base/files.js";
+import { ifExists, makeFolder, namesIn, realPath, sync, uniqueSuffix, writeAtomically } from "../../base/files.js";
 import { sha256OfFile } from "../../base/hash.js";
 import { list } from "../../base/words.js";
 import type { FolderTargetSpec } from "../../spec/schema/group.js";
@@ -29,18 +28,15 @@ function versionPrefix(link: string): string {
   return `.${basename(link)}.dataraft-`;
 }
 
-/** The hidden folder to which the link points now. Throws if replacing the link would hide someone else's files. */
+/** Where the folder's files are now. Throws if replacing the link would hide someone else's files. */
 function currentVersion(link: string, shown: string, mayReplace: boolean): string | undefined {
-  const stats = ifExists(() => lstatSync(link));
-  if (!stats || (stats.isDirectory() && !namesIn(link).length)) return undefined;
-  const version = stats.isSymbolicLink() ? readlinkSync(link) : "";
-  if (!version.startsWith(versionPrefix(link)))
+  const own = ifExists(() => readFileSync(join(link, INDEX), "utf8").split("\n"));
+  const foreign = namesIn(link).filter((name) => !(own && (name.startsWith(".") || own.includes(name))));
+  if (!own && existsSync(link) && (foreign.length || !lstatSync(link).isDirectory()))
     throw unavailable(`${shown} exists, and this port did not write it.`, "Move it away, or choose another folder.");
-  const own = ifExists(() => readFileSync(join(link, INDEX), "utf8").split("\n")) ?? [];
-  const foreign = namesIn(link).filter((name) => !name.startsWith(".") && !own.includes(name));
   if (foreign.length && !mayReplace)
     throw unavailable(`${shown} has ${list(foreign)}, which this port did not write.`, "Move that out of the folder.");
-  return join(dirname(link), version);
+  return own && realPath(link);
 }
 
 export class FolderSwitch implements Transaction<FolderTargetSpec> {
@@ -73,14 +69,16 @@ export class FolderSwitch implements Transaction<FolderTargetSpec> {
     if (before) chmodSync(next, before.mode);
     symlinkSync(basename(next), `${next}.link`);
     checkpoint();
-    if (before && !current) rmdirSync(link);
+    // It is a real folder if it was made by hand, or if a copy of the project followed the link.
+    if (before && !lstatSync(link).isSymbolicLink()) renameSync(link, `${next}.old`);
     renameSync(`${next}.link`, link);
     this.#folder = undefined;
     sync(dirname(link));
     // The previous version stays, because a reader may still be in it.
     for (const name of namesIn(dirname(link))) {
       const path = join(dirname(link), name);
-      if (name.startsWith(versionPrefix(link)) && path !== next && path !== current) rmSync(path, { recursive: true });
+      if (name.startsWith(versionPrefix(link)) && path !== next && realPath(path) !== current)
+        rmSync(path, { recursive: true });
     }
   }
 

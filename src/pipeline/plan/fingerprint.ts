@@ -103,7 +103,9 @@ export class Fingerprints {
   #deciding(id: string): Product[] {
     const { graph } = this;
     const isCovered = (other: string): boolean => other !== id && Boolean(graph.product(other).strategy);
-    return [...graph.needed([id], isCovered, this.sources.leftOut)].sort().flatMap((other) => (isCovered(other) ? [] : graph.product(other)));
+    return [...graph.needed([id], isCovered, this.sources.leftOut)]
+      .sort()
+      .flatMap((other) => (isCovered(other) ? [] : graph.product(other)));
   }
 
   /**
