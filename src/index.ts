@@ -54,7 +54,7 @@ export { type Verification, verify } from "./operations/verify.js";
 export type { AlertOutcome, Announced, CatalogOutcome } from "./pipeline/notify/notification.js";
 export { alertUnloaded } from "./pipeline/notify/notify.js";
 export type { Progress, WorkOptions } from "./pipeline/shared/progress.js";
-export { loadProject, type Project } from "./project/project.js";
+export { type LoadOptions, loadProject, type Project } from "./project/project.js";
 export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
 export type {
   CheckResult,

@@ -1,7 +1,7 @@
 // What the adapters for databases have in common.
 import { unavailable } from "../base/errors.js";
 import { uniqueSuffix } from "../base/files.js";
-import { literal, withBusinessDate } from "../base/quote.js";
+import { codeOf, literal, withBusinessDate } from "../base/quote.js";
 import { withoutSecrets } from "../base/secrets.js";
 import { qualified, splitTableName } from "../base/table-name.js";
 import type { TableSourceSpec, TableTargetSpec } from "../spec/schema/database.js";
@@ -70,7 +70,7 @@ export async function tableContents(
 export function queryOf({ query }: TableSourceSpec, table: TableName | undefined, businessDate: string): string {
   if (query === undefined) return `select * from ${table?.sql}`;
   const dated = withBusinessDate(query, businessDate);
-  return `${dated.replace(/;\s*(--.*\s*)*$/, "")}\n`;
+  return `${dated.slice(0, /;\s*$/.exec(codeOf(dated))?.index)}\n`;
 }
 
 /** A mark in the table's comment records that a port wrote it. The mark is committed together with the rows. */

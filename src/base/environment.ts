@@ -2,7 +2,7 @@ import { unavailable } from "./errors.js";
 import { registerSecret } from "./secrets.js";
 
 /** In a URL's user, password or parameters, a value such as `p@ss/word` has to be encoded to stay one value. */
-function isUrlPart(text: string, at: number): boolean {
+export function isUrlPart(text: string, at: number): boolean {
   const before = text.slice(0, at);
   const isUser = /^[a-z][a-z0-9+.-]*:\/\/[^/@]*$/i.test(before) && /^[^/]*@/.test(text.slice(at));
   return isUser || /^[a-z][a-z0-9+.-]*:\/\/.*[?&][^&=]+=[^&]*$/i.test(before);

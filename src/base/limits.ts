@@ -6,6 +6,8 @@ export const LIMITS = {
   specDepth: 64,
   /** Values in one YAML document once its aliases are expanded. */
   specValues: 500_000,
+  /** Documents that one `for_each` makes. */
+  instances: 1_000,
   sqlBytes: 256 * 1024,
   columns: 2_000,
   recordBytes: 8 * MIB,

@@ -3,7 +3,7 @@ import { DataRaftError, problemOf } from "../base/errors.js";
 import type { Announced } from "../pipeline/notify/notification.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
-import { loadProject, loadSettings, type Project } from "../project/project.js";
+import { type LoadOptions, loadProject, loadSettings, type Project } from "../project/project.js";
 import { SpecError } from "../spec/diagnostic.js";
 import { exitSoon, print, printFailure, printJson, printWarnings, raiseExitCode } from "./output.js";
 import { ProgressDisplay } from "./progress.js";
@@ -14,6 +14,7 @@ interface GlobalOptions {
   json?: boolean;
   quiet?: boolean;
   memoryLimit?: string;
+  var?: Record<string, string>;
 }
 
 export interface Outcome {
@@ -30,6 +31,7 @@ export interface Outcome {
 
 export class Invocation {
   readonly quiet: boolean;
+  readonly loadOptions: LoadOptions;
   readonly work: WorkOptions;
   readonly #progress?: ProgressDisplay;
   #project?: Project;
@@ -41,6 +43,7 @@ export class Invocation {
     signal: AbortSignal,
   ) {
     this.quiet = options.quiet ?? false;
+    this.loadOptions = { vars: options.var };
     this.#progress = this.quiet ? undefined : new ProgressDisplay();
     this.work = {
       signal,
@@ -51,7 +54,7 @@ export class Invocation {
   }
 
   async project(): Promise<Project> {
-    this.#project ??= await loadProject(this.options.directory);
+    this.#project ??= await loadProject(this.options.directory, this.loadOptions);
     return this.#project;
   }
 
@@ -61,7 +64,7 @@ export class Invocation {
       return await this.project();
     } catch (error) {
       if (!(error instanceof SpecError)) throw error;
-      const settings = await loadSettings(this.options.directory);
+      const settings = await loadSettings(this.options.directory, this.loadOptions);
       printWarnings([`${error.message} Using only the stored releases. Run \`dataraft validate\` for details.`]);
       return { settings };
     }

@@ -28,7 +28,7 @@ import { addTest } from "./commands/test.js";
 import { addUi } from "./commands/ui.js";
 import { addValidate } from "./commands/validate.js";
 import { addVerify } from "./commands/verify.js";
-import { examples, memorySize } from "./options.js";
+import { addVariable, examples, memorySize } from "./options.js";
 import { printFailure, watchOutput } from "./output.js";
 
 const EXIT_CODES = `
@@ -45,6 +45,7 @@ const program = new Command("dataraft")
   .description("Check data products against their contracts, publish immutable releases, and record every run.")
   .version(VERSION)
   .option("-C, --directory <dir>", "start looking for the project in this folder")
+  .option("--var <name=value>", "override a variable of dataraft.yaml (repeatable)", addVariable)
   .option("--json", "print the result or the error as JSON")
   .option("-q, --quiet", "print only warnings and failures")
   .option("--memory-limit <size>", "engine memory, such as 512MB; above it, data spills to disk", memorySize)

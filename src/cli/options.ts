@@ -31,6 +31,13 @@ function addSource(text: string, sources: Record<string, string> = {}): Record<s
   return { ...sources, [id]: path };
 }
 
+export function addVariable(text: string, variables: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("It must be NAME=VALUE, such as least=3.");
+  if (Object.hasOwn(variables, name)) throw new InvalidArgumentError(`${name} is given more than once.`);
+  return { ...variables, [name]: value };
+}
+
 export const businessDateOption = (): Option =>
   new Option(
     "--business-date <date>",

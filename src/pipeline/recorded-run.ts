@@ -1,10 +1,12 @@
 // Sets up a run that leaves a record: its locks, scratch folder and engines. The record is closed however the run ends.
+
 import { type Problem, problemOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import { Database } from "../engines/duckdb/database.js";
 import { DuckDbEngine } from "../engines/duckdb/engine.js";
 import { dropStagingTables, openEngines } from "../engines/engines.js";
 import type { Settings } from "../spec/definitions.js";
+import { recordedVariables } from "../spec/variables.js";
 import { Scratch } from "../storage/local/scratch.js";
 import type { Leases } from "../storage/object-store.js";
 import { REPORT_VERSION } from "../store/record-file.js";
@@ -47,6 +49,7 @@ export async function recordedRun(
   const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
   const outcomes = new Outcomes(selected, options);
   const ids = selected.map(({ product }) => product.id);
+  const vars = recordedVariables(settings.variables);
   const reportOf = (finished: Date | null, error?: Problem, warnings: string[] = []): RunReport => {
     const products = outcomes.reports();
     return {
@@ -55,6 +58,7 @@ export async function recordedRun(
       command,
       tool_version: VERSION,
       business_date: businessDate,
+      ...(vars ? { vars } : {}),
       started_at: started.toISOString(),
       finished_at: finished?.toISOString() ?? null,
       status: finished ? runStatus({ products, error }) : "running",

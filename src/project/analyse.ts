@@ -7,7 +7,7 @@ import { Graph } from "../graph/graph.js";
 import type { AdapterValidators } from "../spec/adapter-validators.js";
 import type { Metric, Settings } from "../spec/definitions.js";
 import { type Diagnostic, Diagnostics, type Span } from "../spec/diagnostic.js";
-import { readSpecs, type Specs } from "../spec/read-specs.js";
+import { type ReadOptions, readSpecs, type Specs } from "../spec/read-specs.js";
 import type { ProductTest } from "../spec/read-test.js";
 import { Analyser } from "../sql/analyser.js";
 import { parseAll } from "../sql/parse.js";
@@ -64,8 +64,9 @@ async function analyseWith(
   opening: Promise<Analyser>,
   source: SpecSource,
   diagnostics: Diagnostics,
+  options: ReadOptions,
 ): Promise<Analysis> {
-  const { settings: builtInOnly, configuration } = settingsFrom(source, diagnostics);
+  const { settings: builtInOnly, configuration } = settingsFrom(source, diagnostics, options);
   const { settings, shapes } = await withAdapters(builtInOnly, configuration, diagnostics);
   const specs = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
   const { contracts, metrics, tests } = specs;
@@ -121,11 +122,15 @@ async function analyseWith(
   return { project, specs, diagnostics: diagnostics.list() };
 }
 
-export async function analyse(source: SpecSource, diagnostics = new Diagnostics()): Promise<Analysis> {
+export async function analyse(
+  source: SpecSource,
+  diagnostics = new Diagnostics(),
+  options: ReadOptions = {},
+): Promise<Analysis> {
   // DuckDB starts on another thread while this thread reads the YAML.
   const opening = Analyser.open();
   try {
-    return await analyseWith(opening, source, diagnostics);
+    return await analyseWith(opening, source, diagnostics, options);
   } catch (error) {
     (await opening).close();
     throw error;

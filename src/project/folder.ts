@@ -10,7 +10,7 @@ import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile } from "../spec/diagnostic.js";
 import { checkPlaceholders } from "../spec/placeholders.js";
 import { readAlerts } from "../spec/read-alerts.js";
-import { type Configuration, readConfiguration } from "../spec/read-specs.js";
+import { type Configuration, type ReadOptions, readConfiguration } from "../spec/read-specs.js";
 import { checkLocalPath, filledPath } from "./local-paths.js";
 import { folderSource, isFolder, type SpecSource } from "./source.js";
 
@@ -54,9 +54,9 @@ function readFile(source: SpecSource, path: string, diagnostics: Diagnostics): S
   });
 }
 
-function readProjectFile(source: SpecSource, diagnostics: Diagnostics): Configuration {
+function readProjectFile(source: SpecSource, diagnostics: Diagnostics, options: ReadOptions): Configuration {
   const file = readFile(source, join(source.root, PROJECT_FILE), diagnostics);
-  return readConfiguration(file ?? { path: PROJECT_FILE, text: "" }, diagnostics);
+  return readConfiguration(file ?? { path: PROJECT_FILE, text: "" }, diagnostics, options);
 }
 
 export interface ProjectSettings {
@@ -64,9 +64,9 @@ export interface ProjectSettings {
   configuration: Configuration;
 }
 
-export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): ProjectSettings {
+export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, options: ReadOptions = {}): ProjectSettings {
   const { root } = source;
-  const configuration = readProjectFile(source, diagnostics);
+  const configuration = readProjectFile(source, diagnostics, options);
   const { spec, at } = configuration;
   checkPlaceholders(at, BUILT_IN, diagnostics);
   let storeError: DataRaftError | undefined;
@@ -95,6 +95,8 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): Proj
     engine: spec.engine,
     hooks: spec.hooks,
     alerts: readAlerts(spec.alerts, at.get("alerts"), diagnostics),
+    variables: configuration.variables,
+    loadOptions: options,
   };
   if ([root, settings.specs, settings.releases].some((kept) => isInside(settings.scratch, kept))) {
     const message = "The scratch folder may be deleted at any time, but this one holds the project's files.";
@@ -109,8 +111,8 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics): Proj
 }
 
 /** Reads from the disk. Throws if dataraft.yaml is unreadable, or if `specs` needs a variable that is not set. */
-export function readSettings(root: string, diagnostics: Diagnostics): ProjectSettings {
-  const read = settingsFrom(folderSource(root), diagnostics);
+export function readSettings(root: string, diagnostics: Diagnostics, options?: ReadOptions): ProjectSettings {
+  const read = settingsFrom(folderSource(root), diagnostics, options);
   diagnostics.throwIfCheckFailed();
   return read;
 }

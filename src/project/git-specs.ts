@@ -63,9 +63,12 @@ export function gitSource(root: string, ref: string): SpecSource {
   };
 }
 
-export function definitionsAt({ settings: { root }, shapes }: Project, ref: string): Map<string, Definition> {
+export function definitionsAt(
+  { settings: { root, loadOptions }, shapes }: Project,
+  ref: string,
+): Map<string, Definition> {
   const [source, diagnostics] = [gitSource(root, ref), new Diagnostics()];
-  const { settings, configuration } = settingsFrom(source, diagnostics);
+  const { settings, configuration } = settingsFrom(source, diagnostics, { ...loadOptions, isEarlier: true });
   const { products } = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
   diagnostics.throwIfCheckFailed();
   const [problem] = diagnostics.list();

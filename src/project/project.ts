@@ -1,45 +1,45 @@
 // Loads a project for a command, which needs valid specs: any diagnostic is thrown. No data is read.
 
 import { decide, type PolicyDecision } from "../governance/policy.js";
-import type { Settings } from "../spec/definitions.js";
+import type { LoadOptions, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { withAdapters } from "./adapters.js";
 import { analyse, type Project } from "./analyse.js";
 import { findRoot, type ProjectSettings, readSettings, settingsFrom } from "./folder.js";
 import { folderSource } from "./source.js";
 
-export type { Project };
+export type { LoadOptions, Project };
 
-function validSettings(directory: string): ProjectSettings {
+function validSettings(directory: string, options?: LoadOptions): ProjectSettings {
   const diagnostics = new Diagnostics();
-  const read = readSettings(findRoot(directory), diagnostics);
+  const read = readSettings(findRoot(directory), diagnostics, options);
   diagnostics.throwIfAny();
   return read;
 }
 
 /** Reads the settings for their folder paths, without loading the project's own adapters. */
-export function loadFolders(directory = "."): Settings {
-  return validSettings(directory).settings;
+export function loadFolders(directory = ".", options?: LoadOptions): Settings {
+  return validSettings(directory, options).settings;
 }
 
 /** Works even if the specs or an adapter are broken. */
-export async function loadSettings(directory = "."): Promise<Settings> {
-  const { settings, configuration } = validSettings(directory);
+export async function loadSettings(directory = ".", options?: LoadOptions): Promise<Settings> {
+  const { settings, configuration } = validSettings(directory, options);
   return (await withAdapters(settings, configuration, new Diagnostics())).settings;
 }
 
 /** For hooks and alerts: reads the settings even if dataraft.yaml has problems. Undefined if there is no project. */
-export function loadDespiteProblems(directory: string): Settings | undefined {
+export function loadDespiteProblems(directory: string, options?: LoadOptions): Settings | undefined {
   try {
-    return settingsFrom(folderSource(findRoot(directory)), new Diagnostics()).settings;
+    return settingsFrom(folderSource(findRoot(directory)), new Diagnostics(), options).settings;
   } catch {
     return undefined;
   }
 }
 
-export async function loadProject(directory = "."): Promise<Project> {
+export async function loadProject(directory = ".", options?: LoadOptions): Promise<Project> {
   const diagnostics = new Diagnostics();
-  const { project } = await analyse(folderSource(findRoot(directory)), diagnostics);
+  const { project } = await analyse(folderSource(findRoot(directory)), diagnostics, options);
   if (diagnostics.size) project.close();
   diagnostics.throwIfAny();
   return project;

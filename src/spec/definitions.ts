@@ -4,7 +4,7 @@ import type { AdapterSettings, Adapters } from "../adapters/protocol.js";
 import type { ColumnType } from "../types/column-type.js";
 import type { Span } from "./diagnostic.js";
 import type { Endpoint } from "./endpoint.js";
-import type { Place } from "./place.js";
+import type { Place, Scalar, SingleValue } from "./place.js";
 import type { AlertKind } from "./schema/alert.js";
 import type { HooksSpec } from "./schema/catalog.js";
 import type { ContractSpec } from "./schema/contract.js";
@@ -283,6 +283,13 @@ export interface AlertDestination {
   timeout: number;
 }
 
+/** Null if a variable is declared, but has no value. */
+export type Value = SingleValue | SingleValue[] | null;
+export type Variables = ReadonlyMap<string, Value>;
+
+/** Values as the library takes them, and as records hold them. */
+export type PlainVariables = Record<string, Scalar | Scalar[]>;
+
 export interface Settings {
   name: string;
   timezone: string;
@@ -299,4 +306,12 @@ export interface Settings {
   catalogs?: AdapterSettings[];
   hooks?: HooksSpec;
   alerts: AlertDestination[];
+  variables: Variables;
+  /** What the project was loaded with. Pass it on when the specs are read again. */
+  loadOptions: LoadOptions;
+}
+
+export interface LoadOptions {
+  /** Replaces the values of variables that dataraft.yaml declares. */
+  vars?: PlainVariables;
 }

@@ -1,6 +1,6 @@
 import { DataRaftError, problemOf } from "../base/errors.js";
 import { maskSecretsInSpecLine } from "../base/secrets.js";
-import { count } from "../base/words.js";
+import { count, list } from "../base/words.js";
 import type { DiagnosticCode } from "./diagnostic-codes.js";
 
 /** One problem in a spec. Lines and columns count from 1. */
@@ -24,6 +24,8 @@ export interface SourceFile {
   /** Relative to the project's root. */
   path: string;
   text: string;
+  /** Each document that `for_each` makes has its own copy of the file, which names its entry. */
+  instance?: string;
 }
 
 export interface Span {
@@ -58,11 +60,17 @@ export function diagnostic(code: DiagnosticCode, at: Span, message: string, reme
 /** Collects problems, so that one pass reports them all. */
 export class Diagnostics {
   readonly #found = new Map<string, Diagnostic>();
+  readonly #instances = new Map<string, Set<string>>();
   readonly #errors: unknown[] = [];
 
   report(code: DiagnosticCode, at: Span, message: string, remedy: string): void {
     // The key removes duplicates: a shared contract is analysed once for each product that uses it.
-    this.#found.set(`${at.file.path}:${at.start}:${message}`, diagnostic(code, at, message, remedy));
+    const { path, instance } = at.file;
+    const key = `${path}:${at.start}:${message}`;
+    if (instance) this.#instances.set(key, (this.#instances.get(key) ?? new Set<string>()).add(instance));
+    const instances = [...(this.#instances.get(key) ?? [])];
+    const suffix = instances.length ? ` In for_each: ${list(instances, "and", 3)}.` : "";
+    this.#found.set(key, diagnostic(code, at, message + suffix, remedy));
   }
 
   /** Records an error that stopped a check, such as an unreadable file. The other checks can then continue. */

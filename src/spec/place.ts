@@ -2,6 +2,13 @@ import type { SourceFile, Span } from "./diagnostic.js";
 
 export type Scalar = string | number | boolean | null;
 
+/** The value of a variable, or an item of its list. */
+export interface SingleValue {
+  type: "string" | "number" | "boolean" | "date";
+  /** As it was written, so that no digit is lost. */
+  text: string;
+}
+
 /** A YAML value that knows where it was written. Aliases and merges are already expanded. */
 export class Place implements Span {
   /** The position of the key, if this is a mapping's value. */
@@ -11,6 +18,10 @@ export class Place implements Span {
   scalar: Scalar = null;
   /** A scalar's text as written, before YAML converted it to a number or a boolean. */
   typed = "";
+  /** The text before variables were filled in, if it has any. */
+  template?: string;
+  /** The variable's value, if the whole scalar is one. */
+  value?: SingleValue;
   /** Written between braces or brackets, where a comma ends a value. */
   flow = false;
 

@@ -19,6 +19,9 @@ const GOVERNANCE_METADATA = /(^|\.)governance\.(?!classification$)/;
 const NAME_TO_VALUE = /(^|\.)(columns|mutate|rename|by|headers|sources)$|^(inputs|given)$/;
 const SQL =
   /(^|\.)(filter|sql|check|assert|where|delete_when|measure|value|query|mutate\.\*|summari[sz]e\.columns\.\*)$/;
+/** In these parts, a key such as `value` or `filter` belongs to the user or to an adapter. */
+const WITHOUT_SQL =
+  /^(given|expect|for_each|schema|policies|outputs|catalogs)\.|(^|\.)governance\.|^(source|inputs\.\*)\.(?!contract\.|query$)/;
 
 const VARIABLES: Placeholder[] = ["variable"];
 const DATED: Placeholder[] = ["variable", "business_date"];
@@ -41,13 +44,34 @@ function isFilledSetting(adapters: Adapters, name: string, key: string, isInput:
   return !isInput || !hasFileSettings(adapters.get(name)) || [name, "member", "ready"].includes(key);
 }
 
-/** Matches the `-c` in `[sh, -c, "..."]`. In the script after it, the shell fills in the variables. */
-function isScriptOption({ typed }: Place): boolean {
-  return /^(-[a-z]{0,4}[cep]|--eval|--command|-command|\/c)$/i.test(typed);
+/** The position of the script in a hook such as `[sh, -c, "..."]`, or -1. In it, the shell fills in the variables. */
+export function scriptStart({ items = [] }: Place, path: string): number {
+  const isOption = ({ typed }: Place): boolean => /^(-[a-z]{0,4}[cep]|--eval|--command|-command|\/c)$/i.test(typed);
+  const option = path.startsWith("hooks.") ? items.findIndex(isOption) : -1;
+  return option === -1 ? -1 : option + 1;
+}
+
+export function childPath(path: string, key: string): string {
+  const step = NAME_TO_VALUE.test(path) ? "*" : key;
+  return path ? `${path}.${step}` : step;
+}
+
+export function isFreeText(path: string): boolean {
+  return FREE_TEXT.test(path) || GOVERNANCE_METADATA.test(path);
+}
+
+export function isSqlSetting(path: string): boolean {
+  return SQL.test(path) && !WITHOUT_SQL.test(path);
+}
+
+/** With its first character written as a YAML escape, a placeholder is meant as text. */
+export function isEscaped({ file, start, end }: Span, written: string): boolean {
+  const source = file.text.slice(start, end);
+  return /\\x(24|7b)/i.test(source) && !source.includes(written);
 }
 
 /** Replaces comments with spaces, so that every character keeps its position. */
-function withoutComments(sql: string): string {
+export function withoutComments(sql: string): string {
   return sql.replace(/'[^']*'|"[^"]*"|(--.*|\/\*[\s\S]*?\*\/)/g, (token, comment) =>
     comment ? " ".repeat(token.length) : token,
   );
@@ -70,14 +94,11 @@ function remedyFor(written: string, kind: Placeholder, path: string): string {
 /** `document` is a spec or dataraft.yaml. */
 export function checkPlaceholders(document: Place, adapters: Adapters, diagnostics: Diagnostics): void {
   const check = (text: string, at: Place | Span, path: string, filled: Placeholder[], isScript = false): void => {
-    const source = at.file.text.slice(at.start, at.end);
     for (const { 0: written, 1: name, index } of (SQL.test(path) ? withoutComments(text) : text).matchAll(
       PLACEHOLDER,
     )) {
       const kind = (name ?? "variable") as Placeholder;
-      // With its first character written as a YAML escape, it is meant as text.
-      const isEscaped = /\\x(24|7b)/i.test(source) && !source.includes(written);
-      if (isEscaped || (isScript && kind === "variable")) continue;
+      if (isEscaped(at, written) || (isScript && kind === "variable")) continue;
       const place = "within" in at ? at.within(index, written.length) : at;
       // The rest may be a default value, and that may be a secret.
       const shown = kind === "variable" && !VARIABLE.test(written) ? "${...}" : written;
@@ -92,21 +113,21 @@ export function checkPlaceholders(document: Place, adapters: Adapters, diagnosti
   };
 
   const visit = (at: Place, path: string, inherited: Placeholder[], isScript = false): void => {
-    if (FREE_TEXT.test(path) || GOVERNANCE_METADATA.test(path)) return;
+    // The values of variables are checked where they are used.
+    if (isFreeText(path) || path === "vars") return;
     const filled = SETTINGS.find(([pattern]) => pattern.test(path))?.[1] ?? inherited;
     if (typeof at.scalar === "string") check(at.scalar, at, path, filled, isScript);
-    const script = path.startsWith("hooks.") ? (at.items?.findIndex(isScriptOption) ?? -1) : -1;
+    const script = scriptStart(at, path);
     for (const [index, item] of at.items?.entries() ?? [])
-      visit(item, `${path}.#`, filled, script !== -1 && index > script);
+      visit(item, `${path}.#`, filled, script !== -1 && index >= script);
     if (!at.entries) return;
     const ofEndpoint = ENDPOINTS.find(([pattern]) => pattern.test(path))?.[1];
     const adapter = ofEndpoint && adapterNameIn(Object.fromEntries(at.entries), adapters);
     for (const [key, child] of at.entries) {
       check(key, child.label, "", []);
-      const step = NAME_TO_VALUE.test(path) ? "*" : key;
       const own =
         ofEndpoint && isFilledSetting(adapters, adapter ?? "", key, ofEndpoint === DATED) ? ofEndpoint : filled;
-      visit(child, path ? `${path}.${step}` : step, own);
+      visit(child, childPath(path, key), own);
     }
   };
   visit(document, "", []);

@@ -24,7 +24,9 @@ function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | u
     form === "change"
       ? readSql("expression", spec.change?.measure ?? "", at.get(form, "measure"))
       : readSql(form === "sql" ? "query" : "expression", spec[form] ?? "", at.get(form));
-  const name = spec.name ?? `${form === "change" ? "change in " : ""}${sql.text.replace(/\s+/g, " ").trim()}`;
+  // The name does not change with the values of variables.
+  const name =
+    spec.name ?? `${form === "change" ? "change in " : ""}${(sql.at.template ?? sql.text).replace(/\s+/g, " ").trim()}`;
   const action = spec.action ?? "block";
   if (BUILT_IN_NAME.test(name)) {
     const remedy = "Give the rule another name.";

@@ -1,8 +1,10 @@
 import * as validators from "#validators";
 import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, withAdapterValidators } from "./adapter-validators.js";
-import type { Contract, Metric, Policy, Product, Sla } from "./definitions.js";
+import type { Contract, LoadOptions, Metric, Policy, Product, Sla } from "./definitions.js";
 import { Diagnostics, type SourceFile } from "./diagnostic.js";
+import { fillVariables } from "./fill-variables.js";
+import { instancesOf } from "./for-each.js";
 import { readZone } from "./names.js";
 import { Place } from "./place.js";
 import { checkPlaceholders } from "./placeholders.js";
@@ -22,6 +24,7 @@ import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
 import type { TestSpec } from "./schema/test.js";
 import { ignoringErrors, validateDocument } from "./validate-document.js";
+import { readVariables, type Variables, withOverrides } from "./variables.js";
 import { parseDocuments } from "./yaml.js";
 
 const VALIDATORS = {
@@ -39,6 +42,12 @@ type Kind = keyof typeof VALIDATORS;
 export interface Configuration {
   spec: ProjectSpec;
   at: Place;
+  variables: Variables;
+}
+
+export interface ReadOptions extends LoadOptions {
+  /** The specs are those of an earlier commit, which may lack what the other options name. */
+  isEarlier?: boolean;
 }
 
 export interface Specs {
@@ -51,25 +60,37 @@ export interface Specs {
 }
 
 /** Reads only the line with `specs` from a broken dataraft.yaml, so that the products can still be found. */
-function specsSettingOf(file: SourceFile): Configuration {
+function specsSettingOf(file: SourceFile): Omit<Configuration, "variables"> {
   const { 0: line = "", index = 0 } = /^specs:.*/m.exec(file.text) ?? {};
   const [document] = parseDocuments({ ...file, text: line }, new Diagnostics()).documents;
   const specs = document?.child("specs")?.scalar;
-  return { spec: specs && typeof specs === "string" ? { specs } : {}, at: new Place(file, index, index + line.length) };
+  const at = new Place(file, index, index + line.length);
+  return { spec: specs && typeof specs === "string" ? { specs } : {}, at };
 }
 
 /** Reads dataraft.yaml. An absent file counts as an empty one. */
-export function readConfiguration(file: SourceFile, diagnostics: Diagnostics): Configuration {
-  const [at, second] = parseDocuments(file, diagnostics).documents;
+export function readConfiguration(
+  file: SourceFile,
+  diagnostics: Diagnostics,
+  options: ReadOptions = {},
+): Configuration {
+  const { documents, whole } = parseDocuments(file, diagnostics);
+  const [written, second] = documents;
   if (second) {
     const remedy = "Move this one to the specs folder.";
     diagnostics.report("invalid-yaml", second, "dataraft.yaml holds one document.", remedy);
   }
-  // Catalogs are validated later, after the project's own adapters have loaded.
-  const validate = ignoringErrors(validators.project, ({ instancePath }) => instancePath.startsWith("/catalogs/"));
+  const declared = readVariables(written?.child("vars"), diagnostics);
+  const given = Object.entries(options.vars ?? {}).filter(
+    ([name]) => (whole && !options.isEarlier) || declared.has(name),
+  );
+  const variables = withOverrides(declared, Object.fromEntries(given));
+  const at = written && fillVariables(written, variables, diagnostics);
+  // Catalogs are validated later, after the project's own adapters have loaded. Variables already are.
+  const validate = ignoringErrors(validators.project, ({ instancePath }) => /^\/(catalogs|vars)\//.test(instancePath));
   const spec = at && validateDocument<ProjectSpec>(at, validate, diagnostics);
-  if (!at || !spec) return specsSettingOf(file);
-  return { spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) }, at };
+  if (!at || !spec) return { ...specsSettingOf(file), variables };
+  return { spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) }, at, variables };
 }
 
 function kindOf(document: Place, diagnostics: Diagnostics): Kind | undefined {
@@ -98,7 +119,12 @@ export function readSpecs(
   let complete = true;
   for (const file of files) {
     const parsed = file ? parseDocuments(file, diagnostics) : { documents: [], whole: false };
-    for (const document of parsed.documents) documents.push([kindOf(document, diagnostics), document]);
+    for (const document of parsed.documents) {
+      const kind = kindOf(document, diagnostics);
+      const instances = instancesOf(document, configuration.variables, diagnostics);
+      for (const { at } of instances ?? []) documents.push([kind, at]);
+      complete &&= Boolean(instances);
+    }
     complete &&= parsed.whole;
   }
 

@@ -7,6 +7,7 @@ import type { SlaEvidence } from "../governance/sla.js";
 import type { Statistics } from "../governance/statistics.js";
 import type { Action, Definition, Port } from "../spec/definitions.js";
 import type { MetricSpec } from "../spec/schema/metric.js";
+import type { PlainVariables } from "../spec/variables.js";
 
 export type CheckStatus = "passed" | "warning" | "failed" | "error";
 export type Validation = "passed" | "warning" | "failed" | "unvalidated";
@@ -137,6 +138,8 @@ export interface RunReport {
   command: "run" | "publish" | "retry" | "rollback";
   tool_version: string;
   business_date: string;
+  /** The project's variables, if it has any. */
+  vars?: PlainVariables;
   started_at: string;
   finished_at: string | null;
   status: Exclude<ProductStatus, "skipped"> | "running";
@@ -222,6 +225,8 @@ export interface Manifest {
   run_id: string;
   tool_version: string;
   timezone: string;
+  /** The project's variables. The definitions have the values that they use filled in. */
+  vars?: PlainVariables;
   /** A hash of everything that decides the result. */
   fingerprint: string;
   /** A short hash of the bytes of its dated source, by which a repeated delivery is recognised. */

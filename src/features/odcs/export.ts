@@ -41,7 +41,7 @@ async function findTable({ graph, settings, shapes, analyser }: Project, id: str
   const product = graph.find(id);
   if (product?.id === id) return tableOf(product);
   const diagnostics = new Diagnostics();
-  const { configuration } = readSettings(settings.root, diagnostics);
+  const { configuration } = readSettings(settings.root, diagnostics, settings.loadOptions);
   const { contracts } = readSpecs(readSpecFiles(settings, diagnostics), configuration, shapes, diagnostics);
   const contract = contracts.find(({ spec }) => spec.id === id);
   if (!contract) {

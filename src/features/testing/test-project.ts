@@ -76,13 +76,15 @@ export function testProject(project: Project, test: ProductTest, scratch: Scratc
     return { ...product, ports: product.ports.map((port) => temporaryPort(port, project.settings, scratch)) };
   });
   // Settings are listed one by one, so that one which reaches outside the project is never passed on by accident.
-  const { name, timezone, root, specs, adapters } = project.settings;
+  const { name, timezone, root, specs, adapters, variables, loadOptions } = project.settings;
   const settings: Settings = {
     name,
     timezone,
     root,
     specs,
     adapters,
+    variables,
+    loadOptions,
     releases: scratch.file("releases"),
     scratch: scratch.file("scratch"),
     alerts: [],

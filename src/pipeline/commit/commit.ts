@@ -1,4 +1,5 @@
 // Turns products' accepted rows into their next releases. The caller holds the products' locks.
+
 import { mapAsync } from "../../base/async.js";
 import { assertPresent } from "../../base/errors.js";
 import { VERSION } from "../../base/version.js";
@@ -7,6 +8,7 @@ import type { AcceptedRows, Increment, ReleaseLayout, ReleaseTarget } from "../.
 import { releaseColumns } from "../../engines/materialise.js";
 import type { PolicyDecision } from "../../governance/policy.js";
 import type { Graph, LeftOut } from "../../graph/graph.js";
+import { recordedVariables } from "../../spec/variables.js";
 import { commit, type Draft, type PreparedRelease } from "../../store/commit.js";
 import { Deliveries } from "../../store/deliveries.js";
 import { groupCommit } from "../../store/group-commits.js";
@@ -87,6 +89,7 @@ export async function prepareRelease(context: RunContext, request: ReleaseReques
     run_id: runId,
     tool_version: VERSION,
     timezone: settings.timezone,
+    vars: recordedVariables(settings.variables),
     fingerprint,
     source_hash: sourceHash,
     definition: product.definition,

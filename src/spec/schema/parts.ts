@@ -63,6 +63,9 @@ export const Names = Either(Name, List(Name, { minItems: 1 }));
 export const Sql = Text({ minLength: 1, expected: "SQL" });
 export const Anything = MapOf(Type.Unknown());
 
+/** The names of variables, and their values. */
+export const Variables = MapOf(Type.Unknown());
+
 export const Id = Text({
   pattern: "^[A-Za-z][A-Za-z0-9_]{0,99}$",
   expected: "an id: a letter followed by letters, digits and _, 100 at most",
@@ -83,7 +86,8 @@ export const Zone = Text({ expected: "a time zone such as UTC or Europe/Berlin" 
 /** A document of its own: the inline form, with its `kind` and `id`. */
 export function Document<const K extends string, T extends TProperties>(kind: K, properties: T) {
   const head = { kind: required(Choice([kind]), "What this document defines."), id: required(Id, "Its name.") };
-  return Fields({ ...head, ...properties }, { title: kind });
+  const for_each = optional(List(Variables), "Makes one document for each entry, with the entry's variables.");
+  return Fields({ ...head, ...properties, for_each }, { title: kind });
 }
 
 /** The id of a document, or its content written inline. */

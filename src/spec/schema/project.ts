@@ -12,6 +12,7 @@ export const Project = S.Fields(
   {
     name: optional(S.Name, "The project's name. Default: its folder's."),
     timezone: optional(S.Zone, "The zone of business dates, and of timestamps without an offset. Default: UTC."),
+    vars: optional(S.Variables, "Variables: $name in SQL, and {name} in other settings. --var overrides one."),
     policies: optional(S.List(PolicyReference), "Policies that apply to every product."),
     anomalies: optional(AnomalyMode, "What a delivery that is grossly unlike earlier ones does. Default: block."),
     adapters: optional(S.List(S.Name), "Modules that export sources, targets or catalogs: paths or packages."),
