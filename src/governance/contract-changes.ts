@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { compare, parseExact } from "../base/exact.js";
 import { timeOf } from "../base/time.js";
 import { list } from "../base/words.js";
-import type { Definition } from "../spec/definitions.js";
+import type { DefinedContract, Definition } from "../spec/definitions.js";
 import type { ColumnSpec, ContractSpec } from "../spec/schema/contract.js";
 import { type ColumnType, isNumeric, parseType, typeName } from "../types/column-type.js";
 
@@ -144,7 +144,7 @@ function fieldChanges<T extends object>(
   });
 }
 
-export function contractChanges(before: ContractSpec, after: ContractSpec): Change[] {
+function promiseChanges(before: ContractSpec, after: ContractSpec): Change[] {
   const [was, is] = [[before.key ?? []].flat(), [after.key ?? []].flat()];
   const message = describeChange(was.join(", ") || undefined, is.join(", ") || undefined);
   // Adding a key where there was none removes no guarantee, so it is not breaking.
@@ -164,6 +164,24 @@ export function contractChanges(before: ContractSpec, after: ContractSpec): Chan
       governance: "review",
     }),
     ...fieldChanges(before, after, { quality: "review", version: "safe", description: "safe" }, "contract."),
+  ];
+}
+
+/** An inferred contract promises nothing, so no change to it is breaking. Going back to one withdraws every promise. */
+export function contractChanges(before: DefinedContract, after: DefinedContract): Change[] {
+  if (!before.inferred && !after.inferred) return promiseChanges(before, after);
+  const change = (severity: Severity, message: string): Change => ({
+    field: "contract",
+    severity,
+    message,
+    columns: [],
+  });
+  // The specs of a git commit are not bound, so an inferred contract there has no columns.
+  const changes = Object.keys(before.columns).length ? promiseChanges(before, after) : [];
+  if (!before.inferred) return [change("breaking", "is removed"), ...changes];
+  return [
+    ...(after.inferred ? [] : [change("review", "is no longer inferred")]),
+    ...changes.map((one): Change => (one.severity === "breaking" ? { ...one, severity: "review" } : one)),
   ];
 }
 

@@ -21,7 +21,9 @@ export type PolicySchemaValidator = (policy: Policy, subject: object) => string[
 /** What a policy sees: the product's definition, with its contract's fields filling the gaps. */
 function subjectOf(definition: Definition): object {
   const quality = [...(definition.contract.quality ?? []), ...(definition.quality ?? [])];
-  return { ...definition.contract, ...definition, ...(quality.length ? { quality } : {}) };
+  // `require: [contract]` asks for a contract that someone wrote.
+  const { contract, ...rest } = definition;
+  return { ...contract, ...(contract.inferred ? rest : definition), ...(quality.length ? { quality } : {}) };
 }
 
 function isFilled(value: unknown, [step, ...rest]: string[]): boolean {

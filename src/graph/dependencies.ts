@@ -12,8 +12,8 @@ import type {
   Step,
 } from "../spec/definitions.js";
 
-export function inputsOf(product: Product): Input[] {
-  return [product.source, ...product.inputs];
+export function inputsOf({ source, inputs }: Product): Input[] {
+  return source.kind === "none" ? inputs : [source, ...inputs];
 }
 
 export function sqlOfRule({ sql, where }: Rule): Sql[] {
@@ -94,7 +94,7 @@ export function readingOrder(product: Product): Input[] {
     }
     order.add(input);
   };
-  for (const input of [...product.inputs, product.source]) visit(input);
+  for (const input of [...product.inputs, ...inputsOf(product)]) visit(input);
   return [...order];
 }
 

@@ -136,7 +136,7 @@ export function traceRecipe(graph: Graph, product: Product): TracedTable {
   };
   const delivery = product.recipe.reduce(
     (table, step) => applyStep(table, step, others),
-    inputTable(graph, product, product.source),
+    product.source.kind === "none" ? unitedByName([]) : inputTable(graph, product, product.source),
   );
   // The dates that `history` adds come from no column.
   const added = tableContract(product).columns.slice(product.contract.columns.length);

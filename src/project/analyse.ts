@@ -12,13 +12,14 @@ import type { ProductTest } from "../spec/read-test.js";
 import { Analyser } from "../sql/analyser.js";
 import { parseAll } from "../sql/parse.js";
 import { withAdapters } from "./adapters.js";
-import { bindProduct, checkReferences } from "./bind-product.js";
+import { bindProduct, checkReferences, learnsColumns } from "./bind-product.js";
 import { Binder } from "./binder.js";
 import { USE_INCREMENTAL } from "./check-incremental.js";
 import { checkMetric } from "./check-metrics.js";
 import { checkTest } from "./check-tests.js";
 import { checkColumns, checkFileSettings } from "./check-values.js";
 import { readSpecFiles, settingsFrom } from "./folder.js";
+import { finishInference } from "./infer-contract.js";
 import { checkFilePaths } from "./local-paths.js";
 import { compileSchemas } from "./policy-schemas.js";
 import { checkTargets } from "./protected-paths.js";
@@ -92,18 +93,25 @@ async function analyseWith(
   const context = { graph, products: specs.products, analyser, engineRules, diagnostics };
   await check(at, () => checkCycles(graph, diagnostics));
   await check(at, () => checkTargets(settings, products, diagnostics));
-  await check(at, () => engineRules.checkSpecs(products, contracts, diagnostics));
   const columns = contracts.flatMap((contract) => contract.columns);
   await check(at, () => checkColumns(columns, settings.timezone, analyser, diagnostics));
-  await Promise.all(
-    products.map((product) =>
-      check(product.at, async () => {
-        await checkFileSettings(product, analyser, diagnostics);
-        await bindProduct(product, context);
-        await checkVersionRanges(product, graph, diagnostics);
-      }),
-    ),
-  );
+  const bindings = new Map<string, Promise<void>>();
+  for (const id of graph.ordered(graph.ids())) {
+    const product = graph.product(id);
+    // Only products earlier in the order are awaited, so a cycle cannot make this wait forever.
+    const awaited = graph.sources(id).filter((other) => learnsColumns(graph.product(other)));
+    const ready = Promise.all(awaited.map((other) => bindings.get(other)));
+    const bind = async (): Promise<void> => {
+      await ready;
+      await checkFileSettings(product, analyser, diagnostics);
+      await bindProduct(product, context);
+      await checkVersionRanges(product, graph, diagnostics);
+    };
+    bindings.set(id, check(product.at, bind));
+  }
+  await Promise.all(bindings.values());
+  await check(at, () => finishInference(graph, diagnostics));
+  await check(at, () => engineRules.checkSpecs(products, contracts, diagnostics));
   for (const metric of metrics) await check(metric.at, () => checkMetric(metric, context));
   for (const test of tests) await check(test.at, () => checkTest(test, context));
   const used = new Set(products.map(({ contract }) => contract));

@@ -1,6 +1,6 @@
 // Works out a product's columns from the specs alone, and checks its SQL and its contract against them.
 
-import { byName, foldName, list, nearest, suggest } from "../base/words.js";
+import { byName, findNamed, foldName, list, nearest, suggest } from "../base/words.js";
 import type { EngineRules } from "../engines/rules.js";
 import {
   FOOTER,
@@ -31,8 +31,9 @@ import { Binder } from "./binder.js";
 import { checkDeleteWhen, checkPins } from "./check-incremental.js";
 import { checkFooterMentions, FOOTER_REMEDY, footerShape } from "./footer-shape.js";
 import { mayHaveOlderContract } from "./given-inputs.js";
+import { columnsOfShape, setInferredColumns } from "./infer-contract.js";
 import { checkMembers, membersShape } from "./members-shape.js";
-import { contractShape, type Shape, UNKNOWN_SHAPE } from "./shape.js";
+import { contractShape, isUnbound, type Shape, UNKNOWN_SHAPE } from "./shape.js";
 
 export interface CheckContext {
   graph: Graph;
@@ -44,7 +45,12 @@ export interface CheckContext {
 
 function productShape(graph: Graph, id: string, isDelivery = false): Shape {
   const product = graph.find(id);
-  return product ? contractShape(isDelivery ? product.contract : tableContract(product)) : UNKNOWN_SHAPE;
+  if (!product || isUnbound(product.contract)) return UNKNOWN_SHAPE;
+  const contract = isDelivery ? product.contract : tableContract(product);
+  const { extraColumns } = product;
+  return contractShape(
+    extraColumns ? { ...contract, columns: [...contract.columns, ...extraColumns], allowExtra: false } : contract,
+  );
 }
 
 /** The input's columns before its own contract is enforced. */
@@ -143,7 +149,7 @@ function checkMentions(product: Product, { graph, products, diagnostics }: Check
 export function checkReferences(contract: Contract, { products, diagnostics }: CheckContext): void {
   for (const { name, type, references, at } of contract.columns) {
     const target = references && products.find(references.product, at.get("references"))?.contract;
-    if (!references || !target || target.untyped.includes(references.column)) continue;
+    if (!references || !target || isUnbound(target) || target.untyped.includes(references.column)) continue;
     const theirs = target.columns.find((column) => column.name === references.column);
     if (!theirs) {
       const remedy = suggest(
@@ -159,10 +165,39 @@ export function checkReferences(contract: Contract, { products, diagnostics }: C
   }
 }
 
+/** Whether the readers of the product learn its columns only when it is bound. */
+export function learnsColumns({ contract, source }: Product): boolean {
+  return Boolean(contract.spec.inferred) || (contract.allowExtra && source.kind === "none");
+}
+
+/** Infers the contract, or checks the output against it. */
+function bindOutput(product: Product, shape: Shape, diagnostics: Diagnostics): void {
+  const { contract, recipe, source } = product;
+  const columns = learnsColumns(product) ? columnsOfShape(shape, contract) : undefined;
+  if (contract.spec.inferred) {
+    if (columns) setInferredColumns(product, columns);
+    return;
+  }
+  product.extraColumns = columns?.filter(({ name }) => !findNamed(contract.columns, name));
+  const last = recipe.at(-1);
+  const what = !last ? "The source" : source.kind === "none" && recipe.length === 1 ? "The query" : "The recipe";
+  checkAgainstContract(contract, shape, what, (last ?? source).at.label, diagnostics);
+}
+
+function checkUseOfData({ source, recipe: [first] }: Product, diagnostics: Diagnostics): void {
+  if (source.kind !== "none" || first?.kind !== "sql") return;
+  for (const { name, at } of first.sql.facts?.tables ?? []) {
+    if (foldName(name) !== "data") continue;
+    const remedy = "Name a product or an input. To read a source as data, make this a sql step after that source.";
+    diagnostics.report("unknown-table", at, "There is no table data, because the product has no source.", remedy);
+  }
+}
+
 export async function bindProduct(product: Product, context: CheckContext): Promise<void> {
   const { graph, analyser, diagnostics } = context;
   checkMentions(product, context);
   checkAmbiguousNames(product, diagnostics);
+  checkUseOfData(product, diagnostics);
   const tables = new Map(productMentions(product).map(({ name }) => [foldName(name), productShape(graph, name)]));
   if (footerMentions(product).length) tables.set(FOOTER, footerShape(product));
   const binder = new Binder(analyser, tables, diagnostics);
@@ -188,18 +223,12 @@ export async function bindProduct(product: Product, context: CheckContext): Prom
     if (input === product.source) source = shape;
     for (const name of tableNamesOf(product, input)) tables.set(name, shape);
   }
-  const { shape } = await bindRecipe(binder, source, product.recipe);
-  const last = product.recipe.at(-1);
-  checkAgainstContract(
-    product.contract,
-    shape,
-    last ? "The recipe" : "The source",
-    last?.at.label ?? product.source.at.label,
-    diagnostics,
-  );
-  await binder.rules(shapeAfterContract(product.contract, shape), product.rules);
+  const { shape } = await bindRecipe(binder, source, product.recipe, learnsColumns(product));
+  bindOutput(product, shape, diagnostics);
+  const isKnown = !isUnbound(product.contract);
+  await binder.rules(isKnown ? shapeAfterContract(product.contract, shape) : UNKNOWN_SHAPE, product.rules);
   checkPins(product, graph, diagnostics);
   checkDeleteWhen(product, diagnostics);
-  if (product.deleteWhen)
+  if (product.deleteWhen && isKnown)
     await binder.conditions({ ...contractShape(product.contract), open: false }, [product.deleteWhen], "delete_when");
 }

@@ -110,7 +110,8 @@ function rename(binder: Binder, shape: Shape, step: StepOf<"rename">): Bound {
   };
 }
 
-function queryColumns(binder: Binder, data: Shape, { facts }: Sql, result: Shape): QueryColumn[] {
+/** The query's lineage, if that has exactly the columns of its result. */
+function exactTrace(binder: Binder, data: Shape, { facts }: Sql, result: Shape): TracedTable | undefined {
   const tableOf = (name: string): TracedTable => {
     const { columns, open } = name === "data" ? data : binder.table(name);
     return startingTable(
@@ -119,10 +120,14 @@ function queryColumns(binder: Binder, data: Shape, { facts }: Sql, result: Shape
       { product: name },
     );
   };
-  const traced = facts && !result.open ? traceQuery(facts.tree as Tree, tableOf) : undefined;
-  const isExact = traced && !traced.others.length && traced.columns.length === result.columns.length;
+  const traced = facts && result.columns.length ? traceQuery(facts.tree as Tree, tableOf) : undefined;
+  return traced && !traced.others.length && traced.columns.length === result.columns.length ? traced : undefined;
+}
+
+function queryColumns(binder: Binder, data: Shape, sql: Sql, result: Shape): QueryColumn[] {
+  const traced = result.open ? undefined : exactTrace(binder, data, sql, result);
   return result.columns.map(({ name, type }, index) => {
-    const trace = isExact ? traced.columns[index]?.trace : undefined;
+    const trace = traced?.columns[index]?.trace;
     return {
       name,
       type,
@@ -166,13 +171,23 @@ async function bindStep(binder: Binder, shape: Shape, step: Step): Promise<Bound
   }
 }
 
-/** Continues after an error, so that later steps are checked too. */
-export async function bindRecipe(binder: Binder, source: Shape, recipe: readonly Step[]): Promise<Bound> {
+/**
+ * Continues after an error, so that later steps are checked too. With `closesQueries`, a query that names its columns
+ * is known to have no others, even if its tables may have more.
+ */
+export async function bindRecipe(
+  binder: Binder,
+  source: Shape,
+  recipe: readonly Step[],
+  closesQueries = false,
+): Promise<Bound> {
   const bound: Bound = { steps: [], shape: source };
   for (const step of recipe) {
     const { steps, shape } = await bindStep(binder, bound.shape, step);
     bound.steps.push(...steps);
-    bound.shape = shape;
+    const isClosed =
+      closesQueries && shape.open && step.kind === "sql" && exactTrace(binder, bound.shape, step.sql, shape);
+    bound.shape = isClosed ? { ...shape, open: false } : shape;
   }
   return bound;
 }

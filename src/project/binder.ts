@@ -187,7 +187,10 @@ export class Binder {
     const assumed = shapes.some(({ columns }) => columns.some((column) => column.assumed));
     if (needsNames && !assumed) {
       // Describe the query itself: in a subquery, DuckDB silently renames a second `id` to `id_1`.
-      const own = await this.analyser.describe(`${this.#with([sql], data)}${parenthesised(sql)}`);
+      const mayBeRenamed = fields.some(({ name }) => /[_:]\d+$/.test(name));
+      const own = mayBeRenamed
+        ? await this.analyser.describe(`${this.#with([sql], data)}${parenthesised(sql)}`)
+        : fields;
       const before = this.diagnostics.size;
       checkNewColumns(
         (own instanceof EngineError ? fields : own).map(({ name }) => ({ name, at: sql.at })),

@@ -4,17 +4,15 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { BUILT_IN } from "../adapters/built-in.js";
 import { DataRaftError } from "../base/errors.js";
-import { isInside, projectPath } from "../base/files.js";
-import { LIMITS, mebibytes } from "../base/limits.js";
+import { isInside } from "../base/files.js";
 import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile } from "../spec/diagnostic.js";
 import { checkPlaceholders } from "../spec/placeholders.js";
 import { readAlerts } from "../spec/read-alerts.js";
 import { type Configuration, type ReadOptions, readConfiguration } from "../spec/read-specs.js";
 import { checkLocalPath, filledPath } from "./local-paths.js";
-import { folderSource, isFolder, type SpecSource } from "./source.js";
-
-const PROJECT_FILE = "dataraft.yaml";
+import { folderSource, isFolder, isSqlFile, PROJECT_FILE, readFile, type SpecSource } from "./source.js";
+import { ProjectSqlFiles } from "./sql-files.js";
 
 export function findRoot(start: string): string {
   if (!isFolder(start))
@@ -31,29 +29,6 @@ export function findRoot(start: string): string {
   );
 }
 
-/** Reports a file that cannot be used, and returns undefined for it. Only dataraft.yaml may be absent. */
-function readFile(source: SpecSource, path: string, diagnostics: Diagnostics): SourceFile | undefined {
-  const file = { path: projectPath(source.root, path), text: "" };
-  const at = { file, start: 0, end: 0 };
-  return diagnostics.attempt(at, () => {
-    const content = source.read(path);
-    if (!content && file.path === PROJECT_FILE) return file;
-    if (!content)
-      throw new DataRaftError("unavailable", `Cannot use ${file.path}: it does not exist.`, "Check the path.");
-    if (content.size > LIMITS.specBytes) {
-      const message = `A spec file is limited to ${mebibytes(LIMITS.specBytes)}.`;
-      diagnostics.report("limit-exceeded", at, message, "Split it into several files.");
-      return undefined;
-    }
-    file.text = new TextDecoder().decode(content.bytes());
-    const start = file.text.indexOf("\ufffd");
-    if (start === -1) return file;
-    const remedy = "Save it as UTF-8.";
-    diagnostics.report("invalid-encoding", { file, start, end: start + 1 }, "This file is not UTF-8 text.", remedy);
-    return undefined;
-  });
-}
-
 function readProjectFile(source: SpecSource, diagnostics: Diagnostics, options: ReadOptions): Configuration {
   const file = readFile(source, join(source.root, PROJECT_FILE), diagnostics);
   return readConfiguration(file ?? { path: PROJECT_FILE, text: "" }, diagnostics, options);
@@ -61,7 +36,7 @@ function readProjectFile(source: SpecSource, diagnostics: Diagnostics, options: 
 
 export interface ProjectSettings {
   settings: Settings;
-  configuration: Configuration;
+  configuration: Configuration & { sqlFiles: ProjectSqlFiles };
 }
 
 export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, options: ReadOptions = {}): ProjectSettings {
@@ -107,7 +82,9 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
     const remedy = "Correct the path, which starts from the project's root.";
     diagnostics.report("invalid-path", at.get("specs"), `The folder ${spec.specs} does not exist.`, remedy);
   }
-  return { settings, configuration };
+  const ignored = [spec.ignore_sql ?? []].flat().map((path) => resolve(root, path));
+  const sqlFiles = new ProjectSqlFiles(source, { ...settings, ignored }, diagnostics);
+  return { settings, configuration: { ...configuration, sqlFiles } };
 }
 
 /** Reads from the disk. Throws if dataraft.yaml is unreadable, or if `specs` needs a variable that is not set. */
@@ -125,6 +102,6 @@ export function readSpecFiles(
 ): (SourceFile | undefined)[] {
   const at = { file: { path: PROJECT_FILE, text: "" }, start: 0, end: 0 };
   const paths = diagnostics.attempt(at, () => source.list(specs, releases) ?? []);
-  const specPaths = paths?.filter((path) => path !== join(root, PROJECT_FILE));
+  const specPaths = paths?.filter((path) => path !== join(root, PROJECT_FILE) && !isSqlFile(path));
   return specPaths?.map((path) => readFile(source, path, diagnostics)) ?? [undefined];
 }

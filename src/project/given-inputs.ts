@@ -1,6 +1,5 @@
 // Builds the graph for a test. Each given input becomes a file input, so the products upstream of it are not built.
 import { BUILT_IN } from "../adapters/built-in.js";
-import { assertPresent } from "../base/errors.js";
 import { findNamed } from "../base/words.js";
 import { followsDate, inputsOf } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
@@ -98,8 +97,9 @@ export function graphWithGivenInputs(
     if (named) replaced.set(named.input, replace(named, entry));
   }
   const products = graph.ids().map((id) => {
-    const [source, ...others] = inputsOf(graph.product(id)).map((input) => replaced.get(input) ?? input);
-    return { ...graph.product(id), source: assertPresent(source), inputs: others };
+    const { source, inputs: others } = graph.product(id);
+    const given = (input: Input): Input => replaced.get(input) ?? input;
+    return { ...graph.product(id), source: source.kind === "none" ? source : given(source), inputs: others.map(given) };
   });
   return new Graph(products);
 }

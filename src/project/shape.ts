@@ -22,7 +22,13 @@ export interface Shape {
 
 export const UNKNOWN_SHAPE: Shape = { columns: [], open: true };
 
+/** Whether the contract is to be inferred, and has no columns so far. */
+export function isUnbound({ spec, columns }: Contract): boolean {
+  return Boolean(spec.inferred) && !columns.length;
+}
+
 export function contractShape(contract: Contract): Shape {
+  if (isUnbound(contract)) return UNKNOWN_SHAPE;
   const typed = contract.columns.map(({ name, type }) => ({ name, type: engineType(type) }));
   return { columns: [...typed, ...contract.untyped.map((name) => ({ name }))], open: contract.allowExtra };
 }

@@ -20,13 +20,14 @@ function shellSafeWords(nodes: readonly unknown[]): string[] {
 /** A broken spec still contributes the names that can be read from it. */
 export function specNames(directory: string): SpecNames {
   const ignored = new Diagnostics();
-  const specs = readSpecFiles(readSettings(findRoot(directory), ignored).settings, ignored)
+  const { settings, configuration } = readSettings(findRoot(directory), ignored);
+  const specs = readSpecFiles(settings, ignored)
     .flatMap((file) => [...parseAllDocuments(file?.text ?? "", { schema: "failsafe", logLevel: "silent" })])
     .flatMap(({ contents }) => (isMap<unknown, unknown>(contents) ? contents : []));
   const fields = (kind: string, name: string): unknown[] =>
     specs.filter((spec) => String(spec.get("kind")) === kind).map((spec) => spec.get(name, true));
   return {
-    products: shellSafeWords(fields("Product", "id")),
+    products: [...new Set([...shellSafeWords(fields("Product", "id")), ...configuration.sqlFiles.ids()])],
     metrics: shellSafeWords(fields("Metric", "id")),
     groups: shellSafeWords(fields("Group", "id")),
     tags: [...new Set(shellSafeWords(fields("Product", "tags").flatMap((tags) => (isSeq(tags) ? tags.items : tags))))],

@@ -89,6 +89,9 @@ export interface Rule {
   at: Place;
 }
 
+/** `inferred` is set if the product has no contract of its own. */
+export type DefinedContract = ContractSpec & { inferred?: true };
+
 export interface Contract {
   version: string;
   columns: Column[];
@@ -99,7 +102,7 @@ export interface Contract {
   allowEmpty: boolean;
   rules: Rule[];
   classification?: string;
-  spec: ContractSpec;
+  spec: DefinedContract;
   at: Place;
 }
 
@@ -174,6 +177,11 @@ export interface MembersInput extends InputPort {
 
 export type Input = DataInput | ProductInput | MembersInput;
 
+/** In place of the source of a product whose first step is a query over other tables. */
+export interface NoSource extends InputPort {
+  kind: "none";
+}
+
 export interface Assignment extends Name {
   sql: Sql;
 }
@@ -232,7 +240,7 @@ export interface Port {
 }
 
 /** A product's spec with all references written inline. Policies are evaluated on it, and manifests store it. */
-export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: ContractSpec };
+export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: DefinedContract };
 
 /** How an incremental product's deliveries make its table. */
 export interface Strategy {
@@ -248,10 +256,12 @@ export interface Strategy {
 export interface Product {
   id: string;
   tags: string[];
-  source: Input;
+  source: Input | NoSource;
   inputs: Input[];
   recipe: Step[];
   contract: Contract;
+  /** The output's columns that the contract does not list. Set when the project is analysed, if all are known. */
+  extraColumns?: Column[];
   /** The contract's rules, then the product's own. */
   rules: Rule[];
   quarantineInvalid?: Threshold;

@@ -29,6 +29,7 @@ export const DIAGNOSTIC_CODES = [
   "dependency-cycle",
   "type-mismatch",
   "contract-mismatch",
+  "contract-required",
   "version-mismatch",
   "sql-syntax",
   "sql-not-allowed",

@@ -26,6 +26,8 @@ export interface SourceFile {
   text: string;
   /** Each document that `for_each` makes has its own copy of the file, which names its entry. */
   instance?: string;
+  /** A sentence to add to the remedy of each such problem in this file. */
+  hints?: Partial<Record<DiagnosticCode, string>>;
 }
 
 export interface Span {
@@ -54,7 +56,8 @@ export function diagnostic(code: DiagnosticCode, at: Span, message: string, reme
     file.path === "dataraft.yaml" || /\b(slack|teams|webhook)\b/.test(text),
   ).slice(0, column + 199);
   const position = { line, column, end_line, end_column: lastColumn + 1 };
-  return { code, message, remedy, file: file.path, ...position, length, excerpt };
+  const hinted = `${remedy} ${file.hints?.[code] ?? ""}`.trimEnd();
+  return { code, message, remedy: hinted, file: file.path, ...position, length, excerpt };
 }
 
 /** Collects problems, so that one pass reports them all. */

@@ -2,9 +2,9 @@ import { LIMITS } from "../base/limits.js";
 import { findNamed, number, suggest } from "../base/words.js";
 import { type ColumnType, PLAIN_TYPES, parseType, typeName } from "../types/column-type.js";
 import type { Column, Contract, Literal } from "./definitions.js";
-import type { Diagnostics } from "./diagnostic.js";
+import { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readNames, readZone, reportRepeats } from "./names.js";
-import type { Place } from "./place.js";
+import { Place } from "./place.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
 import type { ColumnSpec, ContractSpec } from "./schema/contract.js";
 
@@ -90,6 +90,12 @@ export function checkColumnCount(columns: Place, diagnostics: Diagnostics): void
   if ((columns.entries?.size ?? 0) <= LIMITS.columns) return;
   const message = `A table can have ${number(LIMITS.columns)} columns at most.`;
   diagnostics.report("limit-exceeded", columns.label, message, "Split the table.");
+}
+
+/** Its columns are filled in when the project is analysed. It has the product's version, so that can be raised. */
+export function inferredContract(version: string | undefined, { file, start, end }: Place): Contract {
+  const spec = { inferred: true, version, allow_empty: true, columns: {} } as const;
+  return readContract(spec, new Place(file, start, end), new Diagnostics());
 }
 
 export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnostics): Contract {

@@ -50,7 +50,10 @@ export function readIncremental(
   product: Place,
   diagnostics: Diagnostics,
 ): Sql | undefined {
-  if (spec.partition_by) checkPartitioning(spec.partition_by, contract, product.get("partition_by"), diagnostics);
+  // The analysis reports the settings that an inferred contract cannot serve.
+  const isOwn = !contract.spec.inferred;
+  if (spec.partition_by && isOwn)
+    checkPartitioning(spec.partition_by, contract, product.get("partition_by"), diagnostics);
   const settings = incrementalSettings(spec);
   const { strategy, order_by, delete_when } = settings;
   if (!strategy) return undefined;
@@ -61,13 +64,13 @@ export function readIncremental(
   }
   if (strategy === "restate" && !spec.partition_by)
     diagnostics.report("missing-key", at, "restate replaces partitions.", "Add partition_by with a date column.");
-  if ((strategy === "merge" || strategy === "history") && !contract.key.length)
+  if ((strategy === "merge" || strategy === "history") && !contract.key.length && isOwn)
     diagnostics.report("missing-key", at, `${strategy} pairs rows by their key.`, "Add key to the contract.");
   for (const name of strategy === "history" ? [VALID_FROM, VALID_TO] : []) {
     const column = findNamed(contract.columns, name);
     const remedy = "Remove it from the contract, which describes one delivery, or rename it.";
     if (column) diagnostics.report("duplicate-name", column.at.label, `history adds the column ${name}.`, remedy);
   }
-  if (order_by) checkOrder(order_by, contract, at.get("order_by"), diagnostics);
+  if (order_by && isOwn) checkOrder(order_by, contract, at.get("order_by"), diagnostics);
   return delete_when ? readSql("expression", delete_when, at.get("delete_when")) : undefined;
 }

@@ -7,12 +7,12 @@ import { formatOf } from "./file-format.js";
 import { reportRepeats } from "./names.js";
 
 import type { Place } from "./place.js";
-import { readContract } from "./read-contract.js";
+import { inferredContract, readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { readIncremental } from "./read-incremental.js";
 import { checkFormatSettings, readInput } from "./read-input.js";
-import { readStep } from "./read-recipe.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
+import { readSteps, type SqlFiles } from "./read-steps.js";
 import type { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec } from "./schema/governance.js";
@@ -29,6 +29,7 @@ export interface Scope {
   policies: Registry<Policy>;
   slas: Registry<Sla>;
   projectPolicies: Policy[];
+  sqlFiles: SqlFiles;
   diagnostics: Diagnostics;
 }
 
@@ -129,15 +130,18 @@ function checkPortVersions(ports: readonly PortSpec[], contract: Contract, at: P
   }
 }
 
-/** Undefined where the product's contract is unknown or unreadable. */
+/** Undefined where the product's contract or steps are unknown or unreadable. */
 export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product | undefined {
   const { diagnostics } = scope;
-  const contract = contractOf(spec.contract, at.get("contract"), scope);
+  const contract =
+    spec.contract === undefined
+      ? inferredContract(spec.version, at)
+      : contractOf(spec.contract, at.get("contract"), scope);
   const inputOf = (name: string, input: InputSpec, place: Place): Input => {
     const own = input.contract === undefined ? undefined : contractOf(input.contract, place.get("contract"), scope);
     return readInput(name, input, { contract: own, output: contract }, place, scope);
   };
-  const source = inputOf("source", spec.source, at.get("source"));
+  const source = spec.source && inputOf("source", spec.source, at.get("source"));
   const inputs = spec.inputs
     ? at
         .get("inputs")
@@ -145,7 +149,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
         .map((entry) => inputOf(...entry))
     : [];
   checkInputNames(inputs, diagnostics);
-  const recipe = (spec.recipe ?? []).map((step, index) => readStep(step, at.get("recipe", index), diagnostics));
+  const steps = readSteps(spec, at, scope.sqlFiles, diagnostics);
   const own = policiesOf(spec.policies, spec.id, at.get("policies"), scope);
   const ports = (spec.outputs ?? []).map((port, index) => readPort(port, at.get("outputs", index), scope));
   reportRepeats(
@@ -154,7 +158,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
     diagnostics,
   );
   const ownRules = readRules(spec.quality, at.get("quality"), diagnostics);
-  if (!contract) return undefined;
+  if (!contract || !steps) return undefined;
   const rules = [...contract.rules, ...ownRules];
   checkRuleNames(rules, diagnostics);
   checkPortVersions(spec.outputs ?? [], contract, at.get("outputs"), diagnostics);
@@ -170,10 +174,11 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
     ...spec,
     version: spec.version ?? "1.0.0",
     owner: spec.owner ?? contract.spec.owner,
-    source: inline(source, spec.source),
+    source: source && spec.source && inline(source, spec.source),
     inputs:
       spec.inputs &&
       Object.fromEntries(inputs.map((input) => [input.name, inline(input, input.at.toValue() as InputSpec)])),
+    recipe: steps.inline,
     contract: { ...contract.spec, version: contract.version },
     policies: spec.policies && own.map((policy) => policy.spec),
     outputs: spec.outputs?.map((port, index) => ({
@@ -185,9 +190,9 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
   return {
     id: spec.id,
     tags: spec.tags ?? [],
-    source,
+    source: source ?? { kind: "none", name: "source", at },
     inputs,
-    recipe,
+    recipe: steps.recipe,
     contract,
     rules,
     quarantineInvalid: spec.quarantine_invalid === undefined ? undefined : readThreshold(spec.quarantine_invalid),

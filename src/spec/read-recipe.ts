@@ -83,7 +83,7 @@ export function readStep(spec: StepSpec, step: Place, diagnostics: Diagnostics):
     return { kind: "rename", columns, at };
   }
   if (spec.filter) return { kind: "filter", sql: readSql("expression", spec.filter, at), at };
-  if (spec.sql) return { kind: "sql", sql: readSql("query", spec.sql, at), at };
+  if (typeof spec.sql === "string") return { kind: "sql", sql: readSql("query", spec.sql, at), at };
   if (spec.arrange) return { kind: "arrange", terms: readNames(spec.arrange, at).map(readSortTerm), at };
   if (spec.union) return { kind: "union", tables: readNames(spec.union, at), at };
   if (spec.lookup) return { ...readLookup(spec.lookup, at, diagnostics), at };

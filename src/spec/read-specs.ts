@@ -14,6 +14,7 @@ import { asMember, type Group, groupsByMember, readGroup } from "./read-group.js
 import { resolveMembers } from "./read-members.js";
 import { policiesOf, readProduct, type Scope } from "./read-product.js";
 import { readSql } from "./read-rule.js";
+import type { SqlFiles } from "./read-steps.js";
 import { type ProductTest, readTest } from "./read-test.js";
 import { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
@@ -111,7 +112,7 @@ function kindOf(document: Place, diagnostics: Diagnostics): Kind | undefined {
 /** An undefined entry in `files` is a file that could not be read. */
 export function readSpecs(
   files: readonly (SourceFile | undefined)[],
-  configuration: Configuration,
+  configuration: Configuration & { sqlFiles: SqlFiles },
   shapes: AdapterValidators,
   diagnostics: Diagnostics,
 ): Specs {
@@ -127,6 +128,9 @@ export function readSpecs(
     }
     complete &&= parsed.whole;
   }
+  const { sqlFiles } = configuration;
+  const written = documents.flatMap(([kind, document]) => (kind === "Product" ? document : []));
+  for (const document of sqlFiles.findProducts(written)) documents.push(["Product", document]);
 
   function register<Spec, T>(kind: Kind, read: (spec: Spec, at: Place) => T | undefined): Registry<T> {
     const registry = new Registry<T>(kind, diagnostics);
@@ -149,6 +153,7 @@ export function readSpecs(
     policies: register<PolicySpec, Policy>("Policy", (spec, at) => readPolicy(spec, "", at, diagnostics)),
     slas: register<SlaSpec, Sla>("SLA", (spec, at) => readSla(spec, timezone, at, diagnostics)),
     projectPolicies: [],
+    sqlFiles,
     diagnostics,
   };
   scope.projectPolicies = policiesOf(configuration.spec.policies, "project", configuration.at.get("policies"), scope);

@@ -27,7 +27,7 @@ function definitionLines({ id, version, description, owner, contract, recipe = [
   ];
   const steps = recipe.length ? [`Recipe: ${recipe.flatMap(Object.keys).join(", ")}.`] : [];
   return [
-    `${bold(id)} ${version}, contract ${contract.version}`,
+    `${bold(id)} ${version}, contract ${contract.inferred ? "inferred" : contract.version}`,
     ...[about.filter(Boolean).join(" ") || []].flat(),
     ...steps,
     ...indented(aligned(columns), 2),

@@ -52,7 +52,8 @@ function classifiedInRelease(graph: Graph, input: ProductInput, flow: StoredFlow
 export async function refuseClassifiedRows(source: RowSource, flow: StoredFlow): Promise<void> {
   const { graph, product, input } = source;
   const finding =
-    (input.kind === "product" && classifiedInRelease(graph, input, flow)) || (await classifiedByUse(source, flow));
+    (input.kind === "product" && classifiedInRelease(graph, input, flow)) ||
+    (inputsOf(product).includes(input) && (await classifiedByUse(source, flow)));
   if (finding) throw new DataRaftError("usage", ...queryLogRefusal(product, input, finding));
 }
 

@@ -13,13 +13,14 @@ export async function stampOf(read: () => unknown): Promise<string> {
   }
 }
 
-/** Covers the text of dataraft.yaml and of every spec. No spec is parsed. */
+/** Covers the text of dataraft.yaml and of every spec and .sql file. No spec is validated. */
 export async function specsStamp(root: string): Promise<string> {
   return sha256(
     await stampOf(() => {
       const diagnostics = new Diagnostics();
       const { settings, configuration } = readSettings(root, diagnostics);
-      return [configuration.at.file, readSpecFiles(settings, diagnostics), diagnostics.list()];
+      const specs = readSpecFiles(settings, diagnostics);
+      return [configuration.at.file, specs, configuration.sqlFiles.files(specs), diagnostics.list()];
     }),
   );
 }

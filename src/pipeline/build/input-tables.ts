@@ -57,7 +57,7 @@ export class InputTables {
     const footers = footerMentions(product).map(({ mention }) => mention);
     if (tablesReadBy(input.contract).some((table) => !tables.has(foldName(table.name)) && !footers.includes(table)))
       return;
-    const footerOfSource = this.#rows.has(product.source) && tables.get(FOOTER);
+    const footerOfSource = product.source.kind !== "none" && this.#rows.has(product.source) && tables.get(FOOTER);
     const flow = await readInput(this.forChecks(input), input, scope);
     // The input's contract has read its own footer. The product's rules read that of the source.
     if (footerOfSource) tables.set(FOOTER, footerOfSource);

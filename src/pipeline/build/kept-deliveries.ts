@@ -64,7 +64,9 @@ function columnsOfAll({ product }: Build, own: ReleaseColumn[], sets: readonly D
 async function convert(build: Build, rows: Flow, columns: readonly ReleaseColumn[]): Promise<StoredFlow> {
   const { context, project, product, origins } = build;
   const dated = [...columns, { name: DELIVERED, type: "date", masked: false }];
-  const source = { graph: project.graph, product, input: product.source, origins, tableOf: () => undefined };
+  const { id, at, source: main } = product;
+  const input = main.kind === "none" ? ({ kind: "product", name: id, product: id, at } as const) : main;
+  const source = { graph: project.graph, product, input, origins, tableOf: () => undefined };
   const isMoving = isLocal(context, rows) && !context.backend.keepsFiles;
   const here = isMoving ? await inProjectEngine(context, await materialise(context.engine, rows), source) : rows;
   const { contract } = product;

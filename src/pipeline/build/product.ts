@@ -2,7 +2,7 @@
 
 import { DataRaftError } from "../../base/errors.js";
 import { findNamed } from "../../base/words.js";
-import { orderedBy, type StoredFlow } from "../../compile/flow.js";
+import { flowOf, orderedBy, type StoredFlow } from "../../compile/flow.js";
 import type { BoundStep } from "../../compile/plan.js";
 import { fieldsOf } from "../../engines/materialise.js";
 import { readingOrder } from "../../graph/dependencies.js";
@@ -53,6 +53,11 @@ async function bind(
   return steps;
 }
 
+/** What the first step starts from if the product has no source. Validation refuses SQL that reads it. */
+function noRows({ engine }: Build): StoredFlow {
+  return { ...flowOf("", [], [], engine.dialect), pendingSteps: 0, rows: 0 };
+}
+
 /** The accepted rows; undefined if a check blocks them. */
 export async function buildProduct(build: Build): Promise<StoredFlow | undefined> {
   const { product, checker } = build;
@@ -67,7 +72,7 @@ export async function buildProduct(build: Build): Promise<StoredFlow | undefined
     if (input !== product.source) hasValidInputs = !checker.blocked;
   }
   const hasReferencedColumns = await inputs.checkReferences();
-  const source = inputs.get(product.source);
+  const source = product.source.kind === "none" ? noRows(build) : inputs.get(product.source);
   if (!source) return undefined;
   if (!hasValidInputs || !hasReferencedColumns) {
     if (!product.recipe.length && !product.source.contract) await checkTypes(build, source, scope);
@@ -79,7 +84,7 @@ export async function buildProduct(build: Build): Promise<StoredFlow | undefined
   reportStep(build, steps.length ? "computing" : "checking");
   const recipe = new RecipeRun(build, steps);
   try {
-    const input = steps.length ? undefined : product.source;
+    const input = steps.length || product.source.kind === "none" ? undefined : product.source;
     const { typeFailures } = checker;
     const computed = await recipe.run({ ...source, arranged: false });
     const checkRowCount = (rows: number): Promise<boolean> => recipe.checkRowCount(rows);

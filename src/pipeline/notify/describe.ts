@@ -94,7 +94,8 @@ export class Describer {
 
   #inputs(id: string, provenance: Provenance): CatalogInput[] {
     const { definition, inputs: evidence, graph } = provenance;
-    const written: [string, AdapterSettings][] = Object.entries({ source: definition.source, ...definition.inputs });
+    const { source, inputs } = definition;
+    const written: [string, AdapterSettings][] = Object.entries({ ...(source && { source }), ...inputs });
     // Members are among the parents below.
     const ports = written
       .filter(([, spec]) => !membersIn(spec).length)

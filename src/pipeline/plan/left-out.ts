@@ -16,7 +16,7 @@ function membersOf({
   upstream,
 }: Manifest): { id: string; has: string[]; lacks: string[] }[] {
   return [{ id: product, definition, inputs }, ...upstream].map((part) => {
-    const members = [part.definition.source, ...Object.values(part.definition.inputs ?? {})].flatMap(membersIn);
+    const members = [part.definition.source ?? {}, ...Object.values(part.definition.inputs ?? {})].flatMap(membersIn);
     const has = members.filter((id) => part.inputs.some((input) => "product" in input && input.product === id));
     return { id: part.id, has, lacks: members.filter((id) => !has.includes(id)) };
   });

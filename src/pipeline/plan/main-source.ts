@@ -1,7 +1,9 @@
 // The input that brings a product's rows for one date: its source, or the source of the product that it reads.
+import { mapAsync } from "../../base/async.js";
 import { sha256 } from "../../base/hash.js";
 import { usesDateInSql } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
+import type { DataInput } from "../../spec/definitions.js";
 import type { RunContext } from "../shared/context.js";
 import type { Sources } from "./sources.js";
 
@@ -26,32 +28,47 @@ export function hashOfFiles(files: readonly { sha256: string }[]): string {
   ).slice(0, 16);
 }
 
-/** Undefined if the rows come from the store, from several products, or from a table that the engine reads in place. */
+/** The inputs from outside the project that the rows come from. A query without a source has one for each table. */
+function mainInputsOf(graph: Graph, id: string): { inputs: DataInput[]; isDateInSql: boolean } {
+  const ids = new Set([id]);
+  const inputs: DataInput[] = [];
+  for (const next of ids) {
+    const product = graph.product(next);
+    const { source } = product;
+    const own = source.kind === "none" ? product.inputs : [source];
+    inputs.push(...own.filter((input) => input.kind === "data"));
+    const parents =
+      source.kind === "none"
+        ? graph.parents(next)
+        : source.kind === "product" && !source.release
+          ? [source.product]
+          : [];
+    for (const parent of parents) if (!graph.product(parent).strategy) ids.add(parent);
+  }
+  // Next to dated files, an undated one is a lookup table and not a delivery.
+  const dated = inputs.filter(({ from }) => from.isDated);
+  return {
+    inputs: dated.length ? dated : inputs,
+    isDateInSql: [...ids].some((one) => usesDateInSql(graph.product(one))),
+  };
+}
+
+/** Undefined if the rows come from the store, from members, or from a table that the engine reads in place. */
 export async function mainSourceOf(
   context: RunContext,
   graph: Graph,
   sources: Sources,
   id: string,
 ): Promise<MainSource | undefined> {
-  const product = graph.product(id);
-  const { source } = product;
-  const isDateInSql = usesDateInSql(product);
-  if (source.kind === "members") return undefined;
-  if (source.kind === "product") {
-    const found =
-      source.release || graph.product(source.product).strategy
-        ? undefined
-        : await mainSourceOf(context, graph, sources, source.product);
-    return found && { ...found, isDateInSql: found.isDateInSql || isDateInSql };
-  }
-  const evidence = await sources.evidence(context, source);
-  if (!("files" in evidence)) return undefined;
-  const { files } = evidence;
+  const { inputs, isDateInSql } = mainInputsOf(graph, id);
+  const evidence = await mapAsync(inputs, (input) => sources.evidence(context, input));
+  if (!evidence.length || !evidence.every((one) => "files" in one)) return undefined;
+  const files = evidence.flatMap((one) => one.files);
   return {
     hash: hashOfFiles(files),
     paths: files.map(({ path }) => path),
     rows: files.reduce((sum, { rows = 0 }) => sum + rows, 0),
-    isDated: source.from.isDated,
+    isDated: inputs.some(({ from }) => from.isDated),
     isDateInSql,
   };
 }

@@ -76,7 +76,8 @@ class Planner {
     if (!breaking.length) return;
     const changes = list(breaking.map((change) => `${change.field} ${change.message}`));
     const message = `The contract has breaking changes compared with ${current.release} (${before.version}): ${changes}.`;
-    const remedy = `If this is intended, set its version to ${majorOf(before.version) + 1}.0.0. \`dataraft impact ${product.id}\` shows who is affected.`;
+    const owner = contract.inferred ? "the product's" : "its";
+    const remedy = `If this is intended, set ${owner} version to ${majorOf(before.version) + 1}.0.0. \`dataraft impact ${product.id}\` shows who is affected.`;
     throw new DataRaftError("refused", message, remedy);
   }
 

@@ -21,6 +21,7 @@ export const Project = S.Fields(
     hooks: optional(Hooks, "Programs that get the run report on stdin."),
     engine: optional(Engine, "The Trino cluster in which products run. Default: embedded DuckDB."),
     specs: optional(S.Name, "The folder of the specs. Default: specs."),
+    ignore_sql: optional(S.Names, "Files or folders among the specs whose .sql files are not products."),
     releases: optional(S.Name, "The folder for releases and all other permanent records. Default: releases."),
     scratch: optional(S.Name, "The folder for temporary files. Default: .dataraft."),
   },

@@ -44,7 +44,10 @@ export const Step = S.Fields(
       "Appends products or named inputs, matching columns by name.",
     ),
     lookup: optional(Lookup, "A many-to-one join: rows never multiply."),
-    sql: optional(S.Sql, "A query. `data` is the table so far; products and named inputs are tables."),
+    sql: optional(
+      S.Either(S.Sql, S.Fields({ file: required(S.Name, "A .sql file, as a path from the project's root.") })),
+      "A query, or { file: PATH }. `data` is the table so far; products and named inputs are tables.",
+    ),
   },
   { minProperties: 1, maxProperties: 1, expected: "one step, such as `- filter: amount > 0`" },
 );

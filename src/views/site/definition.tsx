@@ -81,7 +81,7 @@ export function Contract({ product: { columns, definition } }: { product: Catalo
 
 export function Recipe({ definition: { source, inputs = {}, recipe = [] } }: { definition: Definition }): VNode {
   const steps: [string, unknown][] = [
-    ["source", source],
+    ...Object.entries(source ? { source } : {}),
     ...Object.entries(inputs).map(([name, input]): [string, unknown] => [`input ${name}`, input]),
     ...recipe.flatMap((step) => Object.entries(step)),
   ];

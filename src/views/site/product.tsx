@@ -60,7 +60,7 @@ export function ProductPage({ product, metrics, neighbourhood, health }: Product
     Owner: owner,
     Grain: definition.contract.grain,
     Version: definition.version,
-    Contract: definition.contract.version ?? "1.0.0",
+    Contract: definition.contract.inferred ? "inferred" : (definition.contract.version ?? "1.0.0"),
     Lifecycle: answers?.lifecycle,
     "Current release": answers?.release && `${answers.release}, for ${answers.business_date}`,
   };
