@@ -37,7 +37,7 @@ const LAYERS = [
   ["pipeline/plan/"],
   ["pipeline/build/", "pipeline/commit/", "pipeline/deliver/", "pipeline/notify/"],
   ["pipeline/"],
-  ["queries/"],
+  ["queries/", "conversion/"],
   readdirSync("src/features").map((name) => `features/${name}${name.includes(".") ? "" : "/"}`),
   ["operations/"],
   ["views/"],

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { OdcsNote } from "../../features/odcs/notes.js";
+import type { ConversionNote } from "../../conversion/notes.js";
 import { EXIT } from "../exit-code.js";
 import { examples, setAction } from "../options.js";
 import { print } from "../output.js";
 
 /** Notes go to stderr, so that the YAML on stdout can be redirected to a file. */
-async function printNotes(notes: readonly OdcsNote[], quiet: boolean): Promise<void> {
-  const { odcsNotesView } = await import("../../views/odcs.js");
-  print(odcsNotesView(notes, quiet), process.stderr);
+async function printNotes(notes: readonly ConversionNote[], quiet: boolean): Promise<void> {
+  const { notesView } = await import("../../views/conversion-notes.js");
+  print(notesView(notes, quiet), process.stderr);
 }
 
 function linesOf(yaml: string): string[] {

@@ -1,9 +1,9 @@
 // The mustBe operators of an ODCS quality rule.
 import { assertPresent } from "../../base/errors.js";
 import { parseExact } from "../../base/exact.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { plainNumber } from "../../conversion/tree.js";
 import type { Element } from "./element.js";
-import { type Notes, Untranslatable } from "./notes.js";
-import { plainNumber } from "./tree.js";
 
 export const OPERATORS = {
   mustBe: "=",

@@ -1,13 +1,12 @@
 // The tables and columns of an import, before they are written as specs.
 
-import { withoutAccents } from "../../base/accents.js";
 import { identifier, literal } from "../../base/quote.js";
 import { isDate } from "../../base/time.js";
 import { findNamed, foldName } from "../../base/words.js";
+import { Untranslatable } from "../../conversion/notes.js";
+import { type Fields, plainNumber } from "../../conversion/tree.js";
 import type { ColumnType } from "../../types/column-type.js";
 import type { Element } from "./element.js";
-import { Untranslatable } from "./notes.js";
-import { type Fields, plainNumber } from "./tree.js";
 
 export interface DraftColumn {
   name: string;
@@ -35,20 +34,6 @@ export interface DraftTable {
   /** The product's source, if a server says where the rows are. */
   source?: Fields;
   element: Element;
-}
-
-/** `name`, or the first of `name_2`, `name_3` and so on that is free. */
-export function freeName(name: string, taken: readonly unknown[]): string {
-  const folded = new Set(taken.map((other) => foldName(String(other))));
-  let free = name;
-  for (let suffix = 2; folded.has(foldName(free)); suffix++) free = `${name}_${suffix}`;
-  return free;
-}
-
-export function idOf(name: string): string {
-  if (/^[A-Za-z]\w{0,99}$/.test(name)) return name;
-  const words = withoutAccents(name).match(/\w+/g) ?? [];
-  return [...(/^[A-Za-z]/.test(words[0] ?? "") ? [] : ["table"]), ...words].join("_").slice(0, 90);
 }
 
 export function tableNamed(tables: readonly DraftTable[], name: string): DraftTable | undefined {

@@ -1,7 +1,8 @@
 // A mapping in an ODCS document. It tracks which keys were read, so that all other keys can be reported.
+
+import { type Fields, fieldsOf, treeOf, unlessEmpty } from "../../conversion/tree.js";
 import type { Diagnostics } from "../../spec/diagnostic.js";
 import type { Place } from "../../spec/place.js";
-import { type Fields, fieldsOf, treeOf, unlessEmpty } from "./tree.js";
 
 /** Names the custom property for settings that ODCS cannot express, and the engine of DataRaft-only rules. */
 export const DATARAFT_KEY = "dataraft";

@@ -1,12 +1,12 @@
 // Exports a contract column as an ODCS property.
 
+import type { Notes } from "../../conversion/notes.js";
+import { ExactNumber, type Fields, plainNumber, unlessEmpty } from "../../conversion/tree.js";
 import type { Column, Contract, Literal } from "../../spec/definitions.js";
 import { isNumeric, typeName } from "../../types/column-type.js";
 import { customProperties } from "./element.js";
 import type { Server } from "./export-source.js";
-import type { Notes } from "./notes.js";
 import { anchoredPattern } from "./patterns.js";
-import { ExactNumber, type Fields, plainNumber, unlessEmpty } from "./tree.js";
 
 export interface ColumnContext {
   id: string;

@@ -1,7 +1,8 @@
 // Exports a product's ports. Their SLAs become SLA properties whose ids start with the port's id.
+
+import type { Notes } from "../../conversion/notes.js";
+import { type Fields, unlessEmpty } from "../../conversion/tree.js";
 import type { Product } from "../../spec/definitions.js";
-import type { Notes } from "./notes.js";
-import { type Fields, unlessEmpty } from "./tree.js";
 
 const FREQUENCIES = {
   daily: { value: 1, unit: "d" },

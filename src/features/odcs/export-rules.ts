@@ -1,13 +1,13 @@
 // Exports a rule as an ODCS quality rule, in a form that other tools can run if an equivalent one exists.
 import { foldName } from "../../base/words.js";
+import type { Notes } from "../../conversion/notes.js";
+import { ExactNumber, type Fields, plainNumber } from "../../conversion/tree.js";
 import { sqlOfRule, tablesOf } from "../../graph/dependencies.js";
 import type { Rule, Sql } from "../../spec/definitions.js";
 import { OPERATORS } from "./comparison.js";
 import { customProperties, DATARAFT_KEY } from "./element.js";
 import { PLACEHOLDER } from "./import-queries.js";
-import type { Notes } from "./notes.js";
 import { queryText } from "./rule-queries.js";
-import { ExactNumber, type Fields, plainNumber } from "./tree.js";
 
 export const NONEMPTY = {
   name: "nonempty",

@@ -1,13 +1,13 @@
 // Exports a product's source file as a local server.
 import { findNamed } from "../../base/words.js";
+import type { Notes } from "../../conversion/notes.js";
+import { type Fields, fieldsOf, treeOf, unlessEmpty } from "../../conversion/tree.js";
 import type { DataInput, Product } from "../../spec/definitions.js";
 import { formatOf } from "../../spec/file-format.js";
 import { typeName } from "../../types/column-type.js";
 import { javaFormatOf } from "./date-formats.js";
 import { customProperties } from "./element.js";
 import { BY_EXTENSION } from "./import-servers.js";
-import type { Notes } from "./notes.js";
-import { type Fields, fieldsOf, treeOf, unlessEmpty } from "./tree.js";
 
 export interface Server {
   server: Fields;

@@ -2,6 +2,8 @@
 import { DataRaftError } from "../../base/errors.js";
 import { hidePasswords } from "../../base/secrets.js";
 import { suggest } from "../../base/words.js";
+import { type ConversionNote, Notes } from "../../conversion/notes.js";
+import { type Fields, treeOf, unlessEmpty, yamlText } from "../../conversion/tree.js";
 import { referencedProducts, sqlOfRule, tablesOf } from "../../graph/dependencies.js";
 import { resolveProduct } from "../../pipeline/shared/reference.js";
 import { checkColumns } from "../../project/check-values.js";
@@ -17,13 +19,11 @@ import { propertyOf } from "./export-columns.js";
 import { portsOf } from "./export-ports.js";
 import { NONEMPTY, qualityOf } from "./export-rules.js";
 import { serverOf } from "./export-source.js";
-import { Notes, type OdcsNote } from "./notes.js";
-import { type Fields, treeOf, unlessEmpty, yamlText } from "./tree.js";
 
 export interface OdcsExport {
   /** The document, as YAML. */
   odcs: string;
-  notes: OdcsNote[];
+  notes: ConversionNote[];
 }
 
 interface Table {

@@ -1,15 +1,16 @@
 // Imports an ODCS property as a column. A constraint that no column setting can express becomes a rule.
 import { compare, parseExact } from "../../base/exact.js";
 import { findNamed } from "../../base/words.js";
+import { freeName } from "../../conversion/ids.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { ExactNumber, plainNumber } from "../../conversion/tree.js";
 import { isNumeric } from "../../types/column-type.js";
 import { strftimeOf } from "./date-formats.js";
-import { type DraftColumn, type DraftTable, freeName, rulesUnder, sqlName, sqlValue } from "./draft.js";
+import { type DraftColumn, type DraftTable, rulesUnder, sqlName, sqlValue } from "./draft.js";
 import type { Element } from "./element.js";
 import { allowedValues } from "./import-enum.js";
 import { ISO_FORMATS, typeOf } from "./import-types.js";
-import { type Notes, Untranslatable } from "./notes.js";
 import { wholeValuePattern } from "./patterns.js";
-import { ExactNumber, plainNumber } from "./tree.js";
 
 const BOUNDS = [
   { setting: "min", inclusive: "minimum", exclusive: "exclusiveMinimum", operator: ">" },

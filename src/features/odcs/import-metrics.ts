@@ -1,12 +1,12 @@
 // Imports the ODCS library metrics as column settings or rules.
 import { literal } from "../../base/quote.js";
+import { Untranslatable } from "../../conversion/notes.js";
+import type { Fields } from "../../conversion/tree.js";
 import { type Comparison, conditionOf, NONE, thresholdOf } from "./comparison.js";
 import { columnNamed, type DraftColumn, type DraftTable, sqlName, sqlValue } from "./draft.js";
 import type { Element } from "./element.js";
 import { isValueOf, settingValue } from "./import-columns.js";
-import { Untranslatable } from "./notes.js";
 import { wholeValuePattern } from "./patterns.js";
-import type { Fields } from "./tree.js";
 
 export interface QualityRule {
   element: Element;

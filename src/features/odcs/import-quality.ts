@@ -1,12 +1,14 @@
 // The quality rules of an ODCS table and of its properties.
+
+import { freeName } from "../../conversion/ids.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { fieldsOf, treeOf } from "../../conversion/tree.js";
 import { BUILT_IN_NAME } from "../../spec/read-rule.js";
 import { comparisonsOf } from "./comparison.js";
-import { type DraftColumn, type DraftTable, freeName, rulesUnder } from "./draft.js";
+import { type DraftColumn, type DraftTable, rulesUnder } from "./draft.js";
 import { DATARAFT_KEY, type Element } from "./element.js";
 import { metricRule, type QualityRule, type Translation } from "./import-metrics.js";
 import { queryRule } from "./import-queries.js";
-import { type Notes, Untranslatable } from "./notes.js";
-import { fieldsOf, treeOf } from "./tree.js";
 
 function translated(quality: QualityRule, metric: string | undefined, tables: readonly DraftTable[]): Translation {
   const { element } = quality;

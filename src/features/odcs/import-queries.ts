@@ -1,12 +1,12 @@
 // Imports an ODCS rule of type sql, whose query returns one number, as a DataRaft rule.
 import { escapeRegExp, identifier } from "../../base/quote.js";
 import { foldName } from "../../base/words.js";
+import { Untranslatable } from "../../conversion/notes.js";
+import type { Fields } from "../../conversion/tree.js";
 import { conditionOf, thresholdOf } from "./comparison.js";
 import { type DraftTable, sqlName, tableNamed } from "./draft.js";
 import type { QualityRule } from "./import-metrics.js";
-import { Untranslatable } from "./notes.js";
 import { blankLiterals, parenthesise, QUOTED_OR_COMMENT, ruleQueryOf } from "./rule-queries.js";
-import type { Fields } from "./tree.js";
 
 /** The standard's two placeholders, and datacontract-cli's other names for them. */
 export const PLACEHOLDER = /\$?\{(?:(object|model|table)|property|field|column)\}/g;

@@ -1,9 +1,10 @@
 // Imports foreign keys: as `references` for one column, and as a rule for several.
 import { assertPresent } from "../../base/errors.js";
 import { identifier } from "../../base/quote.js";
-import { columnNamed, type DraftColumn, type DraftTable, freeName, sqlName, tableNamed } from "./draft.js";
+import { freeName } from "../../conversion/ids.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { columnNamed, type DraftColumn, type DraftTable, sqlName, tableNamed } from "./draft.js";
 import type { Element } from "./element.js";
-import { type Notes, Untranslatable } from "./notes.js";
 
 interface End {
   table: DraftTable;

@@ -1,12 +1,12 @@
 // Imports local servers as the sources of products.
 import { basename } from "node:path";
 import { foldName } from "../../base/words.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { type Fields, fieldsOf, unlessEmpty } from "../../conversion/tree.js";
 import { formatOf, isDelimited } from "../../spec/file-format.js";
 import { typeName } from "../../types/column-type.js";
 import type { DraftTable } from "./draft.js";
 import type { Element } from "./element.js";
-import { type Notes, Untranslatable } from "./notes.js";
-import { type Fields, fieldsOf, unlessEmpty } from "./tree.js";
 
 /** The format of a glob whose files are each read according to their extension. */
 export const BY_EXTENSION = "auto";

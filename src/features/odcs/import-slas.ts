@@ -1,9 +1,10 @@
 // Imports ODCS SLA properties: one SLA for each time of availability, and the ports that use it.
 import { exactText, multiply, parseExact } from "../../base/exact.js";
-import { type DraftTable, freeName, idOf, tableNamed } from "./draft.js";
+import { freeName, idOf } from "../../conversion/ids.js";
+import { type Notes, Untranslatable } from "../../conversion/notes.js";
+import { ExactNumber, type Fields, fieldsOf } from "../../conversion/tree.js";
+import { type DraftTable, tableNamed } from "./draft.js";
 import type { Element } from "./element.js";
-import { type Notes, Untranslatable } from "./notes.js";
-import { ExactNumber, type Fields, fieldsOf } from "./tree.js";
 
 const SYNONYMS: [RegExp, string][] = [
   [/^(timeOfAvailability|toa)$/i, "time"],

@@ -1,7 +1,8 @@
 // The column type for an ODCS property's logical and physical types.
+
+import type { Notes } from "../../conversion/notes.js";
 import { type ColumnType, parseType } from "../../types/column-type.js";
 import type { Element } from "./element.js";
-import type { Notes } from "./notes.js";
 
 const PHYSICAL: [RegExp, ColumnType["kind"]][] = [
   [/^(u?(tiny|small|medium|big)?int(eger|\d+)?|(small|big)?serial|long|short)\b/, "integer"],

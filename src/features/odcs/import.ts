@@ -1,17 +1,18 @@
 // Imports an ODCS document as specs: a contract for each table, and a product if a local server has its rows.
 import { list } from "../../base/words.js";
+import { freeName, idOf } from "../../conversion/ids.js";
+import { type ConversionNote, Notes } from "../../conversion/notes.js";
+import { type Fields, unlessEmpty } from "../../conversion/tree.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
 import { typeName } from "../../types/column-type.js";
-import { type DraftTable, freeName, idOf } from "./draft.js";
+import type { DraftTable } from "./draft.js";
 import type { Element } from "./element.js";
 import { importColumn } from "./import-columns.js";
 import { importQuality } from "./import-quality.js";
 import { importRelationships } from "./import-relationships.js";
 import { importServers } from "./import-servers.js";
 import { importSlas } from "./import-slas.js";
-import { Notes, type OdcsNote } from "./notes.js";
 import { readOdcs } from "./read-odcs.js";
-import { type Fields, unlessEmpty } from "./tree.js";
 import { validSpecs } from "./valid-specs.js";
 
 export interface OdcsImport {
@@ -19,7 +20,7 @@ export interface OdcsImport {
   specs: string;
   /** False if a check or a column could not be imported. */
   complete: boolean;
-  notes: OdcsNote[];
+  notes: ConversionNote[];
 }
 
 function draftTables(root: Element, notes: Notes): DraftTable[] {
@@ -171,5 +172,5 @@ export async function odcsImport(file: string): Promise<OdcsImport> {
   diagnostics.throwIfAny(file);
   const specs = await validSpecs(drafts, notes);
   noteUnread(root, notes);
-  return { specs, complete: !notes.all.some(({ kind }) => kind === "check" || kind === "column"), notes: notes.all };
+  return { specs, complete: notes.complete, notes: notes.all };
 }

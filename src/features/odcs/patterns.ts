@@ -1,6 +1,6 @@
 // ODCS patterns are ECMA-262 and match anywhere in a value; DataRaft's are RE2 and match all of it.
 // The dialects also differ on `.`, on `\s` and on many escapes, so a pattern is translated token by token.
-import { Untranslatable } from "./notes.js";
+import { Untranslatable } from "../../conversion/notes.js";
 
 const ESCAPE = String.raw`\\(?:[pPux]\{[^}]*\}|[pP][A-Z]|u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[A-Za-z]|\d+|[^])`;
 const IN_CLASS = new RegExp(`${ESCAPE}|[^]`, "gu");

@@ -4,13 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DataRaftError } from "../../base/errors.js";
 import { LIMITS, mebibytes } from "../../base/limits.js";
+import { pathFinder } from "../../conversion/diagnostic-path.js";
+import { freeName } from "../../conversion/ids.js";
+import type { ConversionNote, Notes } from "../../conversion/notes.js";
+import { type Fields, yamlText } from "../../conversion/tree.js";
 import { loadProject } from "../../project/project.js";
-import { type Diagnostic, Diagnostics, SpecError } from "../../spec/diagnostic.js";
-import type { Place } from "../../spec/place.js";
-import { parseDocuments } from "../../spec/yaml.js";
-import { freeName } from "./draft.js";
-import type { Notes, OdcsNote } from "./notes.js";
-import { type Fields, yamlText } from "./tree.js";
+import { type Diagnostic, SpecError } from "../../spec/diagnostic.js";
 
 const IMPORTED = "imported.yaml";
 
@@ -45,12 +44,6 @@ async function diagnosticsOf(text: string, specs: readonly Fields[]): Promise<Di
   }
 }
 
-/** The keys and positions that lead to the innermost value at this offset. */
-function pathAt(children: Iterable<[string | number, Place]>, offset: number): string[] {
-  const [step, place] = [...children].findLast(([, child]) => child.label.start <= offset) ?? [];
-  return place ? [String(step), ...pathAt(place.entries ?? place.items?.entries() ?? [], offset)] : [];
-}
-
 /** The smallest part that can be removed without changing the meaning of the rest. Empty for the whole document. */
 function removablePart({ kind }: Fields, path: string[]): string[] {
   const [key = "kind", second] = path;
@@ -65,7 +58,7 @@ function childOf(parent: unknown, step: string): unknown {
   return parent instanceof Map ? parent.get(step) : (parent as Fields | undefined)?.[step];
 }
 
-function noteFor(spec: Fields, path: string[]): Pick<OdcsNote, "kind" | "name"> {
+function noteFor(spec: Fields, path: string[]): Pick<ConversionNote, "kind" | "name"> {
   const [key, , setting] = path;
   if (!key) return { kind: spec.kind === "Contract" ? "column" : "detail", name: `${spec.kind} ${spec.id}` };
   const ruleName = key === "quality" && childOf(path.reduce(childOf, spec), "name");
@@ -87,11 +80,11 @@ export async function validSpecs(specs: Fields[], notes: Notes): Promise<string>
     const text = specs.map((spec) => yamlText(spec)).join("---\n");
     const diagnostics = await diagnosticsOf(text, specs);
     if (!diagnostics.length) return text;
-    const { documents } = parseDocuments({ path: "", text }, new Diagnostics());
-    const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+    const pathOf = pathFinder(text);
     const removals = new Map<string, () => void>();
-    for (const { file, line, column, message } of diagnostics) {
-      const [index = "0", ...inner] = pathAt(documents.entries(), (lineStarts[line - 1] ?? 0) + column - 1);
+    for (const diagnostic of diagnostics) {
+      const { file, message } = diagnostic;
+      const [index = "0", ...inner] = pathOf(diagnostic);
       const spec = specs[Number(index)];
       if (!spec || !file.endsWith(IMPORTED)) continue;
       const part = removablePart(spec, inner);

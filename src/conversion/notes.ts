@@ -1,5 +1,5 @@
 /** Something that an import or export left out, or changed in a way that the user should know about. */
-export interface OdcsNote {
+export interface ConversionNote {
   /** `check` or `column`: one was left out. `detail`: something else was left out. `remark`: nothing was lost. */
   kind: "check" | "column" | "detail" | "remark";
   name: string;
@@ -10,14 +10,19 @@ export interface OdcsNote {
 export class Untranslatable extends Error {}
 
 export class Notes {
-  readonly all: OdcsNote[] = [];
+  readonly all: ConversionNote[] = [];
 
-  add(kind: OdcsNote["kind"], name: string, message: string): void {
+  add(kind: ConversionNote["kind"], name: string, message: string): void {
     this.all.push({ kind, name, message });
   }
 
+  /** False if a check or a column was left out. */
+  get complete(): boolean {
+    return !this.all.some(({ kind }) => kind === "check" || kind === "column");
+  }
+
   /** Translates one part, or notes why it is left out. */
-  attempt<T>(kind: OdcsNote["kind"], name: string, translate: () => T): T | undefined {
+  attempt<T>(kind: ConversionNote["kind"], name: string, translate: () => T): T | undefined {
     try {
       return translate();
     } catch (error) {

@@ -1,7 +1,7 @@
 // Converts between YAML and plain values, keeping the exact digits of every number.
 import { Document, Scalar, type ScalarTag, visit } from "yaml";
-import { exactText, parseExact } from "../../base/exact.js";
-import type { Place } from "../../spec/place.js";
+import { exactText, parseExact } from "../base/exact.js";
+import type { Place } from "../spec/place.js";
 
 /** A number kept as text, so that it is never rounded to a double. */
 export class ExactNumber {

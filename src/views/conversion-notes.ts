@@ -1,7 +1,7 @@
-import type { OdcsNote } from "../features/odcs/notes.js";
+import type { ConversionNote } from "../conversion/notes.js";
 import { dim, red, yellow } from "./style.js";
 
-const LABELS: Record<OdcsNote["kind"], string> = {
+const LABELS: Record<ConversionNote["kind"], string> = {
   column: red("column not carried over:"),
   check: red("check not carried over:"),
   detail: yellow("not carried over:"),
@@ -9,7 +9,7 @@ const LABELS: Record<OdcsNote["kind"], string> = {
 };
 
 /** The most serious notes come first. */
-export function odcsNotesView(notes: readonly OdcsNote[], quiet: boolean): string[] {
+export function notesView(notes: readonly ConversionNote[], quiet: boolean): string[] {
   return Object.entries(LABELS).flatMap(([kind, label]) =>
     notes.flatMap((note) =>
       note.kind === kind && !(quiet && kind === "remark") ? `${label} ${note.name}. ${note.message}` : [],
