@@ -8,7 +8,7 @@ import { posix, sep } from "node:path";
  */
 const LAYERS = [
   ["base/"],
-  ["types/"],
+  ["types/", "sql/tokens.ts"],
   ["spec/schema/"],
   ["adapters/role.ts"],
   ["adapters/catalog.ts"],

@@ -9,6 +9,8 @@ export const LIMITS = {
   /** Documents that one `for_each` makes. */
   instances: 1_000,
   sqlBytes: 256 * 1024,
+  /** Macro calls inside the arguments or the bodies of other calls. */
+  macroDepth: 32,
   columns: 2_000,
   recordBytes: 8 * MIB,
   /** Rows of a file that are searched for its header. */

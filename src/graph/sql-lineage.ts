@@ -1,5 +1,6 @@
 // Follows columns through SQL by its syntax tree.
 import { findNamed, foldName } from "../base/words.js";
+import { TABLE_FUNCTIONS } from "../sql/functions.js";
 import { childrenOf, type Tree } from "../sql/tree.js";
 import {
   combined,
@@ -147,7 +148,8 @@ function tableOf(tree: Tree, scope: Scope): TracedTable {
   if (tree.type === "PIVOT") return opaque([fromClause(tree.source as Tree, scope).all]);
   if (tree.type === "TABLE_FUNCTION") {
     const trace = expression(tree.function as Tree, scope);
-    return { ...NO_TABLE, columns: [{ name: tree.function?.function_name ?? "", trace }] };
+    const names = TABLE_FUNCTIONS.get(foldName(tree.function?.function_name ?? "")) ?? [];
+    return { ...NO_TABLE, columns: names.map((name) => ({ name, trace })) };
   }
   const rows = (tree.values ?? []) as Tree[][];
   const columns = (rows[0] ?? []).map((_, index) => ({
@@ -160,7 +162,7 @@ function tableOf(tree: Tree, scope: Scope): TracedTable {
 function fromClause(tree: Tree, scope: Scope): From {
   if (tree.type === "JOIN") return joined(tree, scope);
   const all = aliased(tableOf(tree, scope), tree.column_name_alias);
-  return { relations: [{ ...all, name: tree.alias ?? tree.table_name ?? "" }], all };
+  return { relations: [{ ...all, name: tree.alias ?? tree.table_name ?? tree.function?.function_name ?? "" }], all };
 }
 
 function star(tree: Tree, scope: Scope & { from: From }): TracedTable {

@@ -1,8 +1,10 @@
-import { nearest, suggest } from "../base/words.js";
+import { foldName, nearest, suggest } from "../base/words.js";
 import type { EngineError } from "../engines/engine-error.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Span } from "../spec/diagnostic.js";
 import type { DiagnosticCode } from "../spec/diagnostic-codes.js";
+import { isRefused } from "../sql/functions.js";
+import type { Macros } from "../sql/macros.js";
 import { charactersAt } from "../sql/tree.js";
 
 export type Use = "mutate" | "filter" | "summarise" | "check" | "assert" | "measure" | "where" | "delete_when" | "sql";
@@ -40,7 +42,7 @@ export function bindErrorCode(error: EngineError, use: Use): DiagnosticCode {
 }
 
 /** Binding reads no rows, so the engine's message cannot contain data and is safe to show. */
-export function explainBindError(error: EngineError, use: Use): [message: string, remedy: string] {
+export function explainBindError(error: EngineError, use: Use, macros?: Macros): [message: string, remedy: string] {
   const headline = error.raw.split("\n")[0] ?? "";
   if (isAboutAggregates(error, use)) {
     if (use === "summarise")
@@ -58,7 +60,11 @@ export function explainBindError(error: EngineError, use: Use): [message: string
     ];
   }
   if (error.type === "Catalog") {
-    const meant = /Did you mean "([^"]+)"/.exec(error.raw)?.[1];
+    const builtIn = /Did you mean "(?:\w+\.)*([^"]+)"/.exec(error.raw)?.[1];
+    const own = nearest(error.subject ?? "", macros?.all.map(({ id }) => id) ?? []);
+    if (own && foldName(own) === foldName(error.subject ?? ""))
+      return [`The macro ${own} cannot be called like this.`, `Write ${own}(...), with nothing before its name.`];
+    const meant = own ?? (builtIn && !isRefused(builtIn) ? builtIn : undefined);
     return [
       `There is no function or type ${error.subject ?? "of this name"}.`,
       meant ? `Did you mean ${meant}?` : "See DuckDB's list of functions.",

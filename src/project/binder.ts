@@ -87,7 +87,7 @@ export class Binder {
     const missing = missingColumn(error);
     const shapes = [...(sql.form === "query" ? [] : [data]), ...this.#shapesOf(sql, data).map(([, shape]) => shape)];
     if (missing) this.reportUnknown(missing, at, shapes);
-    else this.diagnostics.report(bindErrorCode(error, use), at, ...explainBindError(error, use));
+    else this.diagnostics.report(bindErrorCode(error, use), at, ...explainBindError(error, use, this.analyser.macros));
     return !missing || !shapes.some(({ open }) => open);
   }
 

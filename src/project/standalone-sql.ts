@@ -16,6 +16,6 @@ export async function parseStandaloneSql(
   const at = new Place({ path: source, text }, 0, text.length);
   at.scalar = text;
   const sql = readSql(form, text, at);
-  await parseAll(analyser.session, [sql], diagnostics);
+  await parseAll(analyser.session, [sql], diagnostics, analyser.macros);
   return sql;
 }

@@ -44,6 +44,15 @@ export interface Sql {
   at: Place;
   /** Set when the project is analysed, unless the SQL is refused. */
   facts?: SqlFacts;
+  /** The macros that it calls, directly or not. If set, `text` has their SQL in place of the calls. */
+  macros?: Macro[];
+}
+
+export interface Macro {
+  id: string;
+  args: Name[];
+  sql: Sql;
+  at: Place;
 }
 
 /** A value of a column's type, written in a spec. */
@@ -240,7 +249,12 @@ export interface Port {
 }
 
 /** A product's spec with all references written inline. Policies are evaluated on it, and manifests store it. */
-export type Definition = Omit<ProductSpec, "contract"> & { version: string; contract: DefinedContract };
+export type Definition = Omit<ProductSpec, "contract"> & {
+  version: string;
+  contract: DefinedContract;
+  /** The macros that its SQL calls. */
+  macros?: Record<string, { args: string[]; sql: string }>;
+};
 
 /** How an incremental product's deliveries make its table. */
 export interface Strategy {

@@ -7,12 +7,14 @@ import { readThreshold } from "./threshold.js";
 export const BUILT_IN_NAME =
   /^(readable|schema|nonempty|unique_key|recipe|(type|not_null|unique|enum|min|max|pattern|length|references|lookup):[^:].*)$/;
 
+export const RULE_FORMS = ["check", "assert", "sql", "change"] as const;
+
 export function readSql(form: Sql["form"], text: string, at: Place): Sql {
   return { form, text: text.replace(/[\s;]+$/, (end) => (form === "query" ? "" : end.trimEnd())).normalize("NFC"), at };
 }
 
-function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | undefined {
-  const [form, second] = (["check", "assert", "sql", "change"] as const).filter((key) => spec[key] !== undefined);
+export function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | undefined {
+  const [form, second] = RULE_FORMS.filter((key) => spec[key] !== undefined);
   if (!form || second) {
     const remedy =
       "Use check for each row, assert for the whole table, sql for a query that returns failing rows, or change.";
@@ -20,6 +22,7 @@ function readRule(spec: RuleSpec, at: Place, diagnostics: Diagnostics): Rule | u
     diagnostics.report("invalid-rule", second ? at.get(second).label : at, message, remedy);
     return undefined;
   }
+  if (spec.with) diagnostics.report("unused-setting", at.get("with").label, "with is only for use.", "Remove it.");
   const sql =
     form === "change"
       ? readSql("expression", spec.change?.measure ?? "", at.get(form, "measure"))

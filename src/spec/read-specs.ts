@@ -1,11 +1,11 @@
 import * as validators from "#validators";
 import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, withAdapterValidators } from "./adapter-validators.js";
-import type { Contract, LoadOptions, Metric, Policy, Product, Sla } from "./definitions.js";
+import type { Contract, LoadOptions, Macro, Metric, Policy, Product, Sla } from "./definitions.js";
 import { Diagnostics, type SourceFile } from "./diagnostic.js";
 import { fillVariables } from "./fill-variables.js";
 import { instancesOf } from "./for-each.js";
-import { readZone } from "./names.js";
+import { readNames, readZone } from "./names.js";
 import { Place } from "./place.js";
 import { checkPlaceholders } from "./placeholders.js";
 import { readContract } from "./read-contract.js";
@@ -23,7 +23,9 @@ import type { GroupSpec } from "./schema/group.js";
 import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { ProjectSpec } from "./schema/project.js";
+import type { MacroSpec, SharedRuleSpec } from "./schema/reuse.js";
 import type { TestSpec } from "./schema/test.js";
+import { inlineSharedRules, readSharedRule, type SharedRule } from "./shared-rules.js";
 import { ignoringErrors, validateDocument } from "./validate-document.js";
 import { readVariables, type Variables, withOverrides } from "./variables.js";
 import { parseDocuments } from "./yaml.js";
@@ -36,6 +38,8 @@ const VALIDATORS = {
   Metric: validators.metric,
   Test: validators.test,
   Group: validators.group,
+  Macro: validators.macro,
+  Rule: validators.rule,
 };
 
 type Kind = keyof typeof VALIDATORS;
@@ -58,6 +62,8 @@ export interface Specs {
   metrics: Metric[];
   tests: ProductTest[];
   groups: Group[];
+  macros: Macro[];
+  rules: SharedRule[];
 }
 
 /** Reads only the line with `specs` from a broken dataraft.yaml, so that the products can still be found. */
@@ -137,14 +143,25 @@ export function readSpecs(
     registry.complete = complete && documents.every(([found]) => found);
     for (const [found, at] of documents) {
       if (found !== kind) continue;
-      const spec = validateDocument<Spec>(at, withAdapterValidators(VALIDATORS[kind], shapes), diagnostics);
+      let spec = validateDocument<Spec>(at, withAdapterValidators(VALIDATORS[kind], shapes), diagnostics);
       if (spec) checkPlaceholders(at, shapes.adapters, diagnostics);
+      if (spec && ["Product", "Contract"].includes(kind) && inlineSharedRules(at, rules, diagnostics))
+        spec = at.toValue() as Spec;
       const id = at.child("id")?.typed;
       if (id) registry.add(id, at, spec && diagnostics.attempt(at, () => read(spec, at)));
     }
     return registry;
   }
 
+  const rules: Registry<SharedRule> = register("Rule", (spec: SharedRuleSpec, at) =>
+    readSharedRule(spec, at, diagnostics),
+  );
+  const macros = register<MacroSpec, Macro>("Macro", ({ id, args, sql }, at) => ({
+    id,
+    args: readNames(args, at.get("args")),
+    sql: readSql("expression", sql, at.get("sql")),
+    at,
+  }));
   const timezone = configuration.spec.timezone ?? "UTC";
   const scope: Scope = {
     timezone,
@@ -178,6 +195,8 @@ export function readSpecs(
   return {
     products,
     groups,
+    macros: macros.values(),
+    rules: rules.values(),
     metrics: metrics.values(),
     tests: register<TestSpec, ProductTest>("Test", (spec, at) => readTest(spec, at, diagnostics)).values(),
     contracts: [...new Set([...scope.contracts.values(), ...used.map(({ contract }) => contract), ...inputContracts])],

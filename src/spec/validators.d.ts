@@ -9,3 +9,5 @@ export const project: ValidateFunction;
 export const metric: ValidateFunction;
 export const group: ValidateFunction;
 export const test: ValidateFunction;
+export const macro: ValidateFunction;
+export const rule: ValidateFunction;

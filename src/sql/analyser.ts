@@ -3,6 +3,7 @@ import { type Connection, Database, type Field } from "../engines/duckdb/databas
 import { EngineError } from "../engines/engine-error.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
+import type { Macros } from "./macros.js";
 
 /** What is known about the place where a piece of SQL is used. */
 export interface SqlContext {
@@ -25,6 +26,8 @@ const SETTINGS = { threads: "1", enable_external_access: "false" };
 export class Analyser {
   /** An extra check of users' SQL, set if the project's engine has one. */
   checkSql?: SqlCheck;
+  /** Set if the project defines any. */
+  macros?: Macros;
   readonly #described = new Map<string, Promise<Field[] | EngineError>>();
 
   private constructor(

@@ -23,7 +23,21 @@ export const ENGINE_FUNCTIONS = words(`
   get_block_size
 `);
 
-export const TABLE_FUNCTIONS = words("range generate_series unnest");
+/** Whether no SQL may call this function, so that a message must not suggest it. */
+export function isRefused(name: string): boolean {
+  return [BARE_CLOCK_NAMES, CLOCK_FUNCTIONS, RANDOM_FUNCTIONS, ENGINE_FUNCTIONS].some((names) => names.has(name));
+}
+
+const JSON_COLUMNS = ["key", "value", "type", "atom", "id", "parent", "fullkey", "path"];
+
+/** The table functions that depend on nothing but their arguments, with the columns that they return. */
+export const TABLE_FUNCTIONS = new Map([
+  ["range", ["range"]],
+  ["generate_series", ["generate_series"]],
+  ["unnest", ["unnest"]],
+  ["json_each", JSON_COLUMNS],
+  ["json_tree", JSON_COLUMNS],
+]);
 
 /** With a zero divisor, these give infinity or NaN. */
 export const DIVISIONS = words("/ % mod fdiv fmod");

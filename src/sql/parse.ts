@@ -4,6 +4,7 @@ import type { Connection } from "../engines/duckdb/database.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import { guard } from "./guard.js";
+import type { Macros } from "./macros.js";
 import { charactersAt, type Tree } from "./tree.js";
 
 interface Parsed {
@@ -64,8 +65,10 @@ export async function parseAll(
   session: Pick<Connection, "rows">,
   all: readonly Sql[],
   diagnostics: Diagnostics,
+  macros?: Macros,
 ): Promise<void> {
   const pieces = all.filter((sql) => {
+    if (macros && !macros.expand(sql, diagnostics)) return false;
     const fits = sql.text.length <= LIMITS.sqlBytes && !sql.text.includes("\0");
     if (!fits) {
       const remedy = "Put long lists in an input.";

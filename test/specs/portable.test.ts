@@ -127,7 +127,7 @@ test.each([
   ["s »ilike 'a%'", "lower(x) like", "lower(s) like 'a%'"],
   ["i = n »is null", "parentheses", "(i = n) is null"],
   ["i »not null", "is not null", "i is not null"],
-  ["s = e»'a'", "single quotes", "s = 'a'"],
+  ["s = »e'a'", "single quotes", "s = 'a'"],
   ["s = »$$a$$", "single quotes", "s = 'a'"],
   ["i > »1_000", "plain digits", "i > 1000"],
   ["i »/* a /* b */ c */", "inner", "i /* a b c */"],

@@ -48,7 +48,7 @@ async function findTable({ graph, settings, shapes, analyser }: Project, id: str
     const known = new Set([...graph.ids(), ...contracts.flatMap(({ spec }) => spec.id ?? [])]);
     throw new DataRaftError("usage", `No product or contract is called ${id}.`, suggest(id, [...known]));
   }
-  await parseAll(analyser.session, contract.rules.flatMap(sqlOfRule), diagnostics);
+  await parseAll(analyser.session, contract.rules.flatMap(sqlOfRule), diagnostics, analyser.macros);
   await checkColumns(contract.columns, settings.timezone, analyser, diagnostics);
   diagnostics.throwIfAny();
   return { id, contract };

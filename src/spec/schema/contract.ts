@@ -7,7 +7,7 @@ export const ColumnType = S.Text({ expected: "a column type such as string, inte
 
 export const AnomalyMode = S.Choice(["block", "warn", "off"]);
 
-export const Rule = S.Fields({
+export const RULE_FIELDS = {
   name: optional(S.Name, "The check's name. Default: its SQL."),
   description: optional(S.Text(), "What the rule protects, shown when it fails."),
   check: optional(S.Sql, "A condition that each row must meet. Null counts as failure."),
@@ -29,6 +29,15 @@ export const Rule = S.Fields({
   where: optional(S.Sql, "Limits the rule to the rows for which this is true."),
   action: optional(S.Choice(["block", "warn", "quarantine"]), "What a failure does. Default: block."),
   threshold: optional(S.Threshold, "How many of the rows checked may fail: 1% or 5 rows. Default: 0."),
+};
+
+export const Rule = S.Fields({
+  ...RULE_FIELDS,
+  use: optional(S.Id, "The id of a Rule document, in place of check, assert, sql or change."),
+  with: optional(
+    S.MapOf(S.Either(S.Sql, S.List(S.Sql, { minItems: 1 }))),
+    "SQL for each argument of that Rule, such as a column's name. A list is joined with commas.",
+  ),
 });
 
 const Column = S.Fields({

@@ -8,10 +8,11 @@ import { FileSource } from "./input.js";
 import { Metric } from "./metric.js";
 import { FileTarget, Product } from "./product.js";
 import { Project } from "./project.js";
+import { Macro, SharedRule } from "./reuse.js";
 import { Test } from "./test.js";
 import { TrinoSource, TrinoTarget } from "./trino.js";
 
-const kinds = { Product, Contract, Policy, SLA: Sla, Metric, Test, Group };
+const kinds = { Product, Contract, Policy, SLA: Sla, Metric, Test, Group, Macro, Rule: SharedRule };
 
 /** Any document under specs/, for editors that map one schema to a folder. */
 const spec = {

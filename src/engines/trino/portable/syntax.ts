@@ -75,16 +75,22 @@ function tokenRefusal({ kind, text, start }: Token, before: Token | undefined, a
     ];
   if (kind === "number" && !/^[\d.]+(e[-+]?\d+)?$/.test(text))
     return ["DuckDB and Trino read this number differently.", "Write plain digits, with a space after them."];
-  if (kind === "string" && before) {
-    const isPrefixed = before.kind === "word" && before.end === start && before.text.length === 1;
-    if (isPrefixed || ["string", "number", "quoted"].includes(before.kind) || ["as", ")"].includes(before.text))
+  if (kind === "string" && text.startsWith("$"))
+    return ["Trino does not support dollar-quoted strings.", "Write it in 'single quotes'."];
+  if (kind === "string") {
+    const isPrefixed =
+      text.startsWith("e") || (before?.kind === "word" && before.end === start && before.text.length === 1);
+    if (
+      isPrefixed ||
+      ["string", "number", "quoted"].includes(before?.kind ?? "") ||
+      ["as", ")"].includes(before?.text ?? "")
+    )
       return [
         "Trino does not support this form of string literal.",
         "Write text in plain 'single quotes', joined with ||, and names in \"double quotes\".",
       ];
   }
   if (kind !== "word" || text === "$business_date") return undefined;
-  if (text.startsWith("$")) return ["Trino does not support dollar-quoted strings.", "Write it in 'single quotes'."];
   const isName = before?.text === "as" || before?.text === "." || after?.text === ".";
   const isReserved = RESERVED.has(text)
     ? after?.text !== "(" && after?.text !== "sets"
