@@ -29,6 +29,7 @@ export { type InitOptions, type InitResult, init } from "./operations/init.js";
 export { type Inspection, inspect, inspectRun } from "./operations/inspect.js";
 export { type Lifecycle, lifecycle } from "./operations/lifecycle.js";
 export { type Lineage, lineage } from "./operations/lineage.js";
+export { type ListedProduct, ls } from "./operations/ls.js";
 export { type MeasureOptions, measure } from "./operations/measure.js";
 export { type OdcsExport, odcsExport } from "./operations/odcs-export.js";
 export { type OdcsImport, odcsImport } from "./operations/odcs-import.js";
@@ -54,6 +55,7 @@ export { type Verification, verify } from "./operations/verify.js";
 export type { AlertOutcome, Announced, CatalogOutcome } from "./pipeline/notify/notification.js";
 export { alertUnloaded } from "./pipeline/notify/notify.js";
 export type { Progress, WorkOptions } from "./pipeline/shared/progress.js";
+export type { Selection } from "./pipeline/shared/selection.js";
 export { type LoadOptions, loadProject, type Project } from "./project/project.js";
 export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
 export type {

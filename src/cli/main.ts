@@ -11,6 +11,7 @@ import { addInit } from "./commands/init.js";
 import { addInspect } from "./commands/inspect.js";
 import { addLifecycle } from "./commands/lifecycle.js";
 import { addLineage } from "./commands/lineage.js";
+import { addLs } from "./commands/ls.js";
 import { addMeasure } from "./commands/measure.js";
 import { addOdcs } from "./commands/odcs.js";
 import { addProfile } from "./commands/profile.js";
@@ -58,7 +59,8 @@ const program = new Command("dataraft")
   .exitOverride();
 
 program.commandsGroup("Build and publish:");
-for (const add of [addInit, addValidate, addRun, addTest, addPublish, addRetry, addBackfill, addAdapter]) add(program);
+for (const add of [addInit, addValidate, addLs, addRun, addTest, addPublish, addRetry, addBackfill, addAdapter])
+  add(program);
 program.commandsGroup("Monitor and debug:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
 program.commandsGroup("Manage changes:");

@@ -5,7 +5,18 @@ import type { Invocation, Outcome } from "./invocation.js";
 const BUILD_COMMANDS = ["run", "test", "publish", "backfill"];
 
 export const SELECTORS =
-  "products: id, +id (with its upstream in the DAG), id+ (with its downstream), tag:name or group:name";
+  "products: id, +id (with its upstream in the DAG), id+ (with its downstream), tag:name, group:name or changed:git-ref";
+
+/** Adds the selectors and --exclude. */
+export function selectorsOf(command: Command, description = `${SELECTORS} (default: all)`): Command {
+  return command
+    .argument("[selectors...]", description)
+    .option(
+      "--exclude <selector>",
+      "leave out what this selector matches (repeatable)",
+      (selector: string, earlier: string[] = []) => [...earlier, selector],
+    );
+}
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");

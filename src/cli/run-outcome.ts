@@ -10,6 +10,7 @@ import type { Invocation, Outcome } from "./invocation.js";
 export function runOutcome({ quiet }: Invocation, settings: Settings, value: Publication, reveal?: boolean): Outcome {
   const reports = [value, ...(value.further_runs ?? [])];
   const viewOf = async (report: RunReport): Promise<string[]> => {
+    if (!report.products.length && !report.error) return quiet ? [] : ["No product is selected."];
     // The report is printed even if the sample rows cannot be read.
     const samples = await sampleFailingRows(settings, report, { reveal }).catch(() => undefined);
     const lines = runView(report, { quiet, samples });

@@ -24,7 +24,23 @@ function membersOf(graph: Graph, group: string): string[] {
   );
 }
 
-function matches(graph: Graph, name: string): string[] {
+function nameIn(selector: string): string {
+  return selector.replace(/^\+|\+$/g, "");
+}
+
+/** The git refs that `changed:` selectors name. */
+export function changedRefs(selectors: readonly string[]): string[] {
+  return selectors.flatMap((selector) => /^changed:(.+)$/s.exec(nameIn(selector))?.[1] ?? []);
+}
+
+/** The products that have changed since a git ref. */
+type Changed = (ref: string) => string[];
+
+function matches(graph: Graph, name: string, changed?: Changed): string[] {
+  if (name === "changed:")
+    throw new DataRaftError("usage", "changed: needs a git ref.", "Write it as in changed:origin/main.");
+  const [ref] = changedRefs([name]);
+  if (ref && changed) return changed(ref);
   if (name.startsWith("group:")) return membersOf(graph, name.slice("group:".length));
   if (!name.startsWith("tag:")) return [productNamed(graph, name).id];
   const tag = name.slice("tag:".length);
@@ -34,10 +50,10 @@ function matches(graph: Graph, name: string): string[] {
   throw new DataRaftError("usage", `No product has the tag ${tag}.`, suggest(tag, tags, "No product has tags."));
 }
 
-/** `id`, `+id`, `id+`, `tag:x` and `group:x`, in build order. No selector selects everything. */
-export function select(graph: Graph, selectors: readonly string[] = []): string[] {
+/** `id`, `+id`, `id+`, `tag:x`, `group:x` and `changed:REF`, in build order. No selector selects everything. */
+export function select(graph: Graph, selectors: readonly string[] = [], changed?: Changed): string[] {
   const selected = selectors.flatMap((selector) => {
-    const ids = matches(graph, selector.replace(/^\+|\+$/g, ""));
+    const ids = matches(graph, nameIn(selector), changed);
     const before = selector.startsWith("+") ? graph.upstream(ids) : ids;
     return [...before, ...(selector.endsWith("+") ? graph.downstream(ids) : [])];
   });

@@ -11,7 +11,7 @@ export type { PruneOptions, Pruning };
 /** Removes the data of replaced releases, and old failing rows. Every manifest stays. */
 export async function prune(project: Project, options: PruneOptions = {}): Promise<Pruning> {
   if (options.before !== undefined) checkDate(options.before, "--before");
-  const products = await selectStored(project, options.select);
+  const products = await selectStored(project, options);
   const work = (store: Store): Promise<Pruning> => pruneStore(project, store, products, options);
   return options.apply ? withProductLocks(project.settings, products, options, work) : work(storeOf(project.settings));
 }

@@ -1,5 +1,7 @@
+import { emptyRun } from "../pipeline/empty-run.js";
 import type { Announced } from "../pipeline/notify/notification.js";
 import { withNotifier } from "../pipeline/notify/notify.js";
+import { productsToPublish } from "../pipeline/plan/selection.js";
 import { type PublishOptions, runPublication } from "../pipeline/publication.js";
 import { refreshConsumers } from "../pipeline/refresh.js";
 import { storeOf } from "../pipeline/shared/store.js";
@@ -14,9 +16,12 @@ export interface Publication extends RunReport, Announced {
 }
 
 /** Checks policies, builds and checks, commits a release of each selected product, and delivers it to its ports. */
-export function publish(project: Project, options: PublishOptions = {}): Promise<Publication> {
+export function publish(project: Project, given: PublishOptions = {}): Promise<Publication> {
   const { settings } = project;
-  return withNotifier(settings, { ...options, command: "publish" }, async (notifier): Promise<Publication> => {
+  return withNotifier(settings, { ...given, command: "publish" }, async (notifier): Promise<Publication> => {
+    const select = await productsToPublish(project, given);
+    if (!select.length) return emptyRun(project, "publish", given);
+    const options = { ...given, select };
     const setting = { store: storeOf(settings), notifier };
     const report = await runPublication(project, options, setting);
     const further_runs = await refreshConsumers(project, [report], options, setting);

@@ -2,10 +2,11 @@ import { DataRaftError } from "../base/errors.js";
 import { orderClause } from "../compile/flow.js";
 import { inLocalEngine } from "../engines/engines.js";
 import { fieldsOf } from "../engines/materialise.js";
-import { select } from "../graph/selectors.js";
 import { dryRun, type RowReader } from "../pipeline/dry-run.js";
+import { emptyRun } from "../pipeline/empty-run.js";
 import type { BuildOptions } from "../pipeline/plan/plan-run.js";
 import { checkExportTarget, type ExportTarget, exportRows } from "../pipeline/shared/export.js";
+import { selectProducts } from "../pipeline/shared/selection.js";
 import type { Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
 
@@ -29,17 +30,18 @@ function exportingTo(out: ExportTarget): RowReader {
 /** A dry run: builds and checks, and writes no release and no port. */
 export async function run(project: Project, options: RunOptions = {}): Promise<RunReport> {
   const { out } = options;
-  const ids = select(project.graph, options.select);
-  if (!ids.length)
+  const ids = await selectProducts(project, options);
+  if (!project.graph.ids().length)
     throw new DataRaftError(
       "usage",
       "The project has no products.",
       "Add a spec with kind: Product, or run `dataraft init`.",
     );
-  if (out && ids.length > 1) {
-    const remedy = `Name one, as in \`dataraft run ${ids.at(-1)} --out rows.csv\`.`;
+  if (out && ids.length !== 1) {
+    const remedy = `Name one, as in \`dataraft run ${ids.at(-1) ?? "ID"} --out rows.csv\`.`;
     throw new DataRaftError("usage", "--out writes the rows of one product.", remedy);
   }
+  if (!ids.length) return emptyRun(project, "run", options);
   if (out) checkExportTarget(project, out, Object.values(options.sources ?? {}));
   return dryRun(project, ids, options, { read: out ? exportingTo(out) : undefined });
 }

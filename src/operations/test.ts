@@ -1,7 +1,8 @@
 import { DataRaftError } from "../base/errors.js";
 import { suggest } from "../base/words.js";
 import { runTest, type TestOptions, type TestResult } from "../features/testing/run-test.js";
-import { select } from "../graph/selectors.js";
+import { changedRefs } from "../graph/selectors.js";
+import { assertMayBeEmpty, choose, type Selection, Selector } from "../pipeline/shared/selection.js";
 import type { Project } from "../project/project.js";
 import type { ProductTest } from "../spec/read-test.js";
 
@@ -13,24 +14,28 @@ export interface TestReport {
   tests: TestResult[];
 }
 
-function selectTests({ graph, tests }: Project, selectors: readonly string[] = []): ProductTest[] {
+async function selectTests(project: Project, selection: Selection): Promise<ProductTest[]> {
+  const { graph, tests } = project;
   if (!tests.length) throw new DataRaftError("usage", "The project has no tests.", "Add a spec with kind: Test.");
   const ids = tests.map(({ spec }) => spec.id);
-  const chosen = selectors.flatMap((selector) => {
-    const isSelector = graph.ids().includes(selector) || /[+:]/.test(selector);
-    const products = isSelector ? select(graph, [selector]) : [];
-    const matching = tests.filter(({ spec }) => spec.id === selector || products.includes(spec.product));
-    if (matching.length) return matching;
+  const selector = await Selector.of(project, selection);
+  const chosen = choose(selection, tests, (text) => {
+    const isSelector = graph.ids().includes(text) || /[+:]/.test(text);
+    const [products, named] = [isSelector ? selector.products(text) : [], [text, ...selector.changedTests(text)]];
+    const matching = tests.filter(({ spec }) => named.includes(spec.id) || products.includes(spec.product));
+    const mayMatchNone = changedRefs([text]).length || (isSelector && selection.exclude?.includes(text));
+    if (matching.length || mayMatchNone) return matching;
     const known = [...new Set([...ids, ...tests.map(({ spec }) => spec.product)])];
-    throw new DataRaftError("usage", `No test matches ${selector}.`, suggest(isSelector ? "" : selector, known));
+    throw new DataRaftError("usage", `No test matches ${text}.`, suggest(isSelector ? "" : text, known));
   });
-  return tests.filter((productTest) => !selectors.length || chosen.includes(productTest));
+  if (!chosen.length) assertMayBeEmpty(selection);
+  return tests.filter((productTest) => chosen.includes(productTest));
 }
 
 /** Runs product tests. It writes nothing to the project or to any port's target. */
 export async function test(project: Project, options: TestOptions = {}): Promise<TestReport> {
   const tests: TestResult[] = [];
-  for (const productTest of selectTests(project, options.select))
+  for (const productTest of await selectTests(project, options))
     tests.push(await runTest(project, productTest, options));
   const status = (["error", "failed"] as const).find((worst) => tests.some((result) => result.status === worst));
   return { status: status ?? "passed", tests };

@@ -20,7 +20,7 @@ function git(root: string, args: string[], input?: string): Buffer {
     });
   } catch (error) {
     if (errorCode(error) === "ENOENT")
-      throw new DataRaftError("unavailable", "git is not installed.", "Install it, or leave out --against.");
+      throw new DataRaftError("unavailable", "git is not installed.", "Install it: --against and changed: need it.");
     const reason = String((error as { stderr?: Buffer }).stderr)
       .replace(/^fatal: /, "")
       .split("\n")[0];

@@ -1,7 +1,7 @@
 import { flatMapAsync } from "../base/async.js";
 import { type Change, definitionChanges, majorOf } from "../governance/contract-changes.js";
 import { ColumnLineage } from "../graph/column-lineage.js";
-import { select } from "../graph/selectors.js";
+import { type Selection, selectProducts } from "../pipeline/shared/selection.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import { definitionsAt } from "../project/git-specs.js";
 import type { Project } from "../project/project.js";
@@ -51,12 +51,9 @@ function downstreamOf({ graph }: Project, changes: readonly ProductChange[]): Im
 }
 
 /** Reports how the current specs would affect consumers. It reads no data. */
-export async function impact(
-  project: Project,
-  options: { select?: readonly string[]; against?: string } = {},
-): Promise<Impact> {
+export async function impact(project: Project, options: Selection & { against?: string } = {}): Promise<Impact> {
   const { graph, settings } = project;
-  const ids = select(graph, options.select);
+  const ids = await selectProducts(project, options);
   const committed = options.against === undefined ? undefined : definitionsAt(project, options.against);
   const { all, published } = committed
     ? { all: committed, published: [...committed.keys()] }

@@ -2,15 +2,14 @@ import { flatMapAsync, mapAsync } from "../base/async.js";
 import { DataRaftError } from "../base/errors.js";
 import { timeOf } from "../base/time.js";
 import { evaluateSla, latestDueDate, type SlaEvidence, type SlaStatus } from "../governance/sla.js";
-import { select } from "../graph/selectors.js";
 import { portSla } from "../pipeline/deliver/port-sla.js";
 import { checkDate, dateRange, resolveDate } from "../pipeline/plan/business-date.js";
+import { type Selection, selectProducts } from "../pipeline/shared/selection.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import { lifecycleState } from "../store/lifecycle.js";
 
-export interface SlaOptions {
-  select?: readonly string[];
+export interface SlaOptions extends Selection {
   /** Default: each port's latest due date. */
   businessDate?: string;
   from?: string;
@@ -40,13 +39,14 @@ function parseTimeOption(text: string | undefined, option: string, zone: string)
 }
 
 /** The dates come from the SLA, so a missing delivery is reported too. */
-export async function evaluateSlas({ graph, settings }: Project, options: SlaOptions): Promise<SlaResult[]> {
+export async function evaluateSlas(project: Project, options: SlaOptions): Promise<SlaResult[]> {
+  const { graph, settings } = project;
   const { businessDate, from, to } = options;
   const delivered = parseTimeOption(options.deliveredAt, "--delivered-at", settings.timezone);
   const now =
     parseTimeOption(options.at, "--at", settings.timezone) ?? new Date(Math.max(Date.now(), delivered?.getTime() ?? 0));
   const store = storeOf(settings);
-  return flatMapAsync(select(graph, options.select), async (product) => {
+  return flatMapAsync(await selectProducts(project, options), async (product) => {
     const releases = await store.releases(product);
     if ((await lifecycleState(releases)) === "retired") return [];
     return flatMapAsync(graph.product(product).ports, async ({ id: port, sla: terms }) => {

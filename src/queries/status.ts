@@ -6,7 +6,6 @@ import { list } from "../base/words.js";
 import type { LifecycleState } from "../governance/lifecycle.js";
 import type { SlaStatus } from "../governance/sla.js";
 import { followsDate, pinnedInputs } from "../graph/dependencies.js";
-import { select } from "../graph/selectors.js";
 import { undelivered } from "../pipeline/deliver/deliver.js";
 import { checkPorts, type PortCheck } from "../pipeline/deliver/port-checks.js";
 import { currentSla } from "../pipeline/deliver/port-sla.js";
@@ -15,6 +14,7 @@ import { lifecycleWarnings } from "../pipeline/plan/lifecycle-warnings.js";
 import { StaleDates } from "../pipeline/plan/stale-dates.js";
 import { hasSameLogic } from "../pipeline/shared/definition-hash.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
+import { type Selection, selectProducts } from "../pipeline/shared/selection.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import type { Product } from "../spec/definitions.js";
@@ -233,11 +233,11 @@ class StatusReader {
 
 export async function status(
   project: Project,
-  options: WorkOptions & { select?: readonly string[] } = {},
+  options: WorkOptions & Selection = {},
 ): Promise<{ products: ProductAnswers[] }> {
   const reader = await StatusReader.open(project);
   const products: ProductAnswers[] = [];
-  for (const id of select(project.graph, options.select))
+  for (const id of await selectProducts(project, options))
     products.push(await reader.read(project.graph.product(id), options.signal));
   return { products };
 }

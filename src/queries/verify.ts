@@ -2,6 +2,7 @@ import { remoteAccess } from "../engines/engines.js";
 import { checkPorts, type PortCheck } from "../pipeline/deliver/port-checks.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { type ProjectOrSettings, selectStored } from "../pipeline/shared/reference.js";
+import type { Selection } from "../pipeline/shared/selection.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import { checkChain, type Integrity } from "../store/integrity.js";
 import { tryRead } from "../store/record-file.js";
@@ -19,14 +20,14 @@ const DIFFERS: Integrity = { status: "modified", message: "its table differs fro
 /** Verifies every release, oldest first, and the contents of each port's target. */
 export async function verify(
   site: ProjectOrSettings,
-  options: WorkOptions & { select?: readonly string[]; rebuild?: boolean } = {},
+  options: WorkOptions & Selection & { rebuild?: boolean } = {},
 ): Promise<Verification> {
   const store = storeOf(site.settings);
   // Fail early if the cluster is down, so that its tables are not reported as damaged.
   await (await remoteAccess(site.settings, options.signal)).ping();
   const releases: Verification["releases"] = [];
   const ports: Verification["ports"] = [];
-  for (const product of await selectStored(site, options.select)) {
+  for (const product of await selectStored(site, options)) {
     options.onProgress?.({ type: "step", product, doing: "verifying" });
     const stored = await store.releases(product);
     // The chain reports releases that cannot be ranked.

@@ -38,7 +38,7 @@ function detailsOf({ failures, error }: TestResult): string[] {
 
 export function testView({ tests }: TestReport, quiet: boolean): string[] {
   const listed = tests.filter(({ status }) => !quiet || status !== "passed");
-  if (!listed.length) return [];
+  if (!listed.length) return quiet ? [] : ["No test is selected."];
   const headings = aligned(
     listed.map(({ id, status, product }) => [
       `${status === "passed" ? green("✓") : red("✗")} ${bold(id)}`,

@@ -7,6 +7,7 @@ import {
   publishingOptions,
   revealOption,
   SELECTORS,
+  selectorsOf,
   setAction,
   sourceOption,
 } from "../options.js";
@@ -24,12 +25,12 @@ export function addPublish(program: Command): void {
     .description(
       "Build and check products, commit an immutable release of each, and deliver it to the product's output ports. Publishing is idempotent: if nothing has changed for the business date, no new release is created. For a dry run, use `dataraft run`.",
     )
-    .argument("[selectors...]", `${SELECTORS} (default: all products that have outputs)`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .addOption(junitOption())
     .addOption(revealOption());
   publishingOptions(command);
+  selectorsOf(command, `${SELECTORS} (default: all products that have outputs)`);
   examples(command, [
     ["publish --business-date 2026-10-02", "Publish one date, or correct it"],
     ["publish --business-date due --quiet", "For cron: publish the date that is due, and print only problems"],

@@ -4,7 +4,7 @@ import {
   businessDateOption,
   examples,
   revealOption,
-  SELECTORS,
+  selectorsOf,
   setAction,
   sourceOption,
   waitOption,
@@ -13,6 +13,7 @@ import {
 interface Options {
   businessDate?: string;
   source?: Record<string, string>;
+  exclude?: string[];
   out?: string;
   junit?: string;
   reveal?: boolean;
@@ -26,7 +27,6 @@ export function addRun(program: Command): void {
     .description(
       "Build and check products in dependency (DAG) order. This is a dry run of `dataraft publish`: it records the run, but creates no release and writes to no port.",
     )
-    .argument("[selectors...]", `${SELECTORS} (default: all)`)
     .addOption(businessDateOption())
     .addOption(sourceOption())
     .option("--out <file>", "write the accepted rows of one product to this file; use - for CSV on stdout")
@@ -35,6 +35,7 @@ export function addRun(program: Command): void {
     .addOption(waitOption())
     // Accepted and ignored, so that a `publish` command line with this option also works with `run`.
     .addOption(new Option("--allow-future").hideHelp());
+  selectorsOf(command);
   examples(command, [
     ["run", "Check every product"],
     [
@@ -49,6 +50,7 @@ export function addRun(program: Command): void {
       run(project, {
         ...invocation.work,
         select,
+        exclude: options.exclude,
         businessDate,
         wait,
         sources: source,

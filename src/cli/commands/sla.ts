@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { SlaOptions } from "../../operations/sla.js";
 import { EXIT } from "../exit-code.js";
-import { businessDateOption, examples, SELECTORS, setAction } from "../options.js";
+import { businessDateOption, examples, selectorsOf, setAction } from "../options.js";
 
 export function addSla(program: Command): void {
   const command = program
@@ -10,12 +10,12 @@ export function addSla(program: Command): void {
     .description(
       "Check each output port against its SLA (deadline and freshness). Exits with 1 if a delivery is late, missing or stale.",
     )
-    .argument("[selectors...]", `${SELECTORS} (default: all)`)
     .addOption(businessDateOption())
     .option("--from <date>", "show a calendar that starts at this business date")
     .option("--to <date>", "the last date of the calendar (default: today)")
     .option("--at <time>", "evaluate the SLAs as if this were the current time")
     .option("--delivered-at <time>", "evaluate the SLAs as if the delivery had happened at this time");
+  selectorsOf(command);
   examples(command, [
     ["sla --quiet", "For cron, after the deadline: detect a missing delivery"],
     ["sla --from 2026-10-01 --to 2026-10-31", "Show one month as a calendar"],

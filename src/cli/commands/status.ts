@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { examples, SELECTORS, setAction } from "../options.js";
+import { examples, selectorsOf, setAction } from "../options.js";
 
 export function addStatus(program: Command): void {
   const command = program
@@ -7,16 +7,16 @@ export function addStatus(program: Command): void {
     .summary("show each product's health, and how to fix it")
     .description(
       "Show each product's health: execution, validation, delivery, SLA, integrity and dependencies. Problems are listed below the table, with the command to run next.",
-    )
-    .argument("[selectors...]", `${SELECTORS} (default: all)`);
+    );
+  selectorsOf(command);
   examples(command, [["status", "Show the health of every product"]]);
-  setAction(command, async (invocation, select) => {
+  setAction<{ exclude?: string[] }>(command, async (invocation, select, { exclude }) => {
     const [project, { status }, { statusView }] = await Promise.all([
       invocation.project(),
       import("../../operations/status.js"),
       import("../../views/status.js"),
     ]);
-    const value = await status(project, { ...invocation.work, select });
+    const value = await status(project, { ...invocation.work, select, exclude });
     return { value, view: () => statusView(value.products, invocation.quiet) };
   });
 }

@@ -59,7 +59,7 @@ async function valuesOf(parameter: Argument | Option | undefined, typed: string,
   if (parameter.argChoices) return parameter.argChoices;
   const kind = kindOf(parameter);
   if (/^(files?|dir|path|module)$/.test(kind)) return [FILES];
-  if (!/^(selectors|products?|subject|metric)$/.test(kind)) return [];
+  if (!/^(selectors?|products?|subject|metric)$/.test(kind)) return [];
   const { specNames } = await import("../../project/spec-names.js");
   let names: SpecNames = { products: [], metrics: [], tags: [], groups: [] };
   try {
@@ -68,7 +68,7 @@ async function valuesOf(parameter: Argument | Option | undefined, typed: string,
     // Outside a project there are no names to offer, and completion must not print errors.
   }
   if (kind === "metric") return names.metrics;
-  if (kind !== "selectors") return [...names.products, ...(kind === "subject" ? [FILES] : [])];
+  if (!kind.startsWith("selector")) return [...names.products, ...(kind === "subject" ? [FILES] : [])];
   const prefix = typed.startsWith("+") ? "+" : "";
   return [...names.products, ...names.tags.map((tag) => `tag:${tag}`), ...names.groups.map((id) => `group:${id}`)].map(
     (name) => prefix + name,

@@ -18,6 +18,7 @@ import { UnusedData } from "../../store/unused-data.js";
 
 export interface PruneOptions extends WriterOptions {
   select?: readonly string[];
+  exclude?: readonly string[];
   /** Also prunes releases whose business date is before this date. */
   before?: string;
   /** Without it, nothing is removed. */
@@ -165,7 +166,8 @@ export async function pruneStore(
   const unused = new Map<string, UnusedData>();
   for (const product of products)
     unused.set(product, await classifyReleases(project, await store.releases(product), needed, options, result));
-  result.row_files = await oldRowFiles(store, options.select?.length ? products : undefined, result.releases);
+  const isPartial = options.select?.length || options.exclude?.length;
+  result.row_files = await oldRowFiles(store, isPartial ? products : undefined, result.releases);
   if (!options.apply) return result;
   for (const [product, data] of unused) {
     const ids = result.releases.flatMap((release) => (release.product === product ? release.id : []));

@@ -24,6 +24,7 @@ import { testProject } from "./test-project.js";
 export interface TestOptions extends WorkOptions {
   /** Ids of tests, or selectors of the products whose tests are run. */
   select?: readonly string[];
+  exclude?: readonly string[];
   /** Shows the values of classified columns in row diffs. */
   reveal?: boolean;
 }

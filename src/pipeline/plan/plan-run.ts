@@ -1,17 +1,17 @@
 // Decides the inputs, the business date and the policies before a run begins.
+
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
 import type { WorkOptions } from "../shared/progress.js";
 import { identityOf } from "../shared/report.js";
 import type { ProductOutcome } from "../shared/results.js";
+import type { Selection } from "../shared/selection.js";
 import { needsDate, resolveDate } from "./business-date.js";
 import { Fingerprints } from "./fingerprint.js";
 import { type SourceOverrides, Sources } from "./sources.js";
 import type { StoredOptions } from "./stored-products.js";
 
-export interface BuildOptions extends WorkOptions {
-  /** `id`, `+id`, `id+`, `tag:x` or `group:x`. */
-  select?: readonly string[];
+export interface BuildOptions extends WorkOptions, Selection {
   /** An ISO date, `today`, `yesterday` or `due`. */
   businessDate?: string;
   sources?: SourceOverrides;

@@ -1,7 +1,11 @@
 // Which products a publication releases, and in which order.
+
 import { DataRaftError } from "../../base/errors.js";
+import { list } from "../../base/words.js";
 import type { Graph } from "../../graph/graph.js";
 import { select } from "../../graph/selectors.js";
+import type { Project } from "../../project/project.js";
+import { type Selection, selectProducts } from "../shared/selection.js";
 
 /** The products that the user asked for. */
 export function requestedProducts(graph: Graph, selectors: readonly string[] = []): string[] {
@@ -12,6 +16,18 @@ export function requestedProducts(graph: Graph, selectors: readonly string[] = [
     "No product has outputs, so there is nothing to publish.",
     "Name a product, as in `dataraft publish ID`, or give one outputs.",
   );
+}
+
+/** Resolves the selectors of `publish` to ids. Refuses to exclude a product that would be released all the same. */
+export async function productsToPublish(project: Project, selection: Selection): Promise<string[]> {
+  const { graph } = project;
+  const ids = await selectProducts(project, selection, selection.select?.length ? [] : requestedProducts(graph));
+  const excluded = selection.exclude?.length ? await selectProducts(project, { select: selection.exclude }) : [];
+  const kept = withCompanions(graph, ids).find((id) => excluded.includes(id));
+  if (!kept) return ids;
+  const causes = ids.filter((id) => withCompanions(graph, [id]).includes(kept));
+  const remedy = "A group is released as a whole, and an incremental product with its consumers. Exclude those too.";
+  throw new DataRaftError("usage", `${kept} is excluded, but would be released with ${list(causes)}.`, remedy);
 }
 
 /** Adds the other members of their groups, and every incremental product that is built for them. In build order. */

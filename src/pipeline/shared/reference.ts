@@ -6,7 +6,8 @@ import { isDate } from "../../base/time.js";
 import { findNamed, suggest } from "../../base/words.js";
 import { isMasked } from "../../governance/classification.js";
 import type { Graph } from "../../graph/graph.js";
-import { productNamed, select } from "../../graph/selectors.js";
+import { productNamed } from "../../graph/selectors.js";
+import type { Project } from "../../project/project.js";
 import type { Product, Settings } from "../../spec/definitions.js";
 import { type ReleaseEntry, releaseId } from "../../store/rank.js";
 import type { Manifest } from "../../store/records.js";
@@ -14,6 +15,7 @@ import type { Releases } from "../../store/releases.js";
 import { Snapshots } from "../../store/snapshots.js";
 import type { Store } from "../../store/store.js";
 import { findAsOf, type OpenRelease, openAsOf } from "./as-of.js";
+import { choose, type Selection, Selector } from "./selection.js";
 import { storeOf } from "./store.js";
 
 /** A project, or only its settings if its specs do not load. */
@@ -116,12 +118,8 @@ export async function openRelease(
 }
 
 /** With no selector, every product that has releases, whether or not a spec still defines it. */
-export async function selectStored(
-  { graph, settings }: ProjectOrSettings,
-  selectors: readonly string[] = [],
-): Promise<string[]> {
-  const stored = await storeOf(settings).products();
-  const matches = (selector: string): string[] =>
-    stored.includes(selector) || !graph ? [selector] : select(graph, [selector]);
-  return selectors.length ? [...new Set(selectors.flatMap(matches))] : stored;
+export async function selectStored(site: ProjectOrSettings, selection: Selection): Promise<string[]> {
+  const stored = await storeOf(site.settings).products();
+  const selector = site.graph && (await Selector.of(site as Project, selection));
+  return choose(selection, stored, (one) => (stored.includes(one) || !selector ? [one] : selector.products(one)));
 }
