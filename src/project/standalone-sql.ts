@@ -1,5 +1,6 @@
-import type { Sql } from "../spec/definitions.js";
+import type { Sql, Variables } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
+import { fillSql } from "../spec/fill-variables.js";
 import { Place } from "../spec/place.js";
 import { readSql } from "../spec/read-rule.js";
 import type { Analyser } from "../sql/analyser.js";
@@ -12,10 +13,12 @@ export async function parseStandaloneSql(
   text: string,
   source: string,
   diagnostics: Diagnostics,
+  variables: Variables = new Map(),
 ): Promise<Sql> {
   const at = new Place({ path: source, text }, 0, text.length);
   at.scalar = text;
-  const sql = readSql(form, text, at);
+  const filled = fillSql(at, variables, diagnostics);
+  const sql = readSql(form, String(filled.scalar), filled);
   await parseAll(analyser.session, [sql], diagnostics, analyser.macros);
   return sql;
 }

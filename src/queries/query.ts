@@ -66,7 +66,7 @@ export async function query(project: Project, text: string, options: QueryOption
   const { out, signal, limit = 100 } = options;
   if (out) checkExportTarget(project, out);
   const diagnostics = new Diagnostics();
-  const sql = await parseStandaloneSql(analyser, "query", text, "query", diagnostics);
+  const sql = await parseStandaloneSql(analyser, "query", text, "query", diagnostics, settings.variables);
   diagnostics.throwIfAny("The query");
   const tables = new Map<string, OpenRelease>();
   const names = (sql.facts?.tables ?? []).map(({ name }) => name);

@@ -26,8 +26,9 @@ class FilledPlace extends Place {
   constructor(
     private readonly written: Place,
     private readonly edits: readonly Edit[],
+    file = written.file,
   ) {
-    super(written.file, written.start, written.end);
+    super(file, written.start, written.end);
     const text = String(written.scalar);
     const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
     this.scalar = parts.join("") + text.slice(edits.at(-1)?.end ?? 0);
@@ -46,7 +47,8 @@ class FilledPlace extends Place {
       return rest;
     };
     const start = position(offset, "start");
-    return this.written.within(start, position(offset + length, "end") - start);
+    const span = this.written.within(start, position(offset + length, "end") - start);
+    return { file: this.file, start: span.start, end: span.end };
   }
 }
 
@@ -131,7 +133,7 @@ class Filler {
     });
   }
 
-  #text(at: Place, use: Use): Place {
+  text(at: Place, use: Use): Place {
     const edits = this.#textEdits(at, use);
     if (use === "sql") edits.push(...this.#sqlEdits(at));
     return edits.length ? new FilledPlace(at, edits) : at;
@@ -150,7 +152,7 @@ class Filler {
     const isDatabase = DATABASES.some((name) => entries.has(name));
     for (const [written, child] of entries) {
       const label = this.#placeAt(child.label, { type: "string", text: written });
-      const key = this.#text(label, use).typed;
+      const key = this.text(label, use).typed;
       const inner = childPath(path, key);
       const isSql = isSqlSetting(inner) && (key !== "query" || isDatabase);
       const isDeclaration = /^(vars|environments)$/.test(inner);
@@ -172,7 +174,7 @@ class Filler {
     else if (at.entries) copy.entries = this.#entries(at.entries, path, use === "sql" ? "setting" : use);
     const script = scriptStart(at, path);
     copy.items = at.items?.map((item, index) => this.fill(item, `${path}.#`, index === script ? "script" : use));
-    return typeof copy.scalar === "string" ? (this.#whole(copy, use) ?? this.#text(copy, use)) : copy;
+    return typeof copy.scalar === "string" ? (this.#whole(copy, use) ?? this.text(copy, use)) : copy;
   }
 }
 
@@ -194,6 +196,8 @@ export function fillEntry(entry: Place, variables: Variables, diagnostics: Diagn
 }
 
 /** Fills in SQL that is not in a document, such as a `.sql` file. */
-export function fillSql(sql: Place, variables: Variables, diagnostics: Diagnostics): Place {
-  return variables.size ? new Filler(variables, undefined, diagnostics).fill(sql, "sql", "sql") : sql;
+export function fillSql(sql: Place, variables: Variables, diagnostics: Diagnostics, instance?: string): Place {
+  if (!variables.size) return sql;
+  const written = new FilledPlace(sql, [], { ...sql.file, instance });
+  return new Filler(variables, undefined, diagnostics).text(written, "sql");
 }

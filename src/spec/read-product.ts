@@ -1,6 +1,6 @@
 import type { Adapters } from "../adapters/protocol.js";
 import { findNamed, foldName } from "../base/words.js";
-import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
+import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla, Variables } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { Endpoint, hasFileSettings } from "./endpoint.js";
 import { formatOf } from "./file-format.js";
@@ -30,6 +30,8 @@ export interface Scope {
   slas: Registry<Sla>;
   projectPolicies: Policy[];
   sqlFiles: SqlFiles;
+  /** For the .sql files. A document has its variables filled in already. */
+  variables: Variables;
   diagnostics: Diagnostics;
 }
 
@@ -149,7 +151,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
         .map((entry) => inputOf(...entry))
     : [];
   checkInputNames(inputs, diagnostics);
-  const steps = readSteps(spec, at, scope.sqlFiles, diagnostics);
+  const steps = readSteps(spec, at, scope.sqlFiles, scope.variables, diagnostics);
   const own = policiesOf(spec.policies, spec.id, at.get("policies"), scope);
   const ports = (spec.outputs ?? []).map((port, index) => readPort(port, at.get("outputs", index), scope));
   reportRepeats(

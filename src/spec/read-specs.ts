@@ -122,33 +122,36 @@ export function readSpecs(
   shapes: AdapterValidators,
   diagnostics: Diagnostics,
 ): Specs {
-  const documents: [Kind | undefined, Place][] = [];
+  const documents: [Kind | undefined, Place, Variables][] = [];
   let complete = true;
   for (const file of files) {
     const parsed = file ? parseDocuments(file, diagnostics) : { documents: [], whole: false };
     for (const document of parsed.documents) {
       const kind = kindOf(document, diagnostics);
       const instances = instancesOf(document, configuration.variables, diagnostics);
-      for (const { at } of instances ?? []) documents.push([kind, at]);
+      for (const { at, variables } of instances ?? []) documents.push([kind, at, variables]);
       complete &&= Boolean(instances);
     }
     complete &&= parsed.whole;
   }
   const { sqlFiles } = configuration;
   const written = documents.flatMap(([kind, document]) => (kind === "Product" ? document : []));
-  for (const document of sqlFiles.findProducts(written)) documents.push(["Product", document]);
+  for (const document of sqlFiles.findProducts(written)) documents.push(["Product", document, configuration.variables]);
 
-  function register<Spec, T>(kind: Kind, read: (spec: Spec, at: Place) => T | undefined): Registry<T> {
+  function register<Spec, T>(
+    kind: Kind,
+    read: (spec: Spec, at: Place, variables: Variables) => T | undefined,
+  ): Registry<T> {
     const registry = new Registry<T>(kind, diagnostics);
     registry.complete = complete && documents.every(([found]) => found);
-    for (const [found, at] of documents) {
+    for (const [found, at, variables] of documents) {
       if (found !== kind) continue;
       let spec = validateDocument<Spec>(at, withAdapterValidators(VALIDATORS[kind], shapes), diagnostics);
       if (spec) checkPlaceholders(at, shapes.adapters, diagnostics);
       if (spec && ["Product", "Contract"].includes(kind) && inlineSharedRules(at, rules, diagnostics))
         spec = at.toValue() as Spec;
       const id = at.child("id")?.typed;
-      if (id) registry.add(id, at, spec && diagnostics.attempt(at, () => read(spec, at)));
+      if (id) registry.add(id, at, spec && diagnostics.attempt(at, () => read(spec, at, variables)));
     }
     return registry;
   }
@@ -171,13 +174,14 @@ export function readSpecs(
     slas: register<SlaSpec, Sla>("SLA", (spec, at) => readSla(spec, timezone, at, diagnostics)),
     projectPolicies: [],
     sqlFiles,
+    variables: configuration.variables,
     diagnostics,
   };
   scope.projectPolicies = policiesOf(configuration.spec.policies, "project", configuration.at.get("policies"), scope);
   const groups = register<GroupSpec, Group>("Group", (spec, at) => readGroup(spec, at, scope)).values();
   const groupOf = groupsByMember(groups, scope);
-  const products = register<ProductSpec, Product>("Product", (spec, at) => {
-    const [product, group] = [readProduct(spec, at, scope), groupOf.get(foldName(spec.id))];
+  const products = register<ProductSpec, Product>("Product", (spec, at, variables) => {
+    const [product, group] = [readProduct(spec, at, { ...scope, variables }), groupOf.get(foldName(spec.id))];
     return product && group ? asMember(product, group) : product;
   });
   for (const { products: ids, at } of groups)

@@ -1,6 +1,7 @@
 // Reads a product's steps: those of its recipe, or the query of its .sql file.
-import type { Step } from "./definitions.js";
+import type { Step, Variables } from "./definitions.js";
 import type { Diagnostics, Span } from "./diagnostic.js";
+import { fillSql } from "./fill-variables.js";
 import type { Place } from "./place.js";
 import { readStep } from "./read-recipe.js";
 import { readSql } from "./read-rule.js";
@@ -46,7 +47,13 @@ function hasStart({ id, source, recipe }: ProductSpec, at: Place, diagnostics: D
 }
 
 /** Undefined if a file cannot be read, or if nothing says where the rows come from. */
-export function readSteps(spec: ProductSpec, at: Place, files: SqlFiles, diagnostics: Diagnostics): Steps | undefined {
+export function readSteps(
+  spec: ProductSpec,
+  at: Place,
+  files: SqlFiles,
+  variables: Variables,
+  diagnostics: Diagnostics,
+): Steps | undefined {
   const file = files.pathOf(spec.id);
   if (!hasStart(spec, at, diagnostics, file)) return undefined;
   const written: StepSpec[] | undefined = file ? [{ sql: { file } }] : spec.recipe;
@@ -56,8 +63,9 @@ export function readSteps(spec: ProductSpec, at: Place, files: SqlFiles, diagnos
       inline.push(step);
       return readStep(step, at.get("recipe", index), diagnostics);
     }
-    const query = files.query(step.sql.file, at.get("recipe", index, "sql", "file"));
-    if (!query) return [];
+    const template = files.query(step.sql.file, at.get("recipe", index, "sql", "file"));
+    if (!template) return [];
+    const query = fillSql(template, variables, diagnostics, at.file.instance);
     const sql = readSql("query", String(query.scalar), query);
     inline.push({ sql: sql.text });
     return { kind: "sql", sql, at: query };

@@ -109,7 +109,13 @@ class Guard {
         this.facts.columnOnlyNames.push({ name, at });
     } else if (tree.class === "PARAMETER") {
       if (foldName(tree.identifier ?? "") === "business_date") this.facts.usesBusinessDate = true;
-      else this.refuse("sql-not-allowed", at, "Unknown parameter.", "The only parameter is $business_date.");
+      else
+        this.refuse(
+          "sql-not-allowed",
+          at,
+          "Unknown parameter.",
+          "Use $business_date, or declare it under vars in dataraft.yaml.",
+        );
     } else if ((tree.class === "STAR" || tree.class === "POSITIONAL_REFERENCE") && !scope.inQuery) {
       const remedy = "Write their names, or use a sql step.";
       this.refuse("sql-not-allowed", at, "An expression must name the columns that it uses.", remedy);

@@ -68,3 +68,16 @@ test.each([
   const box = new Sandbox().product("v\n1\n", { v: "integer" }, { for_each });
   expect((await box.diagnostics()).map((found) => found.code)).toEqual([code]);
 });
+
+test("a .sql file gets the variables of the product that uses it", async () => {
+  const box = project(TEMPLATE.replace(/- mutate.*/, "- sql: { file: specs/rated.sql }"));
+  box.write("specs/rated.sql", "select v * $rate as v,\n  $broker as sender\nfrom data;\n");
+  box.write("specs/total.sql", "select $folder as folder, v + $rate as v\nfrom bdx_alpha");
+  expect(await box.accepted("total")).toEqual([{ folder: "in", v: "12" }]);
+  await box.publish({ id: "bdx_bravo" });
+  expect((await box.call("query", "select v + $rate as v from bdx_bravo")).rows).toEqual([["20"]]);
+  box.edit("specs/rated.sql", "$broker as", "$broker || nope(v) as");
+  const { file, line, column, message } = (await box.diagnostics())[0];
+  expect([file, line, column]).toEqual(["specs/rated.sql", 2, 14]);
+  expect(message).toContain("entry 2 (broker: bravo)");
+});

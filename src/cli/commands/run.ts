@@ -44,15 +44,13 @@ export function addRun(program: Command): void {
     ],
     ["run monthly_performance --out -", "Print a product's rows"],
   ]);
-  setAction<Options>(command, async (invocation, select, { businessDate, source, out, junit, reveal, wait }) => {
+  setAction<Options>(command, async (invocation, select, { source, out, junit, reveal, ...options }) => {
     const request = { command: "run", file: junit, others: [...Object.values(source ?? {}), ...(out ? [out] : [])] };
     const report = await withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
       run(project, {
         ...invocation.work,
+        ...options,
         select,
-        exclude: options.exclude,
-        businessDate,
-        wait,
         sources: source,
         out: invocation.destination(out),
       }),

@@ -5,7 +5,6 @@ import { assertPresent, DataRaftError } from "../../base/errors.js";
 import { isDate } from "../../base/time.js";
 import { findNamed, suggest } from "../../base/words.js";
 import { isMasked } from "../../governance/classification.js";
-import type { Graph } from "../../graph/graph.js";
 import { productNamed } from "../../graph/selectors.js";
 import type { Project } from "../../project/project.js";
 import type { Product, Settings } from "../../spec/definitions.js";
@@ -19,10 +18,7 @@ import { choose, type Selection, Selector } from "./selection.js";
 import { storeOf } from "./store.js";
 
 /** A project, or only its settings if its specs do not load. */
-export interface ProjectOrSettings {
-  settings: Settings;
-  graph?: Graph;
-}
+export type ProjectOrSettings = Project | { settings: Settings; graph?: undefined };
 
 export type { OpenRelease };
 
@@ -120,6 +116,6 @@ export async function openRelease(
 /** With no selector, every product that has releases, whether or not a spec still defines it. */
 export async function selectStored(site: ProjectOrSettings, selection: Selection): Promise<string[]> {
   const stored = await storeOf(site.settings).products();
-  const selector = site.graph && (await Selector.of(site as Project, selection));
+  const selector = site.graph && (await Selector.of(site, selection));
   return choose(selection, stored, (one) => (stored.includes(one) || !selector ? [one] : selector.products(one)));
 }
