@@ -26,6 +26,11 @@ function withStrictText(key, value) {
   return isText ? value.filter((type) => type !== "number" && type !== "boolean") : value;
 }
 
+/** Editors see an id before its variables are filled in. */
+function withVariablesInIds(key, value) {
+  return key === "pattern" && value === "^[A-Za-z][A-Za-z0-9_]{0,99}$" ? `${value}|\\{\\w+\\}` : value;
+}
+
 function writeModule(name, values) {
   const lines = Object.entries(values).map(
     ([key, value]) => `export const ${key} = ${JSON.stringify(value, withStrictText)};`,
@@ -51,7 +56,7 @@ export async function writeSchemas() {
   mkdirSync("schemas", { recursive: true });
   for (const [name, schema] of Object.entries(schemas)) {
     const document = { $schema: "http://json-schema.org/draft-07/schema#", ...schema };
-    writeFileSync(`schemas/${name}.json`, `${JSON.stringify(document, null, 2)}\n`);
+    writeFileSync(`schemas/${name}.json`, `${JSON.stringify(document, withVariablesInIds, 2)}\n`);
     ajv.addSchema(withSharedParts(ajv, JSON.parse(JSON.stringify(schema, withStrictText))), name);
   }
   writeModule("settings", settings);

@@ -271,3 +271,12 @@ test("members are stacked or left out, and a failed assert shows its sides", asy
   expect(failures(tested(answer), "warning")).toEqual({ members: 1, small: 1, total: 1 });
   expect(JSON.stringify(answer.verdict)).toContain("The difference is 71.25");
 });
+
+test("variables are the same values", async () => {
+  const vars = { least: -2, rate: 1.5, names: ["a", "b"], text: "it's \\ -- ${HOME} $business_date" };
+  const recipe = [{ filter: "v > $least and s in $names" }, { mutate: { r: "v * $rate", s: "$text" } }];
+  const columns = { v: "integer", s: "string", r: "decimal(8,2)" };
+  const setUp = (project) => project.product("v,s\n1,a\n2,c\n-3,b\n", columns, { recipe });
+  const { out } = await onBoth(setUp, checked, { vars });
+  expect(out).toBe(`v,s,r\n1,${vars.text},1.50\n`);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { specNames } from "../../src/project/spec-names.js";
 import { Sandbox } from "../support/sandbox.js";
 
 const TEMPLATE = `kind: Product
@@ -23,6 +24,7 @@ test("one document makes a product for each entry", async () => {
   const box = project();
   expect(await box.accepted("bdx_alpha")).toEqual([{ v: "2", sender: "alpha" }]);
   expect(await box.accepted("bdx_bravo")).toEqual([{ v: "10", sender: "bravo" }]);
+  expect(specNames(box.root).products).toEqual(["bdx_alpha", "bdx_bravo"]);
 });
 
 test("a new entry does not change the other products", async () => {

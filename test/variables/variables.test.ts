@@ -188,3 +188,23 @@ test("a diagnostic points at the written SQL", async () => {
   const [{ excerpt, column, length }] = await box.diagnostics();
   expect(excerpt.slice(column - 1, column + length + 3)).toBe("vv > 0");
 });
+
+test("macros and shared rules take variables, and have them in their fingerprint", async () => {
+  const quality = [{ use: "within", with: { column: "v", most: "$most" }, name: "small", action: "warn" }];
+  const box = project("{ factor: 2, most: 4 }", { recipe: [{ mutate: { v: "scaled(v)" } }], quality });
+  box.spec("Macro", "scaled", { args: ["x"], sql: "x * $factor" });
+  box.spec("Rule", "within", { args: ["column", "most"], check: "column <= most" });
+  expect(failures(await box.publish(), "warning")).toEqual({ small: 1 });
+  const again = productIn(await call(box, { factor: 3 }, "publish", { select: ["t"], businessDate: DAY }));
+  expect([again.status, failures(again, "warning")]).toEqual(["published", { small: 2 }]);
+});
+
+test("the values are portable to Trino", async () => {
+  const filter = "s in $names and s like $like and v % $n > $rate and $on and $business_date > $day";
+  const box = project('{ names: [a, b], like: "a%", n: 2, rate: -0.5, on: true, day: 2026-01-01 }', {
+    source: { columns: COLUMNS },
+    recipe: [{ filter }, { sql: "select v, s from data order by v, s limit $n" }],
+  });
+  const engine = "engine: { trino: http://127.0.0.1, catalog: lake, schema: x }";
+  expect(await problems(box.write("dataraft.yaml", `${box.read("dataraft.yaml")}\n${engine}`))).toEqual([]);
+});
