@@ -31,6 +31,8 @@ export interface Context {
   onWait?(reason: string): void;
   /** Aborts when the run is interrupted. */
   signal: AbortSignal;
+  /** For a source: the columns that the specs give the type `json`, or a list or a struct. */
+  nestedColumns?: readonly string[];
   /** Where the engine is Trino: runs one statement there. Select as text whatever is not a small whole number. */
   trino?(statement: string): Promise<unknown[][]>;
   /** A new path in a private folder that is removed after the run. */

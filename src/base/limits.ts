@@ -19,6 +19,10 @@ export const LIMITS = {
   footerRows: 200,
   /** Nesting depth of one JSON value. */
   jsonDepth: 100,
+  /** Lists and structs inside each other, in a column's type. */
+  typeDepth: 10,
+  /** A column's type, with all the items and fields inside it. */
+  typeParts: 500,
   /** The text of a JSON file outside its `rows`, which is held in memory. */
   envelopeBytes: 256 * MIB,
   /** Uncompressed size of the members that are read from one zip archive. */

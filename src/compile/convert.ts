@@ -1,11 +1,13 @@
 // Converts values from files and recipes to a column's type. A value is converted only if nothing is lost.
+
 import { literal } from "../base/quote.js";
-import { type ColumnType, isNumeric } from "../types/column-type.js";
-import { engineType, exactScale, INSTANT, TEXT } from "../types/engine-types.js";
+import { type ColumnType, isNested, isNumeric, type ScalarType } from "../types/column-type.js";
+import { DATETIME, engineType, exactScale, INSTANT, TEXT } from "../types/engine-types.js";
+import { convertNested } from "./convert-nested.js";
 import { type Dialect, DUCKDB } from "./dialect.js";
 import type { DefineValue } from "./layers.js";
 import { numberReader } from "./read-number.js";
-import { dateReader, isInCalendar, timeReader, timestampReader } from "./read-time.js";
+import { dateReader, datetimeReader, isInCalendar, timeReader, timestampReader } from "./read-time.js";
 import { alwaysFits, losslessDecimal, maxDigits, SAFE_DIGITS } from "./recast-number.js";
 import type { Reader, TextStyle } from "./text-style.js";
 
@@ -23,7 +25,7 @@ export interface Conversion {
 
 /** What each step of one column's conversion needs. */
 interface Context {
-  type: ColumnType;
+  type: ScalarType;
   style: TextStyle;
   define: DefineValue;
   dialect: Dialect;
@@ -77,7 +79,7 @@ function asString(text: string, style: TextStyle, define: DefineValue): string {
   return isNull ? define(`case when not ${isNull} then ${clean} end`) : clean;
 }
 
-function readerOf(type: ColumnType, style: TextStyle, dialect: Dialect): Reader {
+function readerOf(type: Exclude<ScalarType, { kind: "string" }>, style: TextStyle, dialect: Dialect): Reader {
   switch (type.kind) {
     case "boolean":
       return booleanReader;
@@ -85,9 +87,13 @@ function readerOf(type: ColumnType, style: TextStyle, dialect: Dialect): Reader 
       return dateReader(style, dialect);
     case "time":
       return timeReader(style, dialect);
+    case "datetime":
+      return datetimeReader(style, dialect);
     case "timestamp":
       return timestampReader(style, dialect);
-    default:
+    case "integer":
+    case "decimal":
+    case "number":
       return numberReader(type, style, dialect);
   }
 }
@@ -137,14 +143,16 @@ export function fastCandidate(
   to: { from: string; type: ColumnType; style: TextStyle },
   define: DefineValue,
 ): string | undefined {
-  const casts = to.from === TEXT && (isNumeric(to.type) || to.type.kind === "date");
-  return casts ? readerOf(to.type, to.style, DUCKDB).fast?.(text, define)[0] : undefined;
+  const { from, type, style } = to;
+  if (from !== TEXT) return undefined;
+  if (type.kind === "date") return dateReader(style, DUCKDB).fast?.(text, define)[0];
+  return isNumeric(type) ? numberReader(type, style, DUCKDB).fast?.(text, define)[0] : undefined;
 }
 
 /** The condition that a value of the right engine type is also valid in DataRaft, for example that it is finite. */
 function validRange(value: string, type: ColumnType, dialect: Dialect): string | undefined {
   if (type.kind === "number") return dialect.isFinite(value);
-  if (type.kind === "date") return isInCalendar(value);
+  if (type.kind === "date" || type.kind === "datetime") return isInCalendar(value);
   if (type.kind === "time") return dialect.isBeforeMidnight?.(value);
   if (type.kind !== "timestamp") return undefined;
   const startOf = (year: string): string => dialect.fromUtcTime(`timestamp '${year}-01-01 00:00:00'`);
@@ -188,6 +196,8 @@ function convertThroughText(source: string, from: string, { type, style, define,
   if (from === INSTANT && type.kind === "date")
     return read(dialect.textOf(dialect.toLocalTime(source, zone), "TIMESTAMP"));
   const text = dialect.textOf(source, from);
+  // As a string it has a space, as it does after a cast in SQL.
+  if (from === DATETIME && type.kind === "string") return read(`replace(${text}, 'T', ' ')`);
   if (from !== "DOUBLE" || exactScale(engineType(type)) === undefined) return read(text);
   const proven = define(losslessDecimal(source, type));
   if (style.fastPathOnly) return fastPathOrError(source, `${proven} is not null`, proven, dialect);
@@ -205,6 +215,14 @@ export function convert(
   dialect: Dialect = DUCKDB,
 ): Conversion {
   if (style.isAlreadyTyped) return { value: source };
+  if (isNested(type)) {
+    // The settings for spellings describe cells. Inside a nested value, only JSON's spellings and ISO 8601 are read.
+    const { zone, ambiguous } = style;
+    const whole = from === TEXT ? asString(source, style, define) : source;
+    return convertNested(whole, from, type, define, (part, partFrom, partType, inner) =>
+      convert(part, partFrom, partType, { zone, ambiguous }, inner),
+    );
+  }
   const context = { type, style, define, dialect };
   const conversion =
     from === TEXT

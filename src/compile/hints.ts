@@ -1,7 +1,7 @@
 // Suggests the setting that would read values which failed their type check. A hint never contains a data value.
 import { DateTime } from "luxon";
 import { list } from "../base/words.js";
-import { isNumeric } from "../types/column-type.js";
+import { isNested, isNumeric } from "../types/column-type.js";
 import { TEXT } from "../types/engine-types.js";
 import type { Rejection } from "./flow.js";
 import { numberHint } from "./number-hints.js";
@@ -11,6 +11,12 @@ export const NULL_MARKERS = "NA N/A n/a na N.A. n.a. #N/A NULL null Null None no
 export const TOTALS_LABEL = /^(grand |sub ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale|somme|suma)\b/i;
 
 export const FOOTER_HINT = "If the last row holds totals or a note, add skip_footer: 1 to the input.";
+
+const NESTED_HINTS = {
+  json: "The value must be valid JSON, in which text has double quotes.",
+  list: "The value must be a list or a JSON array. Each item must fit its type exactly, and have no other fields.",
+  struct: "The value must be a struct or a JSON object. Each field must be in the type, once, and fit it exactly.",
+};
 
 const DAY_ORDERS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"];
 
@@ -48,10 +54,13 @@ function fitsFormat(text: string, format: string): boolean {
 function timeHint(samples: string[], { type, style }: Rejection): string | undefined {
   const iso = /^\d{4}-\d\d-\d\d[T ]\d\d?:\d\d(:\d\d(\.\d{1,6})?)?$/;
   if (type.kind === "date" && samples.every((text) => /^\d{4}-\d\d-\d\d[T ]\d/.test(text))) {
-    return "The values have a time of day: make the column a timestamp, or read it as one and cast it in a mutate step.";
+    return "The values have a time of day: make the column a timestamp or a datetime, or read it as one and cast it in a mutate step.";
   }
-  if (type.kind === "timestamp" && samples.every((text) => /\.\d{7,}/.test(text)))
-    return "The values are more precise than the microseconds that a timestamp holds.";
+  if (type.kind === "datetime" && samples.every((text) => /:\d\d(\.\d+)? ?(Z|UTC|[+-][\d:]+)$/i.test(text)))
+    return "The values have an offset, which a datetime cannot hold: make the column a timestamp.";
+  const kind = type.kind === "datetime" ? "timestamp" : type.kind;
+  if (kind === "timestamp" && samples.every((text) => /\.\d{7,}/.test(text)))
+    return `The values are more precise than the microseconds that a ${type.kind} holds.`;
   const hasClockChanges = type.kind === "timestamp" && style.zone !== "UTC";
   const daylightSaving = `Daylight saving skips or repeats these local times in ${style.zone}: add ambiguous_time: earlier or later to the input.`;
   const isLocalTime = (text: string): boolean =>
@@ -62,7 +71,7 @@ function timeHint(samples: string[], { type, style }: Rejection): string | undef
   ) {
     return daylightSaving;
   }
-  const setting = type.kind === "time" ? "the column's format" : `${type.kind}_format`;
+  const setting = type.kind === "time" ? "the column's format" : `${kind}_format`;
   if (style.format)
     return `The values do not fit ${setting} ${style.format}, or they name a day or time that does not exist.`;
   const timestampFormats = DATE_FORMATS.flatMap((date) => TIME_FORMATS.map((time) => `${date} ${time}`));
@@ -102,6 +111,7 @@ export function typeHint(
   if (!rest.length) specific = undefined;
   else if (rest.every((text) => /^#[A-Z/0]+[!?]$|^#+$/.test(text)))
     specific = "The values are a spreadsheet's errors: correct the formulas, and save the file again.";
+  else if (isNested(type)) specific = NESTED_HINTS[type.kind];
   else if (isNumeric(type)) specific = numberHint(rest, rejection, name);
   else if (type.kind === "boolean") specific = "A boolean is true, false, yes, no, 1 or 0, in any case.";
   else specific = timeHint(rest, rejection);

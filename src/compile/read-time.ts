@@ -1,7 +1,7 @@
 // Parses dates and times strictly. A plain cast would accept `epoch` and `02/10/26` as dates, drop offsets, and
 // silently choose between ambiguous local times.
 import { literal } from "../base/quote.js";
-import { INSTANT } from "../types/engine-types.js";
+import { DATETIME, INSTANT } from "../types/engine-types.js";
 import type { Dialect } from "./dialect.js";
 import type { DefineValue } from "./layers.js";
 import { HOUR, OFFSET, readFormat } from "./read-format.js";
@@ -81,6 +81,26 @@ export function timeReader(style: TextStyle, dialect: Dialect): Reader {
       const formatted = format && `cast(${localTimeOf(text, format, define)} as time)`;
       const iso = `case when ${dialect.matchesPattern(text, TIME)} then ${dialect.castChecked(text, "TIME")} end`;
       return orIso(formatted, format, iso);
+    },
+  };
+}
+
+/** Text with an offset names an instant, so it does not fit, even if the offset is zero. */
+export function datetimeReader(style: TextStyle, dialect: Dialect): Reader {
+  const { format } = style;
+  const cast = (text: string, pattern: string): string =>
+    `case when ${dialect.matchesPattern(text, pattern)} and ${text} >= '0001' then ${dialect.castChecked(`upper(${text})`, DATETIME)} end`;
+  const fast: Reader["fast"] = (text, define) => {
+    const value = define(cast(text, `${DATE}[T ]${HOUR}:[0-5]\\d:[0-5]\\d(?:\\.\\d{1,6})?`));
+    return [value, `${value} is not null`];
+  };
+  return {
+    fast: format ? undefined : fast,
+    respell: respelling(respellDate, style, dialect),
+    exact(text, define) {
+      const read = format ? readFormat(text, format, define) : undefined;
+      const formatted = read?.offset ? `case when ${read.offset} = '' then ${read.local} end` : read?.local;
+      return orIso(formatted, format, cast(text, `${DATE}(?:[Tt ]${TIME})?`));
     },
   };
 }

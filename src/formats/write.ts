@@ -4,9 +4,9 @@ import { pipeline } from "node:stream/promises";
 import type { FileStyle } from "../adapters/protocol.js";
 import { unavailable } from "../base/errors.js";
 import { identifier, literal } from "../base/quote.js";
-import { textOf } from "../compile/render.js";
+import { jsonOf, textOf } from "../compile/render.js";
 import { delimiterOf, isUtf8Name } from "../spec/file-format.js";
-import { exactScale, INSTANT, TEXT } from "../types/engine-types.js";
+import { exactScale, TEXT } from "../types/engine-types.js";
 import { escapeFormula, formulaCounts } from "./csv/formulas.js";
 import { readText } from "./text-file.js";
 import { RAW_LINES, rendered, type WriteRequest, type Written } from "./write-request.js";
@@ -64,9 +64,9 @@ async function writeDelimited(request: WriteRequest, defaultDelimiter: string): 
 async function writeJsonLines(request: WriteRequest, quotesNumbers = false): Promise<Written> {
   const { engine, fields, query, order } = request;
   const members = fields.map(({ name, type }, index) => {
-    const text = textOf(`data.${identifier(name)}`, type);
-    const isQuoted = quotesNumbers ? type !== "BOOLEAN" : [TEXT, INSTANT, "DATE", "TIME"].includes(type);
-    return `${literal(`${index ? "," : "{"}${JSON.stringify(name)}:`)}, coalesce(${isQuoted ? `cast(to_json(${text}) as varchar)` : text}, 'null')`;
+    const value = `data.${identifier(name)}`;
+    const json = quotesNumbers && type !== "BOOLEAN" ? jsonOf(textOf(value, type), TEXT) : jsonOf(value, type);
+    return `${literal(`${index ? "," : "{"}${JSON.stringify(name)}:`)}, coalesce(${json}, 'null')`;
   });
   const path = request.scratchFile("jsonl");
   const lines = `select concat(${members.join(", ")}, '}') from (${query}) as data${order}`;

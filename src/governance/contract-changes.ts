@@ -32,7 +32,7 @@ function comparatorFor(type: ColumnType, zone: string): (a: string, b: string) =
     const instant = (text: string): number =>
       timeOf(
         `${type.kind === "time" ? "2000-01-01T" : ""}${text.replace(/^\d:/, "0$&").replace(" ", "T")}`,
-        zone,
+        type.kind === "datetime" ? "UTC" : zone,
       ).toMillis();
     return Math.sign(instant(a) - instant(b));
   };

@@ -19,7 +19,8 @@ import type { Project } from "../project/project.js";
 import { releaseShape } from "../project/shape.js";
 import { parseStandaloneSql } from "../project/standalone-sql.js";
 import { Diagnostics } from "../spec/diagnostic.js";
-import { columnTypeFor, engineType } from "../types/engine-types.js";
+import { isNested } from "../types/column-type.js";
+import { columnTypeFor, engineType, fitsParquet, JSON_TYPE } from "../types/engine-types.js";
 
 export interface QueryOptions extends WorkOptions {
   /** Receives all the rows, without loading them into JavaScript memory. */
@@ -49,7 +50,10 @@ function outputColumn({ name, type }: Field): Field & { sql: string } {
   // JSON cannot represent NaN or infinity.
   if (type === "DOUBLE")
     return { name, type, sql: `case when not isfinite(${value}) then error('not finite') else ${value} end` };
-  if (columnType.kind !== "string" && columnType.kind !== "timestamp")
+  // A cast could change a value inside, so the writers get it as it is.
+  if (isNested(columnType) && fitsParquet(type)) return { name, type, sql: value };
+  if (isNested(columnType)) return { name, type: JSON_TYPE, sql: `cast(${textOf(value, type)} as ${JSON_TYPE})` };
+  if (!["string", "datetime", "timestamp"].includes(columnType.kind))
     return {
       name,
       type: engineType(columnType),

@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits.js";
 import { findNamed, number, suggest } from "../base/words.js";
-import { type ColumnType, PLAIN_TYPES, parseType, typeName } from "../types/column-type.js";
+import { type ColumnType, isNested, PLAIN_TYPES, parseType, typeName, typesIn } from "../types/column-type.js";
 import type { Column, Contract, Literal } from "./definitions.js";
 import { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readNames, readZone, reportRepeats } from "./names.js";
@@ -8,10 +8,22 @@ import { Place } from "./place.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
 import type { ColumnSpec, ContractSpec } from "./schema/contract.js";
 
-const ORDERED: ColumnType["kind"][] = ["integer", "decimal", "number", "date", "time", "timestamp", "string"];
+const ORDERED: ColumnType["kind"][] = [
+  "integer",
+  "decimal",
+  "number",
+  "date",
+  "time",
+  "datetime",
+  "timestamp",
+  "string",
+];
+const SCALAR: ColumnType["kind"][] = ["string", "boolean", ...ORDERED];
 
 /** Settings that apply only to some types. */
 const TYPES_BY_SETTING: Partial<Record<keyof ColumnSpec, ColumnType["kind"][]>> = {
+  enum: SCALAR,
+  references: SCALAR,
   min: ORDERED,
   max: ORDERED,
   pattern: ["string"],
@@ -31,19 +43,29 @@ const OTHER_NAMES: Record<string, string> = {
   float: "number",
   double: "number",
   bool: "boolean",
-  datetime: "timestamp",
+  jsonb: "json",
   timestamptz: "timestamp",
 };
+
+function typeRemedy(text: string): string {
+  const name = text
+    .toLowerCase()
+    .replace(/[(<].*/s, "")
+    .trim();
+  if (/^(list|array|struct|object|record|row|map)$|\]$/.test(name)) {
+    const limits = `${LIMITS.typeDepth} levels and ${LIMITS.typeParts} parts at most`;
+    return `Write list<T> or struct<name: T, ...> in quotes, such as "list<struct<id: integer, tag: string>>", with known types, distinct names, and ${limits}. For any other shape, use json.`;
+  }
+  return /^(decimal|numeric|money)$/.test(name)
+    ? "Write decimal(p,s), such as decimal(12,2): p digits in all, 38 at most, and s of them after the point."
+    : suggest(Object.hasOwn(OTHER_NAMES, name) ? String(OTHER_NAMES[name]) : name, [...PLAIN_TYPES, "decimal(p,s)"]);
+}
 
 /** Reports an unknown type, and returns undefined for it. */
 export function readType(text: string, at: Place, diagnostics: Diagnostics): ColumnType | undefined {
   const type = parseType(text);
   if (type) return type;
-  const name = text.toLowerCase().replace(/\(.*/, "").trim();
-  const remedy = /^(decimal|numeric|money)$/.test(name)
-    ? "Write decimal(p,s), such as decimal(12,2): p digits in all, 38 at most, and s of them after the point."
-    : suggest(Object.hasOwn(OTHER_NAMES, name) ? String(OTHER_NAMES[name]) : name, [...PLAIN_TYPES, "decimal(p,s)"]);
-  diagnostics.report("unknown-type", at, `Unknown type ${text}.`, remedy);
+  diagnostics.report("unknown-type", at, `Unknown type ${text}.`, typeRemedy(text));
   return undefined;
 }
 
@@ -51,7 +73,9 @@ function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diag
   const type = readType(spec.type, at.get("type"), diagnostics);
   if (!type) return undefined;
   for (const [setting, kinds] of Object.entries(TYPES_BY_SETTING)) {
-    if (!(setting in spec) || kinds.includes(type.kind)) continue;
+    // A time zone also applies to the timestamps in a list or a struct.
+    const types = setting === "timezone" ? typesIn(type) : [type];
+    if (!(setting in spec) || types.some(({ kind }) => kinds.includes(kind))) continue;
     const remedy = `Remove it, or make ${name} a ${kinds[0]}.`;
     const message = `${setting} does not apply to the type ${typeName(type)}.`;
     diagnostics.report("unused-setting", at.get(setting).label, message, remedy);
@@ -60,6 +84,8 @@ function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diag
     const message = "min_length is above max_length, so no value can pass.";
     diagnostics.report("conflicting-settings", at.get("min_length"), message, "Swap them.");
   }
+  // Literals are only read for the types that can have them.
+  if (isNested(type)) spec = { ...spec, enum: undefined, min: undefined, max: undefined, references: undefined };
   const value = (text: string, place: Place): Literal => ({ text: text.normalize("NFC"), at: place });
   const [, product, column] = /^([^.]+)\.(.+)$/.exec(spec.references ?? "") ?? [];
   return {
@@ -121,6 +147,9 @@ export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnos
         names.map((known) => known.name),
       );
       diagnostics.report("unknown-column", place, `The key ${name} is not a column.`, remedy);
+    } else if (column && isNested(column.type)) {
+      const message = `${name} has the type ${column.type.kind}, so it cannot be in the key.`;
+      diagnostics.report("conflicting-settings", place, message, "Copy the identifying value to a column of its own.");
     } else if (column?.nullable) {
       const message = `${name} is in the key, so it cannot be null.`;
       diagnostics.report("conflicting-settings", column.at.get("nullable"), message, "Remove nullable.");

@@ -1,6 +1,6 @@
 // Reads the `columns` of an input.
 import { findNamed } from "../base/words.js";
-import { type ColumnType, isNumeric } from "../types/column-type.js";
+import { type ColumnType, isNumeric, isTemporal } from "../types/column-type.js";
 import type { CharacterSpan, Contract, InputColumn, ReadingSpec } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readZone } from "./names.js";
@@ -93,7 +93,7 @@ export function readColumns(
         ? inheritedType(name, contracts)
         : readType(column.type, place.get("type"), diagnostics);
     if (!type) return [];
-    if (format && !["date", "time", "timestamp"].includes(type.kind)) {
+    if (format && !isTemporal(type)) {
       const message = "format is for dates, times and timestamps.";
       diagnostics.report(
         "unused-setting",

@@ -115,3 +115,19 @@ test("SLAs, governance and descriptions come back, and targets do not", async ()
   expect(documents[1].outputs).toEqual([{ id: "p0", sla: "t_p0" }, { id: "p1", sla: "t_p1" }, { id: "csv" }]);
   expect([notes.map(({ name }) => name), lost("detail")]).toEqual([["t.csv.target"], ["status"]]);
 });
+
+test("nested types and datetime come back from an export", async () => {
+  const columns = {
+    items: 'list<struct<n: integer, "unit price": decimal(6,2), at: datetime, more: json>>',
+    times: { type: "list<timestamp>", timezone: "Europe/Berlin" },
+    payload: "json",
+    at: "datetime",
+  };
+  const { stdout } = await new Sandbox().product("", columns).cli("odcs export t");
+  expect(parse(stdout).schema[0].properties[0]).toMatchObject({
+    logicalType: "array",
+    items: { logicalType: "object" },
+  });
+  const { documents, complete } = await imported(stdout);
+  expect([complete, documents[0].columns]).toEqual([true, columns]);
+});

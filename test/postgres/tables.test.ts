@@ -222,3 +222,19 @@ test("each database that a variable names is a port of its own", async () => {
   await publish(prod.url.replace("127.0.0.1", "localhost"));
   expect(await prod.sql("select v from t")).toEqual([["c"]]);
 });
+
+test("nested values go to json columns, and arrays are read as lists", async () => {
+  const { url, sql } = await newDatabase();
+  const columns = { l: "list<decimal(4,2)>", j: "json", at: "datetime" };
+  const project = delivering(url, 'l,j,at\n[1.1],"{""a"": 1.10}",2026-03-29 02:30\n', columns);
+  await project.publish();
+  expect((await project.edit("t.csv", "1.1]", "1.2]").publish()).status).toBe("published");
+  expect(await sql("select l->>0, j->>'a', pg_typeof(at) from t")).toEqual([
+    ["1.20", "1.10", "timestamp without time zone"],
+  ]);
+  const source = { postgres: url, query: "select array[1.1, null] as l, j, at, array[1] as plain from t" };
+  const reader = new Sandbox().spec("Product", "t", { source, contract: { columns: { ...columns, plain: "string" } } });
+  expect(await reader.accepted()).toEqual([
+    { l: "[1.10,null]", j: '{"a":1.10}', at: "2026-03-29T02:30:00", plain: "{1}" },
+  ]);
+});

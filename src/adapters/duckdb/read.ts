@@ -7,15 +7,15 @@ import { foldName } from "../../base/words.js";
 import { textOf } from "../../compile/render.js";
 import type { DuckDbSourceSpec } from "../../spec/schema/database.js";
 import { displayPath } from "../../storage/local/locate.js";
-import { columnTypeFor, engineType } from "../../types/engine-types.js";
+import { columnTypeFor, engineType, fitsParquet, isNestedType, JSON_TYPE } from "../../types/engine-types.js";
 import type { Context, Snapshot } from "../protocol.js";
 import { queryOf, tableName } from "../tables.js";
 import { attach } from "./attach.js";
 
-/** Parquet would turn the widest integers into doubles, and truncate an interval or a time's offset. */
 function exactValue(value: string, type: string): string {
   if (/^U?HUGEINT$/.test(type)) return `cast(${value} as ${engineType(columnTypeFor(type))})`;
-  return /HUGEINT|BIGNUM|INTERVAL|\bTIME WITH|\bBIT\b|UNION|VARIANT|GEOMETRY/.test(type) ? textOf(value, type) : value;
+  if (fitsParquet(type)) return value;
+  return isNestedType(type) ? `cast(${textOf(value, type)} as ${JSON_TYPE})` : textOf(value, type);
 }
 
 export async function read(settings: DuckDbSourceSpec, context: Context): Promise<Snapshot> {

@@ -8,7 +8,7 @@ import type { Connection } from "../../engines/duckdb/database.js";
 import { parquetTable } from "../../formats/parquet/parquet.js";
 import type { DuckDbTargetSpec } from "../../spec/schema/database.js";
 import { parseType, typeName } from "../../types/column-type.js";
-import { columnTypeFor, engineType } from "../../types/engine-types.js";
+import { canonicalType, columnTypeFor, engineType } from "../../types/engine-types.js";
 import type { Contents, Context, Delivery, Transaction, Written } from "../protocol.js";
 import {
   changesFor,
@@ -24,6 +24,7 @@ import { createDatabase, databaseExists } from "./create.js";
 /** Other types that a user may give a column. Each stores a value exactly or raises an error. */
 const COMPATIBLE_TYPES: Record<string, RegExp> = {
   string: /^(UUID|JSON|ENUM\(.*\))$/s,
+  json: /^VARCHAR$/,
   integer: /^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$/,
 };
 
@@ -51,7 +52,7 @@ async function columnsOf(session: Connection, table: string, known: readonly Tab
   return described.map(([name, type, , , initial]) => ({
     name: findNamed(known, name)?.name ?? name,
     type:
-      engineType(columnTypeFor(type)) === type || type === "INTEGER"
+      engineType(columnTypeFor(type)) === canonicalType(type) || type === "INTEGER"
         ? typeName(columnTypeFor(type))
         : `DuckDB's ${type}`,
     accepts: (wanted) => Boolean(COMPATIBLE_TYPES[wanted]?.test(type)),

@@ -14,6 +14,10 @@ const DATA_TYPES: Record<ColumnType["kind"], string> = {
   date: "DATE",
   time: "TIME",
   timestamp: "TIMESTAMPZ",
+  datetime: "DATETIME",
+  json: "JSON",
+  list: "ARRAY",
+  struct: "STRUCT",
 };
 
 /** One part of a fully qualified name. */
@@ -69,6 +73,7 @@ function columnOf(
     dataType: type ? DATA_TYPES[type.kind] : "UNKNOWN",
     dataTypeDisplay: written,
     ...(type?.kind === "decimal" ? { precision: type.precision, scale: type.scale } : {}),
+    ...(type?.kind === "list" ? { arrayDataType: DATA_TYPES[type.item.kind] } : {}),
     description,
     constraint: nullable ? "NULL" : "NOT_NULL",
     ordinalPosition: index + 1,

@@ -1,21 +1,29 @@
 // The columns of a port's table, in PostgreSQL's types.
-import { unavailable } from "../../base/errors.js";
+
+import { assertPresent, unavailable } from "../../base/errors.js";
 import { identifier } from "../../base/quote.js";
 import type { PostgresTargetSpec } from "../../spec/schema/database.js";
+import { type ColumnType, PLAIN_TYPES, parseType } from "../../types/column-type.js";
 import type { Delivery } from "../protocol.js";
 import { changesFor, type ExistingColumn, refuseForeignValues, type TableColumn } from "../table-columns.js";
 import type { TableName } from "../tables.js";
 import type { Transaction } from "./connection.js";
 
 /** The PostgreSQL type of a new column, by contract type. */
-const TYPES: Record<string, string> = {
+const TYPES: Record<ColumnType["kind"], string> = {
   string: "text",
   integer: "bigint",
   number: "double precision",
   boolean: "boolean",
   date: "date",
   time: "time without time zone",
+  datetime: "timestamp without time zone",
   timestamp: "timestamp with time zone",
+  decimal: "numeric",
+  // jsonb would drop a repeated key, which only this type can have.
+  json: "json",
+  list: "jsonb",
+  struct: "jsonb",
 };
 
 /** Other types that a user may give a column. Each stores a value exactly or raises an error. */
@@ -23,12 +31,17 @@ const COMPATIBLE_TYPES: Record<string, RegExp> = {
   string: /^(text|character varying(\(\d+\))?|uuid|jsonb?|citext|enum)$/,
   integer: /^(bigint|integer|smallint|numeric)$/,
   decimal: /^numeric$/,
+  json: /^(text|jsonb)$/,
+  list: /^(text|jsonb?)$/,
+  struct: /^(text|jsonb?)$/,
+  datetime: /^timestamp\(6\) without time zone$/,
   time: /^time\(6\) without time zone$/,
   timestamp: /^timestamp\(6\) with time zone$/,
 };
 
-function typeFor(type: string): string {
-  return TYPES[type] ?? type.replace("decimal", "numeric");
+function typeFor(text: string): string {
+  const type = assertPresent(parseType(text));
+  return TYPES[type.kind] + (type.kind === "decimal" ? `(${type.precision},${type.scale})` : "");
 }
 
 export function definitionOf({ name, type }: TableColumn): string {
@@ -49,8 +62,8 @@ export async function columnsOf(transaction: Transaction, { sql }: TableName): P
   );
   return columns.map(({ type, ...column }) => ({
     ...column,
-    type: Object.keys(TYPES).find((ours) => TYPES[ours] === type) ?? type.replace("numeric(", "decimal("),
-    accepts: (wanted) => Boolean(COMPATIBLE_TYPES[wanted.replace(/\(.*/, "")]?.test(type)),
+    type: PLAIN_TYPES.find((ours) => TYPES[ours] === type) ?? type.replace("numeric(", "decimal("),
+    accepts: (wanted) => Boolean(COMPATIBLE_TYPES[wanted.replace(/[(<].*/s, "")]?.test(type)),
   }));
 }
 
@@ -61,7 +74,13 @@ export async function alterTableStatement(
   table: TableName,
   delivery: Delivery,
 ): Promise<string | undefined> {
-  const existing = await columnsOf(transaction, table);
+  // Every list and struct is jsonb, so only the earlier deliveries can tell which one a column holds.
+  const existing = (await columnsOf(transaction, table)).map((column) => {
+    const earlier = delivery.earlierColumns.find(
+      ({ name, type }) => name === column.name && typeFor(type) === column.type,
+    );
+    return { ...column, type: earlier?.type ?? column.type };
+  });
   const changes = changesFor(settings, existing, delivery);
   const { add, drop, retype, foreign } = changes;
   await refuseLongText(settings, existing, delivery);

@@ -1,9 +1,11 @@
 // Streams a table or a query into a scratch file, by one COPY and so from one snapshot.
+
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import { to as copyTo } from "pg-copy-streams";
 import { literal } from "../../base/quote.js";
+import { findColumns } from "../../ingest/layout/headers.js";
 import type { PostgresSourceSpec } from "../../spec/schema/database.js";
 import { parseType } from "../../types/column-type.js";
 import type { Context, Snapshot, SourceColumn } from "../protocol.js";
@@ -25,6 +27,8 @@ const TYPES = new Map<number, string>([
   [OID.TIMESTAMPTZ, "timestamp"],
   [OID.MONEY, "decimal(22,3)"],
 ]);
+
+const TEXTS: number[] = [OID.TEXT, OID.VARCHAR, OID.BPCHAR];
 
 /** A numeric is read as exact text if it has no precision, or one that the decimal type does not support. */
 function columnOf({ name, dataTypeID, dataTypeModifier }: pg.FieldDef): SourceColumn {
@@ -52,7 +56,15 @@ export function read(settings: PostgresSourceSpec, context: Context): Promise<Sn
     const described = { text: `select * from (${query}) as source limit 0`, queryMode: "extended" };
     const { fields } = await transaction.client.query(described);
     const names = fields.map((_, index) => `c${index}`);
-    const values = fields.map((field, index) => exportSql(`c${index}`, field, timezone));
+    const wanted = (context.nestedColumns ?? []).map((name) => ({ name, required: false }));
+    const headers = fields.map(({ name }) => name);
+    const nested = [...findColumns(headers, wanted).values()].flat();
+    // The text of an array or a row is not JSON.
+    const values = fields.map((field, index) =>
+      nested.includes(index) && !TEXTS.includes(field.dataTypeID)
+        ? `to_json(c${index})`
+        : exportSql(`c${index}`, field, timezone),
+    );
     const rows = `select ${values.join(", ")} from (${query}) as source${names.length ? `(${names.join(", ")})` : ""}`;
     const path = context.scratchFile("csv");
     const copy = transaction.client.query(copyTo(`copy (${rows}) to stdout (format csv)`, { highWaterMark: 1 << 20 }));

@@ -1,4 +1,5 @@
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { canonicalType } from "../../types/engine-types.js";
 import type { Cell, Field } from "../engine.js";
 import { EngineError } from "../engine-error.js";
 
@@ -41,7 +42,7 @@ export class Connection {
 
   async describe(query: string): Promise<Field[]> {
     const rows = await this.rows<[string, string]>(`describe ${query}`);
-    return rows.map(([name, type]) => ({ name, type }));
+    return rows.map(([name, type]) => ({ name, type: canonicalType(type) }));
   }
 
   close(): void {

@@ -1,4 +1,5 @@
 // A release as Parquet files: how its rows are split and ordered, and how they are read.
+
 import { mapAsync } from "../../base/async.js";
 import { identifier, literal, literalList } from "../../base/quote.js";
 import { type Flow, flowOf, from, namesOf, orderClause, orderedBy, quoted } from "../../compile/flow.js";
@@ -13,6 +14,7 @@ import { type DeliverySet, deliveryColumns } from "../../store/standing-deliveri
 import type { AcceptedRows, ReleaseLayout } from "../backend.js";
 import type { LocalEngine } from "../engine.js";
 import { materialise } from "../materialise.js";
+import { fieldIds } from "./field-ids.js";
 
 /** Above this many rows, the ports sort by the key, because most readers of a release do not need the order. */
 export const SORTED_UP_TO = 100_000;
@@ -58,8 +60,7 @@ export class FileWriter {
     private readonly engine: LocalEngine,
     columns: readonly ReleaseColumn[],
   ) {
-    const ids = columns.map(({ name, id }) => `${literal(name)}: ${id}`);
-    this.#options = `${PARQUET}, field_ids {${ids.join(", ")}}`;
+    this.#options = `${PARQUET}, field_ids ${fieldIds(columns)}`;
   }
 
   /** Without `keepsOrder`, the engine's threads need not wait for each other. */

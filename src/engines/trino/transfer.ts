@@ -10,7 +10,7 @@ import { type Flow, flowOf, freshNames, from, ORIGIN, orderClause, type StoredFl
 import { textOf } from "../../compile/render.js";
 import { copyTable } from "../../formats/csv/copy.js";
 import type { Scratch } from "../../storage/local/scratch.js";
-import { columnTypeFor, engineType, TEXT } from "../../types/engine-types.js";
+import { columnTypeFor, engineType, isNestedType, TEXT } from "../../types/engine-types.js";
 import type { RowSource } from "../backend.js";
 import type { Cell, LocalEngine } from "../engine.js";
 import { fieldsOf, overTable } from "../materialise.js";
@@ -50,7 +50,7 @@ export async function download(
 /** A type that the cluster has too, and that holds this one's values. */
 function sharedType(type: string): string {
   if (/^(FLOAT|TIMESTAMP)$/.test(type)) return type;
-  return /^TIMESTAMP(TZ)?_/.test(type) ? TEXT : engineType(columnTypeFor(type));
+  return /^TIMESTAMP(TZ)?_/.test(type) || isNestedType(type) ? TEXT : engineType(columnTypeFor(type));
 }
 
 function tooLarge(name: string): DataRaftError {

@@ -68,14 +68,22 @@ export function sqlValue(text: string, { type, settings }: DraftColumn): string 
       return isDate(text) ? `date ${literal(text)}` : undefined;
     case "time":
       return TIME.test(text) ? `time ${literal(text)}` : undefined;
+    case "datetime":
     case "timestamp": {
       const [, date = "", time = "00:00", offset] = /^(.{10})(?:[T ]([\d:.]+)(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
       if (!isDate(date) || !TIME.test(time)) return undefined;
       const local = `${date} ${time.padEnd(8, ":00")}`;
+      if (type.kind === "datetime") return offset ? undefined : `timestamp ${literal(local)}`;
       if (offset) return `timestamptz ${literal(local + offset)}`;
       return `timezone(${literal(String(settings.timezone))}, timestamp ${literal(local)})`;
     }
-    default:
+    case "json":
+    case "list":
+    case "struct":
+      return undefined;
+    case "integer":
+    case "decimal":
+    case "number":
       return plainNumber(text);
   }
 }

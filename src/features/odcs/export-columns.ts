@@ -3,7 +3,7 @@
 import type { Notes } from "../../conversion/notes.js";
 import { ExactNumber, type Fields, plainNumber, unlessEmpty } from "../../conversion/tree.js";
 import type { Column, Contract, Literal } from "../../spec/definitions.js";
-import { isNumeric, typeName } from "../../types/column-type.js";
+import { type ColumnType, isNested, isNumeric, typeName, typesIn } from "../../types/column-type.js";
 import { customProperties } from "./element.js";
 import type { Server } from "./export-source.js";
 import { anchoredPattern } from "./patterns.js";
@@ -24,6 +24,42 @@ function typedValue({ text, exact = text }: Literal, { type }: Column): unknown 
   return type.kind === "boolean" ? exact === "true" : exact;
 }
 
+function typeOptions({ kind }: ColumnType): Fields {
+  // Without a format, an ODCS integer has 32 bits.
+  if (kind === "integer") return { format: "i64" };
+  return kind === "datetime" ? { timezone: false } : {};
+}
+
+function partOf(type: ColumnType): Fields {
+  return { ...typeFields(type), logicalTypeOptions: unlessEmpty(typeOptions(type)) };
+}
+
+function typeFields(type: ColumnType): Fields {
+  switch (type.kind) {
+    case "decimal":
+      return { logicalType: "number", physicalType: typeName(type).toUpperCase() };
+    case "datetime":
+      return { logicalType: "timestamp" };
+    case "json":
+      return { logicalType: "object", physicalType: "JSON" };
+    case "list":
+      return { logicalType: "array", items: partOf(type.item) };
+    case "struct":
+      return {
+        logicalType: "object",
+        properties: type.fields.map((field) => ({ name: field.name, ...partOf(field.type) })),
+      };
+    case "string":
+    case "integer":
+    case "number":
+    case "boolean":
+    case "date":
+    case "time":
+    case "timestamp":
+      return { logicalType: type.kind };
+  }
+}
+
 export function propertyOf(column: Column, { id, contract, timezone, server, notes }: ColumnContext): Fields {
   const { name, type, references } = column;
   const [minimum, maximum] = [column.min, column.max].map((bound) => bound && typedValue(bound, column));
@@ -31,11 +67,13 @@ export function propertyOf(column: Column, { id, contract, timezone, server, not
   const pattern = column.pattern === undefined ? undefined : anchoredPattern(column.pattern);
   const reference = references && `${references.product}.${references.column}`;
   const isRelated = SHORTHAND_REFERENCE.test(reference ?? "");
+  const hasNestedInstants = isNested(type) && typesIn(type).some(({ kind }) => kind === "timestamp");
   const dataraftOnly = {
     min: isText ? minimum : undefined,
     max: isText ? maximum : undefined,
     pattern: pattern ? undefined : column.pattern,
     references: isRelated ? undefined : reference,
+    timezone: hasNestedInstants ? (column.timezone ?? timezone) : undefined,
   };
   for (const [setting, value] of Object.entries(dataraftOnly)) {
     if (value !== undefined)
@@ -50,11 +88,10 @@ export function propertyOf(column: Column, { id, contract, timezone, server, not
   return {
     name,
     description: column.at.child("description")?.typed,
-    logicalType: type.kind === "decimal" ? "number" : type.kind,
-    physicalType: type.kind === "decimal" ? typeName(type).toUpperCase() : undefined,
+    ...typeFields(type),
     logicalTypeOptions: unlessEmpty({
-      // Without a format, an ODCS integer has 32 bits.
-      format: type.kind === "integer" ? "i64" : server?.formats.get(name),
+      format: server?.formats.get(name),
+      ...typeOptions(type),
       ...(!isText && { minimum, maximum }),
       minLength: column.minLength,
       maxLength: column.maxLength,

@@ -20,7 +20,7 @@ export interface Server {
 /** Whatever a property states is left out of the server's settings, so that the two cannot disagree. */
 function serverFor({ id, contract }: Product, source: DataInput): Server {
   const { file, format, date_format, timestamp_format, ...settings } = fieldsOf(treeOf(source.at));
-  const common: Fields = { date: date_format, timestamp: timestamp_format };
+  const common: Fields = { date: date_format, datetime: timestamp_format, timestamp: timestamp_format };
   const [formats, zones] = [new Map<string, string>(), new Map<string, string>()];
   for (const { name, type } of contract.columns) {
     const input = findNamed(source.columns, name);
@@ -56,7 +56,7 @@ function serverFor({ id, contract }: Product, source: DataInput): Server {
   const dataraftOnly = {
     ...settings,
     date_format: stillNeeded("date"),
-    timestamp_format: stillNeeded("timestamp"),
+    timestamp_format: stillNeeded("timestamp") ?? stillNeeded("datetime"),
     columns: unlessEmpty(new Map(columns)),
     contract: source.contract && treeOf(source.contract.at),
   };

@@ -1,15 +1,17 @@
 // Imports an ODCS property as a column. A constraint that no column setting can express becomes a rule.
+
 import { compare, parseExact } from "../../base/exact.js";
 import { findNamed } from "../../base/words.js";
 import { freeName } from "../../conversion/ids.js";
 import { type Notes, Untranslatable } from "../../conversion/notes.js";
 import { ExactNumber, plainNumber } from "../../conversion/tree.js";
-import { isNumeric } from "../../types/column-type.js";
+import { isNumeric, isTemporal, typesIn } from "../../types/column-type.js";
 import { strftimeOf } from "./date-formats.js";
 import { type DraftColumn, type DraftTable, rulesUnder, sqlName, sqlValue } from "./draft.js";
 import type { Element } from "./element.js";
 import { allowedValues } from "./import-enum.js";
-import { ISO_FORMATS, typeOf } from "./import-types.js";
+import { columnTypeOf } from "./import-nested.js";
+import { ISO_FORMATS } from "./import-types.js";
 import { wholeValuePattern } from "./patterns.js";
 
 const BOUNDS = [
@@ -78,7 +80,7 @@ function importFormat(table: DraftTable, column: DraftColumn, format: string, no
   const name = `${column.element.name}.format`;
   if (ISO_FORMATS.get(format) === column.type.kind) return;
   const [, sign, bits] = /^([iu])(8|16|32|64|128)$/.exec(format) ?? [];
-  if (["date", "time", "timestamp"].includes(column.type.kind)) {
+  if (isTemporal(column.type)) {
     column.format = strftimeOf(format);
     if (!column.format) notes.add("check", name, `No strftime format means the same as ${format}.`);
   } else if (bits && isNumeric(column.type)) {
@@ -92,7 +94,8 @@ function importFormat(table: DraftTable, column: DraftColumn, format: string, no
 
 function importOptions(table: DraftTable, column: DraftColumn, options: Element, notes: Notes): void {
   const { settings, element } = column;
-  if (column.type.kind === "timestamp") settings.timezone = options.text("defaultTimezone") ?? "UTC";
+  if (typesIn(column.type).some(({ kind }) => kind === "timestamp"))
+    settings.timezone = options.text("defaultTimezone") ?? settings.timezone ?? "UTC";
   importBounds(table, column, options, notes);
   for (const [key, setting] of Object.entries({ minLength: "min_length", maxLength: "max_length" })) {
     const text = options.text(key);
@@ -109,17 +112,6 @@ function importOptions(table: DraftTable, column: DraftColumn, options: Element,
   for (const key of options.unreadKeys().filter((other) => !/timezone$/i.test(other))) {
     options.take(key);
     notes.add("check", `${element.name}.${key}`, "No column setting can express this.");
-  }
-}
-
-/** Adds a note for everything inside an object, an array or a map. */
-function noteNested(parent: Element, notes: Notes): void {
-  const parts = ["items", "map", "key", "value"].flatMap((key) => (parent.peek(key)?.entries ? parent.child(key) : []));
-  for (const part of [...parent.list("properties", "name"), ...parts]) {
-    notes.add("column", part.name, "A nested value is not checked on its own.");
-    for (const rule of rulesUnder(part)) notes.add("check", rule.name, "It is on a nested value.");
-    noteNested(part, notes);
-    part.markAllRead();
   }
 }
 
@@ -152,7 +144,7 @@ export function importColumn(table: DraftTable, element: Element, notes: Notes):
   const column: DraftColumn = {
     name,
     physicalName: physicalName === name ? undefined : physicalName,
-    type: typeOf(element, options, notes),
+    type: columnTypeOf(element, options, notes),
     settings: {
       // These come first, so that standard ODCS fields override them.
       ...element.dataraftSettings(),
@@ -167,5 +159,4 @@ export function importColumn(table: DraftTable, element: Element, notes: Notes):
   const allowed = allowedValues(element, options);
   if (allowed) column.settings.enum = allowed.map((text) => settingValue(text, column));
   importOptions(table, column, options, notes);
-  noteNested(element, notes);
 }

@@ -1,7 +1,9 @@
 // Imports the ODCS library metrics as column settings or rules.
+
 import { literal } from "../../base/quote.js";
 import { Untranslatable } from "../../conversion/notes.js";
 import type { Fields } from "../../conversion/tree.js";
+import { isTemporal } from "../../types/column-type.js";
 import { type Comparison, conditionOf, NONE, thresholdOf } from "./comparison.js";
 import { columnNamed, type DraftColumn, type DraftTable, sqlName, sqlValue } from "./draft.js";
 import type { Element } from "./element.js";
@@ -43,8 +45,7 @@ const OLDER_NAMES = new Map([
 /** A text that is not valid for the column's type matches no value. */
 function isAmong(column: DraftColumn, texts: readonly string[]): string {
   const values = texts.flatMap((text) => sqlValue(text, column) ?? []);
-  const isTemporal = ["date", "time", "timestamp"].includes(column.type.kind);
-  const unclear = texts.find((text) => isTemporal && /\d/.test(text) && !sqlValue(text, column));
+  const unclear = texts.find((text) => isTemporal(column.type) && /\d/.test(text) && !sqlValue(text, column));
   if (unclear) throw new Untranslatable(`${unclear} is not written as in ISO 8601.`);
   return values.length ? `${sqlName(column)} in (${values.join(", ")})` : "false";
 }

@@ -7,6 +7,7 @@ import type { Element } from "./element.js";
 const PHYSICAL: [RegExp, ColumnType["kind"]][] = [
   [/^(u?(tiny|small|medium|big)?int(eger|\d+)?|(small|big)?serial|long|short)\b/, "integer"],
   [/^(float\d*|double|real|decimal\d*|(big)?numeric|number)\b/, "number"],
+  [/^(jsonb?|variant)$/, "json"],
   [/^bool(ean)?\b/, "boolean"],
   [/^(timestamp|(small)?datetime)/, "timestamp"],
   [/^time(tz)?\b/, "time"],
@@ -19,6 +20,8 @@ const WIDE = new Map(Object.entries({ u64: "decimal(20,0)", i128: "decimal(38,0)
 
 /** JSON Schema's formats, which datacontract-cli passes on. They mean ISO 8601, which is the default here. */
 export const ISO_FORMATS = new Map(Object.entries({ date: "date", "date-time": "timestamp", time: "time" }));
+
+const NESTED = ["object", "array", "map", "vector"];
 
 const DECIMAL = /^(decimal\d*|(big)?numeric|number)\b/;
 /** How Avro stores a decimal. */
@@ -58,12 +61,22 @@ function temporalOf(format: string, physical: string, stored: string | undefined
   return stored === "timestamp" || stored === "time" ? stored : "date";
 }
 
-/** The physical type only ever refines the logical one. Anything nested is held as its JSON text. */
+/** A default time zone makes local times instants. */
+function hasNoZone(options: Element, physical: string): boolean {
+  const isLocal = options.peek("timezone") ? !options.flag("timezone") : /_?ntz\b|without time zone/.test(physical);
+  return isLocal && !options.peek("defaultTimezone");
+}
+
+/** The physical type only ever refines the logical one. Anything nested is `json` here. */
 export function typeOf(property: Element, options: Element, notes: Notes): ColumnType {
   const format = options.peek("format")?.typed ?? "";
   const physical = property.peek("physicalType")?.typed.trim().toLowerCase() ?? "";
   const stored = PHYSICAL.find(([pattern]) => pattern.test(physical))?.[1];
   const logical = property.text("logicalType")?.toLowerCase() ?? stored;
+  if (NESTED.includes(logical ?? "")) {
+    if (stored === "json" || physical === logical) property.take("physicalType");
+    return { kind: "json" };
+  }
   const decimal = logical === "number" && decimalOf(property, options, physical, notes);
   if (decimal) return decimal;
   const refined = {
@@ -73,14 +86,9 @@ export function typeOf(property: Element, options: Element, notes: Notes): Colum
   };
   const type = parseType(new Map(Object.entries(refined)).get(logical ?? "") ?? logical ?? "");
   if (type?.kind === stored && !/\d\s*[)\]]/.test(physical)) property.take("physicalType");
+  if (type?.kind === "timestamp" && hasNoZone(options, physical)) return { kind: "datetime" };
   if (type) return type;
   if (!logical) notes.add("remark", property.name, "It has no known type, so it is a string.");
-  else if (["object", "array", "map", "vector"].includes(logical))
-    notes.add(
-      "detail",
-      property.name,
-      `Its type, ${logical}: the column is a string, with nested values as JSON text.`,
-    );
   else notes.add("check", property.name, `Its type, ${logical}, is unknown: the column is a string.`);
   return { kind: "string" };
 }

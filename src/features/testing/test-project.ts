@@ -2,8 +2,10 @@
 
 import { writeFileSync } from "node:fs";
 import { identifier } from "../../base/quote.js";
+import { findNamed } from "../../base/words.js";
 import { Graph } from "../../graph/graph.js";
 import { columnsRead } from "../../ingest/columns-read.js";
+import { type ExpectedColumn, expectedColumns } from "../../ingest/layout/expectation.js";
 import { findColumns } from "../../ingest/layout/headers.js";
 import {
   fileInput,
@@ -19,8 +21,22 @@ import { formatOf, isGzip } from "../../spec/file-format.js";
 import type { Given, InlineRows, ProductTest } from "../../spec/read-test.js";
 import type { Scratch } from "../../storage/local/scratch.js";
 
-/** Every value is written as a JSON string, which keeps its exact text and keeps an empty string distinct from null. */
-function fileOf({ columns, values }: InlineRows, read: readonly string[]): [extension: string, text: string] {
+/** A JSON string keeps a value's exact text, and an empty string distinct from null. A `json` column gets its JSON. */
+function cellJson(cell: string | null, column?: ExpectedColumn): string {
+  if (cell === null || column?.type?.kind !== "json") return JSON.stringify(cell);
+  try {
+    JSON.parse(cell);
+    return cell;
+  } catch {
+    return JSON.stringify(cell);
+  }
+}
+
+function fileOf(
+  { columns, values }: InlineRows,
+  read: readonly string[],
+  expected: readonly ExpectedColumn[],
+): [extension: string, text: string] {
   // Without rows, only a header can name the columns. CSV quotes a name as SQL does.
   if (!values.length && read.length) return ["csv", `${read.map(identifier).join(",")}\n`];
   const written = columns.map(({ name }) => name);
@@ -28,7 +44,7 @@ function fileOf({ columns, values }: InlineRows, read: readonly string[]): [exte
   const found = findColumns(written, wanted);
   const names = [...written, ...wanted.flatMap((column) => (found.has(column) ? [] : column.name))];
   const rows = values.map((row) =>
-    names.map((name, index) => `${JSON.stringify(name)}:${JSON.stringify(row[index] ?? null)}`),
+    names.map((name, index) => `${JSON.stringify(name)}:${cellJson(row[index] ?? null, findNamed(expected, name))}`),
   );
   return ["json", `[${rows.map((members) => `{${members.join(",")}}`).join(",\n")}]`];
 }
@@ -52,6 +68,7 @@ function givenInput(graph: Graph, { product, input: replaced }: NamedInput, give
   const [extension, text] = fileOf(
     rows,
     columnsRead(product, input, graph, { replacesProduct, hasRows: rows.values.length > 0 }),
+    expectedColumns(product, input),
   );
   const file = scratch.file(extension);
   writeFileSync(file, text);

@@ -75,7 +75,14 @@ function exactForms({ type, style }: ColumnTarget, dateFormat: string | undefine
       return as(DATE);
     case "time":
       return as(TIME);
-    default: {
+    case "datetime":
+      return as(LOCAL_TIMESTAMP);
+    case "string":
+    case "json":
+    case "list":
+    case "struct":
+      return [];
+    case "timestamp": {
       // The engine reads a timestamp much faster without a time zone than with one.
       const value = (cell: string): string => `make_timestamptz(epoch_us(${cell}))`;
       const inUtc = `${LOCAL_TIMESTAMP}(?:Z|\\+00(?::00)?)${style.zone === "UTC" ? "?" : ""}`;

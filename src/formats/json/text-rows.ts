@@ -1,10 +1,13 @@
 // Rewrites a file's objects with every value as a string, which the engine reads exactly and in parallel.
+
 import { appendFileSync } from "node:fs";
 import { LIMITS } from "../../base/limits.js";
 import { literal, readPath } from "../../base/quote.js";
 import { foldName, number } from "../../base/words.js";
+import { jsonOf } from "../../compile/render.js";
 import { decimalMark, refusesPlainNumbers } from "../../compile/text-style.js";
 import { usesOf } from "../../ingest/layout/columns.js";
+import type { ExpectedColumn } from "../../ingest/layout/expectation.js";
 import { cellNames, type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { TEXT } from "../../types/engine-types.js";
 import { CsvFile, driftTable } from "../scratch-table.js";
@@ -43,6 +46,8 @@ export class TextRows implements ObjectSink {
   readonly #drifts: CsvFile;
   /** The settings for numbers apply only to strings. If they would misread JSON numbers, those go in n0, n1, ... */
   readonly #separatesNumbers: boolean;
+  /** A `json` column must tell the string "1" from the number 1, so q0, q1, ... mark the strings. */
+  readonly #marksStrings: boolean;
   #drift = 0;
   #pending = "";
   #longest = 0;
@@ -51,6 +56,7 @@ export class TextRows implements ObjectSink {
     this.#path = request.scratchFile("jsonl");
     this.#drifts = new CsvFile(request.scratchFile("csv"));
     this.#separatesNumbers = decimalMark(request.settings) === "," || request.wanted.some(refusesPlainNumbers);
+    this.#marksStrings = request.wanted.some(({ type }: Partial<ExpectedColumn>) => type?.kind === "json");
   }
 
   #columnOf(key: string, row: number): Column {
@@ -85,6 +91,7 @@ export class TextRows implements ObjectSink {
       const first = value[0];
       if (first === "n") continue;
       if (line) line += ",";
+      if (first === '"' && this.#marksStrings) line += `"q${column.index}":"",`;
       if (first === '"') line += column.prefix + value;
       else if (first === "{" || first === "[") line += column.prefix + JSON.stringify(value);
       else if (this.#separatesNumbers && first !== "t" && first !== "f") line += `"n${column.index}":"${value}"`;
@@ -114,18 +121,27 @@ export class TextRows implements ObjectSink {
     });
     const headers = merged.map(({ name }) => name);
     const cells = cellNames(Math.max(this.#columns.size, 1));
-    const names = this.#separatesNumbers ? cells.flatMap((cell, index) => [cell, `n${index}`]) : cells;
+    const letters = ["c", ...(this.#separatesNumbers ? ["n"] : []), ...(this.#marksStrings ? ["q"] : [])];
+    const names = cells.flatMap((_, index) => letters.map((letter) => `${letter}${index}`));
     let table = `read_json(${readPath(this.#path)}, columns = {${names.map((name) => `${name}: '${TEXT}'`).join(", ")}},
       format = 'newline_delimited', records = true, auto_detect = false, compression = 'uncompressed',
       hive_partitioning = false, maximum_object_size = ${Math.max(DEFAULT_OBJECT_BYTES, this.#longest * 3 + 16)})`;
     if (merged.length < this.#columns.size) {
-      const values = (this.#separatesNumbers ? ["c", "n"] : ["c"]).flatMap((letter) =>
+      const values = letters.flatMap((letter) =>
         merged.map(
           ({ columns }, at) =>
             `coalesce(${columns.map(({ index }) => `keyed.${letter}${index}`).join(", ")}) as ${letter}${at}`,
         ),
       );
       table = `(select ${values.join(", ")} from ${table} as keyed)`;
+    }
+    if (this.#marksStrings && headers.length) {
+      const values = usesOf(headers, this.request).flatMap(({ kind }, index) => {
+        const cell = `c${index}`;
+        const value = kind === "json" ? `if(q${index} is null, ${cell}, ${jsonOf(cell, TEXT)})` : cell;
+        return [`${value} as ${cell}`, ...(this.#separatesNumbers ? [`n${index}`] : [])];
+      });
+      table = `(select ${values.join(", ")} from ${table})`;
     }
     if (this.#separatesNumbers && headers.length) {
       const marks = ["''", ...(this.request.settings.nulls ?? []).map(literal)].join(", ");

@@ -1,7 +1,9 @@
 // Reads one sheet as rows of text, which are then handled like those of an irregular CSV file.
+
 import { LIMITS } from "../../base/limits.js";
 import { decimalMark } from "../../compile/text-style.js";
 import { type ColumnUse, usesOf } from "../../ingest/layout/columns.js";
+import { commonFormat } from "../../ingest/layout/expectation.js";
 import type { Layout } from "../../ingest/layout/layout.js";
 import { isBlankRow, padRow, type Row } from "../../ingest/layout/rows.js";
 import { type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
@@ -19,8 +21,7 @@ const BLANK_BATCH = 10_000;
 
 /** The loader accepts ISO dates in addition to any format, unless that format has the order year, day, month. */
 function formatDateTime(text: string, { kind, format }: ColumnUse, settings: Settings): string {
-  const pattern =
-    format ?? (kind === "date" ? settings.date_format : kind === "timestamp" && settings.timestamp_format);
+  const pattern = format ?? commonFormat(settings, kind);
   if (!pattern || !/^%Y-%-?d/.test(pattern)) return text;
   const [Y, m, d, H = "00", M = "00", S = "00", f] = text.split(/\D/);
   const parts: Record<string, string | undefined> = { Y, m, d, H, M, S, f: (f ?? "").padEnd(6, "0") };

@@ -4,7 +4,7 @@ import { byName, foldName } from "../../base/words.js";
 import type { TextStyle } from "../../compile/text-style.js";
 import { isMasked } from "../../governance/classification.js";
 import type { DataInput, Product, Step } from "../../spec/definitions.js";
-import { type ColumnType, parseType } from "../../types/column-type.js";
+import { type ColumnType, isNested, parseType } from "../../types/column-type.js";
 import { findColumns, nameColumns } from "./headers.js";
 import type { WantedColumn } from "./scan.js";
 
@@ -100,6 +100,13 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
   return [...expected.values()];
 }
 
+/** The names in the source of the columns that are `json`, lists or structs. */
+export function nestedHeaders(product: Product, input: DataInput): string[] {
+  return expectedColumns(product, input).flatMap(({ name, header, type }) =>
+    type && isNested(type) ? (typeof header === "string" ? header : name) : [],
+  );
+}
+
 /** Uses the source's type for a column that has no type in the specs, or whose type applies only after the recipe. */
 export function withSourceTypes(
   expected: ExpectedColumn[],
@@ -122,6 +129,15 @@ export function withSourceTypes(
   return [...known, ...others];
 }
 
+/** The format that an input gives all its columns of one type. */
+export function commonFormat(
+  settings: Pick<DataInput["settings"], "date_format" | "timestamp_format">,
+  kind?: ColumnType["kind"],
+): string | undefined {
+  if (kind === "date") return settings.date_format;
+  return kind === "timestamp" || kind === "datetime" ? settings.timestamp_format : undefined;
+}
+
 export function styleOf(
   { settings }: DataInput,
   column: ExpectedColumn | undefined,
@@ -129,10 +145,7 @@ export function styleOf(
   zone: string,
 ): TextStyle {
   const { trim, nulls, decimal, thousands, ambiguous_time: ambiguous } = settings;
-  const kind = column?.type?.kind;
-  const format =
-    column?.format ??
-    (kind === "date" ? settings.date_format : kind === "timestamp" ? settings.timestamp_format : undefined);
+  const format = column?.format ?? commonFormat(settings, column?.type?.kind);
   const { currency = settings.currency, percent, isPointAmbiguous } = column ?? {};
   const numbers = { decimal, thousands, currency, percent, isPointAmbiguous };
   const anySpelling = settings.spellings !== false;

@@ -72,6 +72,12 @@ export async function checkTypes({ checker }: Build, flow: StoredFlow, scope: Ch
   );
 }
 
+/** Releases have always held an extra column of local times as instants, and their ports rely on that. */
+function extraType(from: string): ColumnType {
+  const type = columnTypeFor(from);
+  return type.kind === "datetime" ? { kind: "timestamp" } : type;
+}
+
 /** Converts the columns to the contract's types. An extra column gets a type that can hold its values. */
 async function convertToContract(
   { context, engine, product }: Build,
@@ -86,7 +92,7 @@ async function convertToContract(
   const fields = await fieldsOf(engine, flow);
   for (const [index, { name, type: from }] of fields.entries()) {
     const column = columns.get(name);
-    const type = column?.type ?? columnTypeFor(from);
+    const type = column?.type ?? extraType(from);
     if (flow.columns[index]?.type === engineType(type)) continue;
     retypings.set(name, { from, type, style: { ...style, zone: column?.timezone ?? settings.timezone } });
   }

@@ -41,7 +41,10 @@ export const Rule = S.Fields({
 });
 
 const Column = S.Fields({
-  type: required(ColumnType, "string, integer, decimal(p,s), number, boolean, date, time or timestamp."),
+  type: required(
+    ColumnType,
+    "string, integer, decimal(p,s), number, boolean, date, time, datetime, timestamp, json, list<T> or struct<name: T, ...>.",
+  ),
   nullable: optional(S.Flag, "Whether the value may be null. Default: false."),
   unique: optional(S.Flag, "No value may repeat."),
   enum: optional(S.List(S.Text(), { minItems: 1 }), "The values that are allowed."),

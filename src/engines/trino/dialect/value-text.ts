@@ -26,7 +26,10 @@ export function textOf(value: string, type: string): string {
   if (float) return floatText(value, float);
   if (type === INSTANT)
     return `(replace(${withValue("c", toLocalTime(value, "UTC"), textOf("c", "TIMESTAMP"))}, ' ', 'T') || 'Z')`;
-  if (type === "TIMESTAMP") return withEra(value, `ltrim(${withoutTrailingZeros(value, type)}, '+')`);
+  if (type === "TIMESTAMP") {
+    const separator = `if(${value} < date '0001-01-01', ' ', 'T')`;
+    return withEra(value, `replace(ltrim(${withoutTrailingZeros(value, type)}, '+'), ' ', ${separator})`);
+  }
   if (type === "TIME") return withoutTrailingZeros(value, type);
   const text = `cast(${value} as varchar)`;
   return type === "DATE" ? withEra(value, text) : text;
@@ -41,6 +44,7 @@ export function withoutIsoMarkers(text: string): string {
 export function fromText(text: string, type: string): string {
   const float = FLOATS[type];
   if (float) return floatFromText(text, float);
-  if (type === INSTANT) return fromLocalTime(fromText(withoutIsoMarkers(text), "TIMESTAMP"), "UTC");
-  return `cast(${type === "DATE" || type === "TIMESTAMP" ? withoutEra(text) : text} as ${trinoType(type)})`;
+  if (type === INSTANT) return fromLocalTime(fromText(text, "TIMESTAMP"), "UTC");
+  if (type === "TIMESTAMP") return `cast(${withoutEra(withoutIsoMarkers(text))} as ${trinoType(type)})`;
+  return `cast(${type === "DATE" ? withoutEra(text) : text} as ${trinoType(type)})`;
 }

@@ -1,12 +1,22 @@
 import { inputsOf } from "../../../graph/dependencies.js";
-import type { Product, Settings } from "../../../spec/definitions.js";
+import type { Column, Product, Settings } from "../../../spec/definitions.js";
 import type { Diagnostics } from "../../../spec/diagnostic.js";
 import { adapterNameIn } from "../../../spec/endpoint.js";
 import type { EngineSpec } from "../../../spec/schema/trino.js";
+import { isNested } from "../../../types/column-type.js";
 import type { EngineRules } from "../../rules.js";
 import { patternProblem } from "../dialect/patterns.js";
 import { checkPortable } from "../portable/check.js";
 import { checkQueryLog } from "./check-query-log.js";
+
+function checkTypes(columns: readonly Pick<Column, "name" | "type" | "at">[], diagnostics: Diagnostics): void {
+  for (const { name, type, at } of columns) {
+    if (!isNested(type) && type.kind !== "datetime") continue;
+    const message = `${name} has the type ${type.kind}, which is not supported on Trino.`;
+    const remedy = `Declare it as a ${type.kind === "datetime" ? "timestamp" : "string"}, or run this project on DuckDB.`;
+    diagnostics.report("unsupported-on-engine", at.get("type"), message, remedy);
+  }
+}
 
 function checkProduct(product: Product, { adapters }: Settings, diagnostics: Diagnostics): void {
   const { strategy } = product;
@@ -23,7 +33,9 @@ function checkProduct(product: Product, { adapters }: Settings, diagnostics: Dia
     diagnostics.report("unsupported-on-engine", arrange.at.label, message, remedy);
   }
   for (const input of inputsOf(product)) {
-    if (input.kind !== "data" || input.from.name !== "trino") continue;
+    if (input.kind !== "data") continue;
+    checkTypes(input.columns, diagnostics);
+    if (input.from.name !== "trino") continue;
     for (const { format, at } of input.columns) {
       if (format) {
         const message = "format is not supported on a table of Trino.";
@@ -37,6 +49,7 @@ export function trinoRules(settings: Settings, engine: EngineSpec): EngineRules 
   return {
     checkSpecs(products, contracts, diagnostics) {
       for (const product of products) checkProduct(product, settings, diagnostics);
+      for (const { columns } of contracts) checkTypes(columns, diagnostics);
       for (const { pattern, at } of contracts.flatMap(({ columns }) => columns)) {
         const problem = pattern === undefined ? undefined : patternProblem(pattern);
         if (problem) diagnostics.report("unsupported-on-engine", at.get("pattern"), problem.message, problem.remedy);
