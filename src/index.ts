@@ -33,6 +33,7 @@ export { type ListedProduct, ls } from "./operations/ls.js";
 export { type MeasureOptions, measure } from "./operations/measure.js";
 export { type OdcsExport, odcsExport } from "./operations/odcs-export.js";
 export { type OdcsImport, odcsImport } from "./operations/odcs-import.js";
+export { type Plan, type PlannedProduct, type PlanOptions, plan } from "./operations/plan.js";
 export {
   type Profile,
   type ProfileFileOptions,

@@ -47,6 +47,8 @@ export const LIMITS = {
   days: 20_000,
   /** Values of one metric. Larger results are a job for `query`. */
   metricValues: 100_000,
+  /** A plan in Markdown. GitHub refuses a comment above 65,536 characters. */
+  markdownCharacters: 60_000,
 } as const;
 
 export function mebibytes(bytes: number): string {

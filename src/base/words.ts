@@ -51,3 +51,8 @@ export function byName<T extends { name: string }>(items: readonly T[]): Map<str
 export function shellWord(text: string): string {
   return /^[\w.:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** Such as `orders@v000003`, or `orders@v000003 of prod` for another environment's. */
+export function releaseName(read: { product: string; release?: string; environment?: string }): string {
+  return `${read.product}@${read.release}${read.environment ? ` of ${read.environment}` : ""}`;
+}

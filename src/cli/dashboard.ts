@@ -3,16 +3,17 @@ import { problemOf } from "../base/errors.js";
 import { detailsOf } from "../features/watch/details.js";
 import { Watch } from "../features/watch/watch.js";
 import type { RowsOptions } from "../operations/rows.js";
+import type { LoadOptions } from "../project/project.js";
 import type { Size } from "../views/dashboard/screens.js";
 import { FullScreen } from "./full-screen.js";
 import { forStream } from "./output.js";
 
 /** Runs until the user quits or the signal aborts. */
-export async function runDashboard(directory: string, options: RowsOptions): Promise<void> {
+export async function runDashboard(directory: string, options: RowsOptions, loadOptions: LoadOptions): Promise<void> {
   const quitting = new AbortController();
   const quit = (): void => quitting.abort();
   options.signal?.addEventListener("abort", quit);
-  const watch = new Watch(directory, quitting.signal);
+  const watch = new Watch(directory, quitting.signal, loadOptions);
   process.env.NODE_ENV ??= "production";
   const { showDashboard } = await import("../views/dashboard/dashboard.js");
   if (options.signal?.aborted) return;

@@ -1,5 +1,5 @@
-import type { ErrorKind } from "../base/errors.js";
-import type { ProductStatus, RunReport } from "../store/records.js";
+import type { ErrorKind, Problem } from "../base/errors.js";
+import type { ProductStatus } from "../store/records.js";
 
 /** When several codes apply, the command exits with the highest. */
 export const EXIT = { ok: 0, refused: 1, usage: 2, unavailable: 3, partial: 4 } as const satisfies Record<
@@ -14,9 +14,14 @@ const BY_STATUS: Partial<Record<ProductStatus, number>> = {
   partial: EXIT.partial,
 };
 
-export function exitCodeOf({ products, error }: RunReport): number {
+interface Ending {
+  products: readonly { status: string; error?: Problem }[];
+  error?: Problem;
+}
+
+export function exitCodeOf({ products, error }: Ending): number {
   const codes = products.map(({ status, error: cause = error }) =>
-    status === "error" && cause ? EXIT[cause.kind] : (BY_STATUS[status] ?? EXIT.ok),
+    status === "error" && cause ? EXIT[cause.kind] : (BY_STATUS[status as ProductStatus] ?? EXIT.ok),
   );
   return Math.max(error ? EXIT[error.kind] : EXIT.ok, ...codes);
 }

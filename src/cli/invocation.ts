@@ -14,6 +14,7 @@ interface GlobalOptions {
   json?: boolean;
   quiet?: boolean;
   memoryLimit?: string;
+  env?: string;
   var?: Record<string, string>;
 }
 
@@ -31,7 +32,7 @@ export interface Outcome {
 
 export class Invocation {
   readonly quiet: boolean;
-  readonly loadOptions: LoadOptions;
+  loadOptions: LoadOptions;
   readonly work: WorkOptions;
   readonly #progress?: ProgressDisplay;
   #project?: Project;
@@ -43,7 +44,7 @@ export class Invocation {
     signal: AbortSignal,
   ) {
     this.quiet = options.quiet ?? false;
-    this.loadOptions = { vars: options.var };
+    this.loadOptions = { env: options.env ?? (process.env.DATARAFT_ENV || undefined), vars: options.var };
     this.#progress = this.quiet ? undefined : new ProgressDisplay();
     this.work = {
       signal,
@@ -56,6 +57,13 @@ export class Invocation {
   async project(): Promise<Project> {
     this.#project ??= await loadProject(this.options.directory, this.loadOptions);
     return this.#project;
+  }
+
+  /** From now on, `project` loads this environment. */
+  useEnvironment(env: string): void {
+    this.#project?.close();
+    this.#project = undefined;
+    this.loadOptions = { ...this.loadOptions, env };
   }
 
   /** For commands that need only the stored releases: an invalid spec must not prevent a repair. */
@@ -81,7 +89,7 @@ export class Invocation {
   async warningsOf(error: unknown): Promise<string[] | undefined> {
     if (this.#project || !this.hookCommand) return (error as Announced | undefined)?.warnings;
     const { alertUnloaded } = await import("../pipeline/notify/notify.js");
-    return alertUnloaded(this.options.directory ?? ".", this.hookCommand, error);
+    return alertUnloaded(this.options.directory ?? ".", this.hookCommand, error, this.loadOptions);
   }
 
   async close(): Promise<void> {

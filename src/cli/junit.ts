@@ -31,9 +31,9 @@ function suitesOf(error: unknown): Suite[] {
   return problemSuites(problemOf(error), error instanceof SpecError ? error.diagnostics : []);
 }
 
-function withoutSpecs({ options }: Invocation): ProjectState {
+function withoutSpecs({ options, loadOptions }: Invocation): ProjectState {
   try {
-    return { settings: loadFolders(options.directory) };
+    return { settings: loadFolders(options.directory, loadOptions) };
   } catch {
     return {};
   }

@@ -14,6 +14,7 @@ import { addLineage } from "./commands/lineage.js";
 import { addLs } from "./commands/ls.js";
 import { addMeasure } from "./commands/measure.js";
 import { addOdcs } from "./commands/odcs.js";
+import { addPlan } from "./commands/plan.js";
 import { addProfile } from "./commands/profile.js";
 import { addPrune } from "./commands/prune.js";
 import { addPublish } from "./commands/publish.js";
@@ -46,6 +47,7 @@ const program = new Command("dataraft")
   .description("Check data products against their contracts, publish immutable releases, and record every run.")
   .version(VERSION)
   .option("-C, --directory <dir>", "start looking for the project in this folder")
+  .option("--env <name>", "the environment to use (default: DATARAFT_ENV, or else default_environment)")
   .option("--var <name=value>", "override a variable of dataraft.yaml (repeatable)", addVariable)
   .option("--json", "print the result or the error as JSON")
   .option("-q, --quiet", "print only warnings and failures")
@@ -64,7 +66,7 @@ for (const add of [addInit, addValidate, addLs, addRun, addTest, addPublish, add
 program.commandsGroup("Monitor and debug:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
 program.commandsGroup("Manage changes:");
-for (const add of [addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
+for (const add of [addPlan, addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
 program.commandsGroup("Query and share:");
 for (const add of [addQuery, addMeasure, addReport, addDocs, addOdcs]) add(program);
 program.commandsGroup("Terminal tools:");

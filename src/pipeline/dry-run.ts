@@ -5,6 +5,7 @@ import type { Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
 import type { Store } from "../store/store.js";
 import { buildGraph } from "./build/graph-build.js";
+import { deferralOf } from "./plan/deferral.js";
 import { type BuildOptions, planRun } from "./plan/plan-run.js";
 import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { recordedRun } from "./recorded-run.js";
@@ -21,7 +22,8 @@ export async function dryRun(
   { read, pinStore }: { read?: RowReader; pinStore?: Store } = {},
 ): Promise<RunReport> {
   const products = ids.map((id) => project.graph.product(id));
-  const { sources, fingerprints, businessDate, selected } = planRun(project, products, options, { pinStore });
+  const stored = { pinStore, deferral: await deferralOf(project, ids, options) };
+  const { sources, fingerprints, businessDate, selected } = planRun(project, products, options, stored);
   return recordedRun(
     project.settings,
     { command: "run", businessDate, selected },

@@ -17,6 +17,7 @@ import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
 import { type AcceptOptions, type AcceptRequest, acceptRequest } from "./plan/accept.js";
 import { refuseFuture } from "./plan/business-date.js";
+import { deferralOf } from "./plan/deferral.js";
 import { lifecycleWarnings } from "./plan/lifecycle-warnings.js";
 import { mainSourceOf } from "./plan/main-source.js";
 import { planProduct } from "./plan/plan-product.js";
@@ -277,21 +278,24 @@ export interface PublicationSetting {
   notifier?: Notifier;
   /** The date is published again after a correction, so incremental products that are not selected stay as they are. */
   isRefresh?: boolean;
+  /** The products that the command selected in an earlier run. They are never read from another environment. */
+  selectedBefore?: readonly string[];
 }
 
 /** One run of `publish`. */
 export async function runPublication(
   project: Project,
   options: PublishOptions,
-  { store, pinStore, notifier, isRefresh }: PublicationSetting,
+  { store, pinStore, notifier, isRefresh, selectedBefore = [] }: PublicationSetting,
 ): Promise<RunReport> {
   const { graph, settings } = project;
   const requested = requestedProducts(graph, options.select);
   const unbuilt = isRefresh ? graph.ids().filter((id) => graph.product(id).strategy && !requested.includes(id)) : [];
-  const ids = withCompanions(graph, requested, (id) => unbuilt.includes(id));
+  const deferral = await deferralOf(project, [...requested, ...selectedBefore], options);
+  const ids = withCompanions(graph, requested, (id) => unbuilt.includes(id) || Boolean(deferral?.ids.includes(id)));
   const products = ids.map((id) => graph.product(id));
   const afresh = options.afresh ? requested : [];
-  const plan = planRun(project, products, options, { pinStore, afresh, unbuilt, delivers: true });
+  const plan = planRun(project, products, options, { pinStore, afresh, unbuilt, deferral, delivers: true });
   const { sources, businessDate, selected } = plan;
   const built = [...graph.needed(ids)].map((id) => graph.product(id));
   const accept = acceptRequest(built, options, actorOf(options));

@@ -57,6 +57,7 @@ export async function recordedRun(
       run_id: runId,
       command,
       tool_version: VERSION,
+      ...(settings.environment && { environment: settings.environment.name }),
       business_date: businessDate,
       ...(vars ? { vars } : {}),
       started_at: started.toISOString(),

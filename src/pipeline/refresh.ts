@@ -47,7 +47,7 @@ export async function refreshConsumers(
       await runPublication(
         project,
         { ...refreshOptions(options), select, businessDate },
-        { ...setting, isRefresh: true },
+        { ...setting, isRefresh: true, selectedBefore: last.selected },
       ),
     );
   }

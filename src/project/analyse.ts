@@ -18,6 +18,7 @@ import { USE_INCREMENTAL } from "./check-incremental.js";
 import { checkMetric } from "./check-metrics.js";
 import { checkTest } from "./check-tests.js";
 import { checkColumns, checkFileSettings } from "./check-values.js";
+import { checkEnvironment } from "./environments.js";
 import { readSpecFiles, settingsFrom } from "./folder.js";
 import { finishInference } from "./infer-contract.js";
 import { checkFilePaths } from "./local-paths.js";
@@ -130,7 +131,17 @@ async function analyseWith(
     await check(at, () => checkCatalogs(settings, products, at.get("catalogs"), diagnostics));
   }
   const judgeSchema = await compileSchemas(specs.policies, diagnostics);
-  const project = { settings, graph, metrics, tests, judgeSchema, shapes, analyser, close: () => analyser.close() };
+  const environment = await checkEnvironment({ settings, configuration }, products, diagnostics);
+  const project = {
+    settings: { ...settings, environment },
+    graph,
+    metrics,
+    tests,
+    judgeSchema,
+    shapes,
+    analyser,
+    close: () => analyser.close(),
+  };
   return { project, specs, diagnostics: diagnostics.list() };
 }
 

@@ -7,6 +7,7 @@ import { DataRaftError } from "../base/errors.js";
 import { isInside } from "../base/files.js";
 import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile } from "../spec/diagnostic.js";
+import { noChoiceError } from "../spec/environments.js";
 import { checkPlaceholders } from "../spec/placeholders.js";
 import { readAlerts } from "../spec/read-alerts.js";
 import { type Configuration, type ReadOptions, readConfiguration } from "../spec/read-specs.js";
@@ -44,7 +45,8 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
   const configuration = readProjectFile(source, diagnostics, options);
   const { spec, at } = configuration;
   checkPlaceholders(at, BUILT_IN, diagnostics);
-  let storeError: DataRaftError | undefined;
+  const chosen = configuration.environments?.chosen;
+  let storeError = noChoiceError(configuration.environments);
   const folder = (setting: "specs" | "releases" | "scratch", defaultPath: string): string => {
     const written = spec[setting] ?? defaultPath;
     checkLocalPath(written, at.get(setting), "Name a local folder, or mount the storage as one.", diagnostics);
@@ -65,6 +67,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
     releases: folder("releases", "releases"),
     scratch: folder("scratch", ".dataraft"),
     storeError,
+    environment: chosen === undefined ? undefined : { name: chosen },
     adapters: BUILT_IN,
     anomalies: spec.anomalies,
     engine: spec.engine,

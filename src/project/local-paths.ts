@@ -26,7 +26,7 @@ export function refuseUrl(path: string, option: string): void {
 }
 
 /** An unset or empty variable stays as it is written. */
-function withSetVariables(text: string): string {
+export function withSetVariables(text: string): string {
   return text.replace(VARIABLE, (written, name: string) => process.env[name] || written);
 }
 

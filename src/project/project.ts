@@ -5,6 +5,7 @@ import type { LoadOptions, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { withAdapters } from "./adapters.js";
 import { analyse, type Project } from "./analyse.js";
+import { checkStores } from "./environments.js";
 import { findRoot, type ProjectSettings, readSettings, settingsFrom } from "./folder.js";
 import { folderSource } from "./source.js";
 
@@ -13,6 +14,7 @@ export type { LoadOptions, Project };
 function validSettings(directory: string, options?: LoadOptions): ProjectSettings {
   const diagnostics = new Diagnostics();
   const read = readSettings(findRoot(directory), diagnostics, options);
+  checkStores(read, diagnostics);
   diagnostics.throwIfAny();
   return read;
 }
@@ -37,11 +39,17 @@ export function loadDespiteProblems(directory: string, options?: LoadOptions): S
   }
 }
 
+/** The names of the project's environments. Problems in dataraft.yaml are left for `loadProject` to report. */
+export function environmentNames(directory = "."): string[] {
+  return settingsFrom(folderSource(findRoot(directory)), new Diagnostics()).configuration.environments?.names ?? [];
+}
+
 export async function loadProject(directory = ".", options?: LoadOptions): Promise<Project> {
   const diagnostics = new Diagnostics();
   const { project } = await analyse(folderSource(findRoot(directory)), diagnostics, options);
   if (diagnostics.size) project.close();
-  diagnostics.throwIfAny();
+  const { environment } = project.settings;
+  diagnostics.throwIfAny(environment && `The environment ${environment.name}`);
   return project;
 }
 

@@ -9,6 +9,8 @@ import type { Product, Settings } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { fillPath, pathPattern } from "../spec/path-template.js";
+import type { Place } from "../spec/place.js";
+import { withSetVariables } from "./local-paths.js";
 
 /** The table's name in lower case, without quotes and without the default schema. */
 function plainName(table: string): string {
@@ -72,6 +74,8 @@ export class ProtectedPaths {
     if (reader) return `an input of ${reader[0]}`;
     if (!paths.what.isFile) return undefined;
     if (paths.example === realPath(join(this.settings.root, "dataraft.yaml"))) return "the project's settings";
+    for (const [name, store] of this.settings.environment?.otherStores ?? [])
+      if (isInside(realPath(store), paths.example)) return `inside the store of ${name}`;
     const folders = (["releases", "scratch", "specs"] as const).filter(
       (name) => this.settings[name] !== this.settings.root,
     );
@@ -80,15 +84,19 @@ export class ProtectedPaths {
   }
 }
 
-export function checkTargets(settings: Settings, products: readonly Product[], diagnostics: Diagnostics): void {
-  const ports = products.flatMap(({ id, ports: own, at }) =>
-    own.flatMap(({ id: port, target }, index) => {
+function targetsOf(settings: Settings, products: readonly Product[]): { name: string; what: Description; at: Place }[] {
+  return products.flatMap(({ id, ports, at }) =>
+    ports.flatMap(({ id: port, target }, index) => {
       const to = target && new Endpoint(settings.adapters, "target", target);
       return to
         ? { name: `${id}.${port}`, what: to.describe(settings.root), at: at.get("outputs", index, "target", to.name) }
         : [];
     }),
   );
+}
+
+export function checkTargets(settings: Settings, products: readonly Product[], diagnostics: Diagnostics): void {
+  const ports = targetsOf(settings, products);
   if (!ports.length) return;
   const protectedPaths = new ProtectedPaths(settings, products);
   const taken: [name: string, paths: Region][] = [];
@@ -104,5 +112,35 @@ export function checkTargets(settings: Settings, products: readonly Product[], d
       diagnostics.report("protected-path", at, message, remedy);
     }
     taken.push([name, paths]);
+  }
+}
+
+export interface OtherEnvironment {
+  name: string;
+  settings: Settings;
+  products: readonly Product[];
+  /** Then its inputs must not be written either. Otherwise it may well read what this environment delivers. */
+  isDeferredTo: boolean;
+}
+
+/** No port may write where another environment's does, or into its store. */
+export function checkTargetsApart(
+  settings: Settings,
+  products: readonly Product[],
+  other: OtherEnvironment,
+  diagnostics: Diagnostics,
+): void {
+  // Two environment variables may name the same place.
+  const regionOf = (what: Description): Region =>
+    new Region(settings.root, { ...what, place: withSetVariables(what.place) }, false);
+  const theirs = targetsOf(other.settings, other.products).map(({ name, what }) => ({ name, paths: regionOf(what) }));
+  const protectedPaths = new ProtectedPaths(settings, other.isDeferredTo ? other.products : []);
+  for (const { what, at } of targetsOf(settings, products)) {
+    const paths = regionOf(what);
+    const same = theirs.find((target) => target.paths.overlaps(paths));
+    const reason = same ? `also the target of ${same.name} in ${other.name}` : protectedPaths.reasonFor(paths);
+    const remedy = 'Put a variable in it, as in "{out}/orders.csv", and give each environment its own value.';
+    if (reason)
+      diagnostics.report("protected-path", at, `In ${settings.environment?.name}, this target is ${reason}.`, remedy);
   }
 }

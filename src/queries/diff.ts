@@ -44,6 +44,8 @@ export interface Diff {
   samples: { change: "added" | "removed" | "changed"; before: Values | null; after: Values | null }[];
 }
 
+type TableFacts = Pick<Manifest, "product" | "release" | "business_date" | "rows" | "columns" | "key">;
+
 /** One of the two releases in the join. */
 class Side {
   readonly fields: Field[];
@@ -53,7 +55,7 @@ class Side {
   readonly isPresent: string;
 
   constructor(
-    readonly manifest: Manifest,
+    readonly manifest: TableFacts,
     flow: Flow,
     private readonly alias: string,
   ) {
@@ -78,6 +80,12 @@ class Side {
     return areCompatible(own, theirs) ? this.value(name) : this.dialect.textOf(this.value(name), own);
   }
 
+  /** The table, with a number for each row among those that are equal in these columns. */
+  numbered(other: Side, names: readonly string[]): string {
+    const values = names.map((name) => this.comparableValue(other, name)).join(", ");
+    return `(select *, row_number() over (${values && `partition by ${values}`}) as ${this.alias}copy from ${this.table})`;
+  }
+
   total(name: string): string {
     const type = this.field(name)?.type ?? "";
     if (type === "DOUBLE") return this.dialect.textOf(this.dialect.sumOfDoubles(this.value(name)), type);
@@ -98,7 +106,7 @@ class Side {
   }
 }
 
-function schemaChanges({ columns: before }: Manifest, { columns: after }: Manifest): Diff["schema"] {
+function schemaChanges({ columns: before }: TableFacts, { columns: after }: TableFacts): Diff["schema"] {
   const names = [...after, ...before.filter(({ name }) => !findNamed(after, name))].map(({ name }) => name);
   return names.flatMap((column) => {
     const [was = null, is = null] = [findNamed(before, column)?.type, findNamed(after, column)?.type];
@@ -106,45 +114,44 @@ function schemaChanges({ columns: before }: Manifest, { columns: after }: Manife
   });
 }
 
-async function checkKey(engine: Engine, key: string[], earlier: Side): Promise<void> {
-  const { product, release, key: own, rows } = earlier.manifest;
-  if (own.length && own.every((name) => key.includes(name)) && key.every((name) => earlier.field(name))) return;
+async function identifiesRows(engine: Engine, key: string[], earlier: Side): Promise<boolean> {
+  const { key: own, rows } = earlier.manifest;
+  if (!key.length || !key.every((name) => earlier.field(name))) return false;
+  if (own.length && own.every((name) => key.includes(name))) return true;
   const values = key.map((name) => earlier.value(name));
   const query = `select count(*) from (select distinct ${values.join(", ")} from ${earlier.table} where ${values.join(" is not null and ")} is not null)`;
-  if (key.every((name) => earlier.field(name)) && Number((await engine.select(query))[0]?.[0]) === rows) return;
-  throw new DataRaftError(
-    "usage",
-    `${list(key)} does not identify the rows of ${product}@${release}, so they cannot be paired.`,
-    "Compare releases that share a key, or use `dataraft query`.",
-  );
+  return Number((await engine.select(query))[0]?.[0]) === rows;
 }
 
+/** Without a key, equal rows are paired, so a changed row counts as one removed and one added. */
 async function compareSides(
   engine: Engine,
   earlier: Side,
   later: Side,
+  key: string[],
   { limit = 5, reveal }: DiffOptions,
 ): Promise<Diff> {
-  const { key } = later.manifest;
-  await checkKey(engine, key, earlier);
   const isMasked = (name: string): boolean =>
     !reveal && [earlier, later].some(({ manifest }) => findNamed(manifest.columns, name)?.masked);
   const shared = later.fields.map(({ name }) => name).filter((name) => earlier.field(name) && !key.includes(name));
-  const differs = shared.map(
+  const differs = (key.length ? shared : []).map(
     (name) => `${earlier.comparableValue(later, name)} is distinct from ${later.comparableValue(earlier, name)}`,
   );
-  const paired = key
-    .map((name) => `${earlier.comparableValue(later, name)} = ${later.comparableValue(earlier, name)}`)
-    .join(" and ");
+  const identity = key.length ? key : shared;
+  const equals = key.length ? "=" : "is not distinct from";
+  const same = identity.map(
+    (name) => `${earlier.comparableValue(later, name)} ${equals} ${later.comparableValue(earlier, name)}`,
+  );
+  const joined = key.length
+    ? `${earlier.table} full join ${later.table} on ${same.join(" and ")}`
+    : `${earlier.numbered(later, shared)} full join ${later.numbered(earlier, shared)} on ${[...same, "earliercopy = latercopy"].join(" and ")}`;
   const both = `${earlier.isPresent} and ${later.isPresent}`;
   const kinds = {
     added: `not ${earlier.isPresent}`,
     removed: `not ${later.isPresent}`,
     changed: `${both} and (${differs.join(" or ") || "false"})`,
   };
-  const differing = await engine.reusable(
-    `select * from ${earlier.table} full join ${later.table} on ${paired} where ${Object.values(kinds).join(" or ")}`,
-  );
+  const differing = await engine.reusable(`select * from ${joined} where ${Object.values(kinds).join(" or ")}`);
   const summed = [...new Set([...later.fields, ...earlier.fields].map(({ name }) => name))].filter(
     (name) => !key.includes(name) && [earlier, later].some((side) => side.total(name) !== "null"),
   );
@@ -165,7 +172,7 @@ async function compareSides(
     const texts = [earlier, later].flatMap((side) =>
       side.fields.map(({ name, type }) => side.dialect.textOf(side.value(name), type)),
     );
-    const order = key.map((name) => (change === "removed" ? earlier : later).value(name)).join(", ");
+    const order = identity.map((name) => (change === "removed" ? earlier : later).value(name)).join(", ") || "1";
     for (const values of await engine.select<(string | null)[]>(
       `select ${texts.join(", ")} from ${differing} where ${kinds[change]} order by ${order} limit ${limit}`,
     )) {
@@ -210,6 +217,18 @@ async function compareSides(
   };
 }
 
+/** Compares two tables of one engine: by the later one's key if that identifies the rows of both, or else by whole rows. */
+export async function compareTables(
+  engine: Engine,
+  earlier: [TableFacts, Flow],
+  later: [TableFacts, Flow],
+  options: DiffOptions,
+): Promise<Diff> {
+  const [first, second] = [new Side(...earlier, "earlier"), new Side(...later, "later")];
+  const { key } = second.manifest;
+  return compareSides(engine, first, second, (await identifiesRows(engine, key, first)) ? key : [], options);
+}
+
 export function compareReleases(
   site: ProjectOrSettings,
   earlier: OpenRelease,
@@ -228,11 +247,14 @@ export function compareReleases(
         rows: Number((await engine.select(`select count(*) from (${flow.sql})`))[0]?.[0]),
       };
     };
-    return compareSides(
-      engine,
-      new Side(await described(earlier, before), before, "earlier"),
-      new Side(await described(later, after), after, "later"),
-      options,
-    );
+    const first = new Side(await described(earlier, before), before, "earlier");
+    const { key } = later.manifest;
+    if (!(await identifiesRows(engine, key, first)))
+      throw new DataRaftError(
+        "usage",
+        `${list(key)} does not identify the rows of ${first.manifest.product}@${first.manifest.release}, so they cannot be paired.`,
+        "Compare releases that share a key, or use `dataraft query`.",
+      );
+    return compareSides(engine, first, new Side(await described(later, after), after, "later"), key, options);
   });
 }

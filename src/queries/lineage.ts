@@ -1,3 +1,4 @@
+import { releaseName } from "../base/words.js";
 import { inputsOf } from "../graph/dependencies.js";
 import { resolveReference } from "../pipeline/shared/reference.js";
 import type { Project } from "../project/project.js";
@@ -44,7 +45,7 @@ function definedParents({ graph, settings }: Project, id: string): LineageNode[]
 function recordedParents(inputs: readonly InputEvidence[]): LineageNode[] {
   return inputs.flatMap((input): LineageNode[] =>
     "product" in input
-      ? [{ id: input.release ? `${input.product}@${input.release}` : input.product, kind: "product" }]
+      ? [{ id: input.release ? releaseName(input) : input.product, kind: "product" }]
       : "table" in input
         ? [fileNode(input.table)]
         : input.files.map(({ path, sha256 }) => fileNode(path, sha256)),
@@ -62,13 +63,14 @@ async function recordedLineage(store: Store, manifest: Manifest, name: string, s
     recordedParents(inputs).map((node) => ({ ...node, id: local(node.id) })),
   ]);
   for (const input of built.flatMap(({ inputs }) => inputs)) {
-    if (!("product" in input) || !input.release || seen.has(`${input.product}@${input.release}`)) continue;
-    seen.add(`${input.product}@${input.release}`);
+    // Another environment's release is not in this store.
+    if (!("product" in input) || !input.release || input.environment || seen.has(releaseName(input))) continue;
+    seen.add(releaseName(input));
     parents.unshift(
       ...(await recordedLineage(
         store,
         await store.product(input.product).manifest(input.release),
-        `${input.product}@${input.release}`,
+        releaseName(input),
         seen,
       )),
     );

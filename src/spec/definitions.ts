@@ -314,6 +314,14 @@ export type Variables = ReadonlyMap<string, Value>;
 /** Values as the library takes them, and as records hold them. */
 export type PlainVariables = Record<string, Scalar | Scalar[]>;
 
+export interface Environment {
+  name: string;
+  /** The releases folders of the other environments, by their names. */
+  otherStores?: ReadonlyMap<string, string>;
+  /** The environment whose releases it reads, with today's specs as that environment has them. */
+  defer?: { name: string; settings: Settings; definitions: ReadonlyMap<string, Definition> };
+}
+
 export interface Settings {
   name: string;
   timezone: string;
@@ -322,8 +330,9 @@ export interface Settings {
   specs: string;
   releases: string;
   scratch: string;
-  /** Why `releases` or `scratch` cannot be used: its path needs a variable that is not set. */
+  /** Why `releases` or `scratch` cannot be used: no environment is chosen, or a variable is not set. */
   storeError?: Error;
+  environment?: Environment;
   adapters: Adapters;
   anomalies?: AnomalyMode;
   engine?: EngineSpec;
@@ -336,6 +345,8 @@ export interface Settings {
 }
 
 export interface LoadOptions {
+  /** One of the `environments` in dataraft.yaml. Default: its `default_environment`. */
+  env?: string;
   /** Replaces the values of variables that dataraft.yaml declares. */
   vars?: PlainVariables;
 }

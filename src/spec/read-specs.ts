@@ -3,6 +3,7 @@ import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, withAdapterValidators } from "./adapter-validators.js";
 import type { Contract, LoadOptions, Macro, Metric, Policy, Product, Sla } from "./definitions.js";
 import { Diagnostics, type SourceFile } from "./diagnostic.js";
+import { type Environments, inEnvironment } from "./environments.js";
 import { fillVariables } from "./fill-variables.js";
 import { instancesOf } from "./for-each.js";
 import { readNames, readZone } from "./names.js";
@@ -48,10 +49,11 @@ export interface Configuration {
   spec: ProjectSpec;
   at: Place;
   variables: Variables;
+  environments?: Environments;
 }
 
 export interface ReadOptions extends LoadOptions {
-  /** The specs are those of an earlier commit, which may lack what the other options name. */
+  /** The specs are those of an earlier commit or another environment, which may lack what the other options name. */
   isEarlier?: boolean;
 }
 
@@ -82,14 +84,21 @@ export function readConfiguration(
   options: ReadOptions = {},
 ): Configuration {
   const { documents, whole } = parseDocuments(file, diagnostics);
-  const [written, second] = documents;
+  const [first, second] = documents;
   if (second) {
     const remedy = "Move this one to the specs folder.";
     diagnostics.report("invalid-yaml", second, "dataraft.yaml holds one document.", remedy);
   }
+  const { document: written, environments } = inEnvironment(
+    first,
+    options.env,
+    !whole || Boolean(options.isEarlier),
+    diagnostics,
+  );
+  const isComplete = whole && Boolean(written || !first);
   const declared = readVariables(written?.child("vars"), diagnostics);
   const given = Object.entries(options.vars ?? {}).filter(
-    ([name]) => (whole && !options.isEarlier) || declared.has(name),
+    ([name]) => (isComplete && !options.isEarlier) || declared.has(name),
   );
   const variables = withOverrides(declared, Object.fromEntries(given));
   const at = written && fillVariables(written, variables, diagnostics);
@@ -97,7 +106,12 @@ export function readConfiguration(
   const validate = ignoringErrors(validators.project, ({ instancePath }) => /^\/(catalogs|vars)\//.test(instancePath));
   const spec = at && validateDocument<ProjectSpec>(at, validate, diagnostics);
   if (!at || !spec) return { ...specsSettingOf(file), variables };
-  return { spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) }, at, variables };
+  return {
+    spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) },
+    at,
+    variables,
+    environments,
+  };
 }
 
 function kindOf(document: Place, diagnostics: Diagnostics): Kind | undefined {

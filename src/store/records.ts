@@ -61,6 +61,8 @@ export type InputEvidence = { name: string } & (
       product: string;
       release?: string;
       manifest_sha256?: string;
+      /** Set if the release is another environment's. */
+      environment?: string;
       /** For an incremental product: a hash of the deliveries that were read. It changes with a correction. */
       deliveries_sha256?: string;
       /** Only one date's delivery was read. */
@@ -137,6 +139,7 @@ export interface RunReport {
   run_id: string;
   command: "run" | "publish" | "retry" | "rollback";
   tool_version: string;
+  environment?: string;
   business_date: string;
   /** The project's variables, if it has any. */
   vars?: PlainVariables;

@@ -50,6 +50,6 @@ export function diffView(diff: Diff): string[] {
       ]),
     ),
     ...section("Totals", sums.length ? table(["column", "before", "after", "difference"], sums, [1, 2, 3]) : []),
-    ...section(`First rows, by ${diff.key.join(", ")}`, sampleLines(diff)),
+    ...section(diff.key.length ? `First rows, by ${diff.key.join(", ")}` : "First rows", sampleLines(diff)),
   ];
 }

@@ -1,5 +1,6 @@
 // The output of `inspect`: a product's definition, then labelled facts about its run and its release.
-import { count, list, number } from "../base/words.js";
+
+import { count, list, number, releaseName } from "../base/words.js";
 import type { Inspection } from "../operations/inspect.js";
 import type { Definition } from "../spec/definitions.js";
 import type { InputEvidence } from "../store/records.js";
@@ -36,7 +37,7 @@ function definitionLines({ id, version, description, owner, contract, recipe = [
 
 function inputLines(inputs: readonly InputEvidence[], readBy = ""): string[] {
   return inputs.flatMap((input) => {
-    if ("product" in input && input.release) return `${input.product}@${input.release}${readBy}`;
+    if ("product" in input && input.release) return `${releaseName(input)}${readBy}`;
     if ("product" in input) return readBy ? [] : `${input.product}, built and checked in the same run`;
     if ("table" in input)
       return `${input.table}${readBy} ${dim(input.snapshot ? `snapshot ${input.snapshot}` : "no snapshot")}`;

@@ -48,7 +48,7 @@ export function addInit(program: Command): void {
     ["init --from shop.duckdb --table orders", "Create a product that reads a database table"],
     ["init --editors", "Set up editor autocompletion in an existing project"],
   ]);
-  setAction<Options>(command, async ({ work, options: { directory }, quiet }, _, options) => {
+  setAction<Options>(command, async ({ work, loadOptions, options: { directory }, quiet }, _, options) => {
     const [{ init }, { initView, editorsView }] = await Promise.all([
       import("../../operations/init.js"),
       import("../../views/init.js"),
@@ -57,7 +57,7 @@ export function addInit(program: Command): void {
       const setup = (await import("../../features/infer/scaffold/editors.js")).setUpEditors(directory);
       return { value: setup, view: () => editorsView(setup, folderOf(setup.root), quiet) };
     }
-    const value = await init({ ...work, ...options, directory });
+    const value = await init({ ...work, ...options, directory, loadOptions });
     const folder = folderOf(value.root);
     const next = directory && folder ? `dataraft -C ${shellQuote(directory)}` : "dataraft";
     return { value, exitCode: exitCodeOf(value.run), view: () => initView(value, folder, next, quiet) };

@@ -18,10 +18,10 @@ function isFile(subject: string): boolean {
 }
 
 /** The project's time zone, if there is a project. `init` reads files in the same zone. */
-async function projectTimezone(directory: string | undefined): Promise<string | undefined> {
+async function projectTimezone({ options, loadOptions }: Invocation): Promise<string | undefined> {
   const { loadFolders } = await import("../../project/project.js");
   try {
-    return loadFolders(directory).timezone;
+    return loadFolders(options.directory, loadOptions).timezone;
   } catch (error) {
     if (error instanceof DataRaftError) return undefined;
     throw error;
@@ -49,7 +49,7 @@ async function profileOf(
     ...invocation.work,
     encoding,
     sheet: sheet ? [sheet] : undefined,
-    timezone: await projectTimezone(invocation.options.directory),
+    timezone: await projectTimezone(invocation),
   });
 }
 

@@ -19,7 +19,7 @@ export function addUi(program: Command): void {
     // The progress display would draw over the dashboard.
     await invocation.close();
     const { runDashboard } = await import("../dashboard.js");
-    await runDashboard(directory, { ...invocation.work, onProgress: undefined, reveal });
+    await runDashboard(directory, { ...invocation.work, onProgress: undefined, reveal }, invocation.loadOptions);
     return { value: undefined, view: () => [] };
   });
 }

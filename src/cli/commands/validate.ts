@@ -8,13 +8,26 @@ import type { Invocation, Outcome } from "../invocation.js";
 import { examples, setAction } from "../options.js";
 
 async function validateAsText(invocation: Invocation): Promise<Outcome & { value: Validation }> {
-  const [{ validate }, { validateView }] = await Promise.all([
+  const [{ environmentNames }, { validate }, { validateView }] = await Promise.all([
+    import("../../project/project.js"),
     import("../../operations/validate.js"),
     import("../../views/validate.js"),
   ]);
-  const value = validate(await invocation.project());
-  const isRefused = value.products.some(({ policies }) => policies.some(({ decision }) => decision === "block"));
-  return { value, view: () => validateView(value, invocation.quiet), exitCode: isRefused ? EXIT.refused : EXIT.ok };
+  const isRefused = ({ products }: Validation): boolean =>
+    products.some(({ policies }) => policies.some(({ decision }) => decision === "block"));
+  // Unless one environment is named, each is checked, up to the first that fails.
+  let last: Validation | undefined;
+  for (const name of invocation.loadOptions.env === undefined ? environmentNames(invocation.options.directory) : []) {
+    invocation.useEnvironment(name);
+    last = validate(await invocation.project());
+    if (isRefused(last)) break;
+  }
+  const value = last ?? validate(await invocation.project());
+  return {
+    value,
+    view: () => validateView(value, invocation.quiet),
+    exitCode: isRefused(value) ? EXIT.refused : EXIT.ok,
+  };
 }
 
 /** Errors are annotations too, because their usual output quotes spec text that the runner could execute. */

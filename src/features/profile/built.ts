@@ -10,6 +10,7 @@ import { loadSourceData } from "../../ingest/load.js";
 import { buildGraph } from "../../pipeline/build/graph-build.js";
 import { HeaderCells, hasClassifiedColumns } from "../../pipeline/build/header-cells.js";
 import { loadContextOf } from "../../pipeline/build/inputs.js";
+import { deferralOf } from "../../pipeline/plan/deferral.js";
 import type { BuildOptions } from "../../pipeline/plan/plan-run.js";
 import { planRun } from "../../pipeline/plan/plan-run.js";
 import type { Sources } from "../../pipeline/plan/sources.js";
@@ -57,14 +58,15 @@ async function loadSource(
   return [flow && columns && { ...flow, columns }, faults.map(({ file, problem }) => `${file} ${problem}`)];
 }
 
-export function profileBuilt(
+export async function profileBuilt(
   project: Project,
   product: Product,
   options: BuildOptions & { reveal?: boolean },
 ): Promise<BuiltProfile> {
   const { settings } = project;
   const { id } = product;
-  const { sources, fingerprints, businessDate } = planRun(project, [product], options);
+  const deferral = await deferralOf(project, [id], options);
+  const { sources, fingerprints, businessDate } = planRun(project, [product], options, { deferral });
   const dated = { ...options, businessDate };
   const files = (scratch: Scratch): Promise<string[]> =>
     sources.locate(adapterContext({ ...dated, settings, scratch }));

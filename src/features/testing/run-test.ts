@@ -95,14 +95,12 @@ async function evaluateTest(
     (async (engine, flow) => {
       rowFailures.push(...(await compareRows(engine, flow, { project, product, expected, reveal })));
     });
-  const realStore = storeOf(project.settings);
-  const report = await execute(
-    testProject(project, productTest, scratch),
-    productTest,
-    realStore,
-    { signal, memoryLimit },
-    read,
-  );
+  const tested = testProject(project, productTest, scratch);
+  // A test that reads no release needs no store, and so no environment.
+  const readsRelease = [...tested.graph.needed([product.id])].some((id) => tested.graph.pinned(id).length);
+  const { settings } = readsRelease ? project : tested;
+  const realStore = storeOf(settings.environment?.defer?.settings ?? settings);
+  const report = await execute(tested, productTest, realStore, { signal, memoryLimit }, read);
   const problem = blockingError(report, productTest);
   if (problem) return problem;
   const { rows, status } = testedProductReport(report, productTest);

@@ -2,6 +2,7 @@
 import { problemOf } from "../../base/errors.js";
 import { sha256 } from "../../base/hash.js";
 import { readSettings, readSpecFiles } from "../../project/folder.js";
+import type { LoadOptions } from "../../spec/definitions.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
 
 /** An error gives a stamp too, because all that matters is whether the stamp changes. */
@@ -14,11 +15,11 @@ export async function stampOf(read: () => unknown): Promise<string> {
 }
 
 /** Covers the text of dataraft.yaml and of every spec and .sql file. No spec is validated. */
-export async function specsStamp(root: string): Promise<string> {
+export async function specsStamp(root: string, options?: LoadOptions): Promise<string> {
   return sha256(
     await stampOf(() => {
       const diagnostics = new Diagnostics();
-      const { settings, configuration } = readSettings(root, diagnostics);
+      const { settings, configuration } = readSettings(root, diagnostics, options);
       const specs = readSpecFiles(settings, diagnostics);
       return [configuration.at.file, specs, configuration.sqlFiles.files(specs), diagnostics.list()];
     }),

@@ -5,7 +5,7 @@ import { filterAsync, mapAsync } from "../../base/async.js";
 import { type Problem, problemOf } from "../../base/errors.js";
 import { storeOf } from "../../pipeline/shared/store.js";
 import { findRoot } from "../../project/folder.js";
-import { loadProject, type Project } from "../../project/project.js";
+import { type LoadOptions, loadProject, type Project } from "../../project/project.js";
 import { evaluateSlas } from "../../queries/sla.js";
 import { type ProductAnswers, status } from "../../queries/status.js";
 import { type Diagnostic, SpecError } from "../../spec/diagnostic.js";
@@ -56,16 +56,17 @@ export class Watch {
   constructor(
     directory: string,
     private readonly signal: AbortSignal,
+    private readonly loadOptions?: LoadOptions,
   ) {
     this.#root = findRoot(directory);
   }
 
   async #reload(): Promise<boolean> {
-    const stamp = await specsStamp(this.#root);
+    const stamp = await specsStamp(this.#root, this.loadOptions);
     if (stamp === this.#specs.stamp) return false;
     this.#specs = { stamp, trouble: undefined };
     try {
-      this.project = await loadProject(this.#root);
+      this.project = await loadProject(this.#root, this.loadOptions);
       // No SQL is analysed after loading, so the project's engine can be closed.
       this.project.close();
     } catch (error) {

@@ -125,6 +125,7 @@ class GraphBuild {
   async #acceptRows(build: Build): Promise<void> {
     const { product, checker, project, sources } = build;
     for (const id of this.#used(product.id, project.graph.tablesRead(product.id))) {
+      checker.warn(...[sources.stored.deferral(id)?.warnings.get(id) ?? []].flat());
       if (sources.stored.isUnbuilt(id) && !this.#accepted.has(id))
         this.#accepted.set(id, await loadStored(build, id, {}));
       if (project.graph.parents(product.id).includes(id))

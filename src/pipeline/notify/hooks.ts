@@ -8,7 +8,7 @@ import type { Settings } from "../../spec/definitions.js";
 import { SpecError } from "../../spec/diagnostic.js";
 import type { NotificationContext } from "./notification.js";
 
-type HookSettings = Pick<Settings, "root" | "hooks">;
+type HookSettings = Pick<Settings, "root" | "hooks" | "environment">;
 export type HookName = "published" | "failed";
 
 const DEFAULT_SECONDS = 30;
@@ -93,7 +93,9 @@ export async function runHook(
   if (program === undefined || isInsideHook(settings, name)) return [];
   const subject = `The hook \`${name}\` (${hidePasswords(program)})`;
   try {
-    const env = { ...process.env, [variableOf(name)]: root };
+    // A command that the hook runs must not fall back to the default environment.
+    const own = settings.environment && { DATARAFT_ENV: settings.environment.name };
+    const env = { ...process.env, ...own, [variableOf(name)]: root };
     const child = spawn(program, args, { cwd: root, env, stdio: ["pipe", "ignore", "pipe"], detached: true });
     const failure = await outcomeOf(child, `${JSON.stringify(report)}\n`, hooks?.timeout ?? DEFAULT_SECONDS, signal);
     return failure ? [`${subject} ${failure}`] : [];

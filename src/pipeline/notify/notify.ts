@@ -1,5 +1,5 @@
 // The entry to catalogs, alerts and hooks. A project that has none loads none of their code.
-import { loadDespiteProblems } from "../../project/project.js";
+import { type LoadOptions, loadDespiteProblems } from "../../project/project.js";
 import type { Settings } from "../../spec/definitions.js";
 import { SpecError } from "../../spec/diagnostic.js";
 import type { PortSla } from "./alerts/findings.js";
@@ -38,8 +38,9 @@ export async function alertUnloaded(
   directory: string,
   command: NotificationContext["command"],
   error: unknown,
+  options?: LoadOptions,
 ): Promise<string[]> {
-  const settings = loadDespiteProblems(directory);
+  const settings = loadDespiteProblems(directory, options);
   if (!settings) return [];
   const ofHook = settings.hooks?.failed
     ? await (await import("./hooks.js")).runFailedHook(settings, command, error)

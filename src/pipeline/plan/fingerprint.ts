@@ -51,6 +51,11 @@ export class Fingerprints {
     return [...this.graph.needed([id])].some((other) => this.#withoutSnapshot.has(other));
   }
 
+  /** The evidence of whoever reads an incremental or a stored product covers that product. */
+  #isCovered(reader: string, id: string): boolean {
+    return id !== reader && (Boolean(this.graph.product(id).strategy) || this.sources.stored.isUnbuilt(id));
+  }
+
   /** The deliveries of an incremental product that the run builds. `open` are those whose fingerprint is being made. */
   async #builtHash(context: RunContext, { product, readsDelivery }: Read, open: readonly string[]): Promise<string> {
     const { businessDate: date } = context;
@@ -70,7 +75,8 @@ export class Fingerprints {
       return { name, product, deliveries_sha256: await this.#builtHash(context, read, open), rows };
     }
     const { entry, manifest, found } = await stored.open(context, product, read);
-    const pinned = { name, product, release: entry.id, manifest_sha256: entry.manifestSha256 };
+    const environment = stored.deferral(product, read)?.environment;
+    const pinned = { name, product, release: entry.id, manifest_sha256: entry.manifestSha256, environment };
     if (!found.deliveries || read.release?.startsWith("v")) return pinned;
     const hashes = new DeliveryHashes(assertPresent(strategyOf(manifest.definition)), found.deliveries);
     return { ...pinned, deliveries_sha256: hashes.asOf(context.businessDate, readsDelivery), rows };
@@ -87,8 +93,7 @@ export class Fingerprints {
       inputs.some(
         (input) => input.kind === "product" && input.product === other && !input.release && !input.readsDelivery,
       );
-    const isRead = (other: string): boolean =>
-      graph.parents(id).includes(other) || (other !== id && Boolean(graph.product(other).strategy));
+    const isRead = (other: string): boolean => graph.parents(id).includes(other) || this.#isCovered(id, other);
     const named = await flatMapAsync(graph.tablesRead(id), async (product) =>
       isRead(product) && !isInput(product) && !this.sources.leftOut.get(id)?.includes(product)
         ? this.#productEvidence(context, { name: product, product }, open)
@@ -102,7 +107,7 @@ export class Fingerprints {
   /** The products whose specs and inputs decide the rows. The evidence of its reader covers an incremental product. */
   #deciding(id: string): Product[] {
     const { graph } = this;
-    const isCovered = (other: string): boolean => other !== id && Boolean(graph.product(other).strategy);
+    const isCovered = (other: string): boolean => this.#isCovered(id, other);
     return [...graph.needed([id], isCovered, this.sources.leftOut)]
       .sort()
       .flatMap((other) => (isCovered(other) ? [] : graph.product(other)));

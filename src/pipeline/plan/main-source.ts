@@ -29,10 +29,15 @@ export function hashOfFiles(files: readonly { sha256: string }[]): string {
 }
 
 /** The inputs from outside the project that the rows come from. A query without a source has one for each table. */
-function mainInputsOf(graph: Graph, id: string): { inputs: DataInput[]; isDateInSql: boolean } {
+function mainInputsOf(
+  graph: Graph,
+  id: string,
+  isUnbuilt?: (id: string) => boolean,
+): { inputs: DataInput[]; isDateInSql: boolean } {
   const ids = new Set([id]);
   const inputs: DataInput[] = [];
   for (const next of ids) {
+    if (isUnbuilt?.(next)) continue;
     const product = graph.product(next);
     const { source } = product;
     const own = source.kind === "none" ? product.inputs : [source];
@@ -60,7 +65,7 @@ export async function mainSourceOf(
   sources: Sources,
   id: string,
 ): Promise<MainSource | undefined> {
-  const { inputs, isDateInSql } = mainInputsOf(graph, id);
+  const { inputs, isDateInSql } = mainInputsOf(graph, id, sources.stored.isUnbuilt);
   const evidence = await mapAsync(inputs, (input) => sources.evidence(context, input));
   if (!evidence.length || !evidence.every((one) => "files" in one)) return undefined;
   const files = evidence.flatMap((one) => one.files);

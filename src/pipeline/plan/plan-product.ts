@@ -3,7 +3,6 @@ import { findAsync } from "../../base/async.js";
 import { assertPresent, DataRaftError, errorCode } from "../../base/errors.js";
 import { list } from "../../base/words.js";
 import { contractChanges, majorOf } from "../../governance/contract-changes.js";
-import { dependsOnDate } from "../../graph/dependencies.js";
 import type { Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
 import { isComputed } from "../../spec/strategy.js";
@@ -20,6 +19,7 @@ import type { Fingerprints } from "./fingerprint.js";
 import { isInFuture, refuseFutureRelease } from "./future-release.js";
 import { refuseLostMembers } from "./left-out.js";
 import { mainSourceOf } from "./main-source.js";
+import { isDated } from "./released-specs.js";
 import type { Sources } from "./sources.js";
 
 export interface PlanRequest {
@@ -140,8 +140,8 @@ class Planner {
       manifest !== undefined &&
       !(manifest instanceof Error) &&
       (manifest.fingerprint === fingerprint || fingerprints.hasSameOrigin(this.context, manifest));
-    const isDated = [...project.graph.needed([product.id])].some((id) => dependsOnDate(project.graph.product(id)));
-    const isEveryDate = !isDated && !(await isSame(await this.#latestReadableManifest(true)));
+    const isEveryDate =
+      !isDated(project.graph, product.id) && !(await isSame(await this.#latestReadableManifest(true)));
     const match = await findAsync(releases.withdrawals().values(), async (withdrawal) => {
       const { release, at } = withdrawal;
       const entry = releases.find(release);

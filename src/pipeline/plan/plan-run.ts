@@ -32,7 +32,7 @@ export function planRun(
   { delivers, ...stored }: StoredOptions & { delivers?: boolean } = {},
 ): RunPlan {
   const { graph, settings } = project;
-  const isUnbuilt = (id: string): boolean => Boolean(stored.unbuilt?.includes(id));
+  const isUnbuilt = (id: string): boolean => Boolean(stored.unbuilt?.includes(id) || stored.deferral?.ids.includes(id));
   const needed = graph.needed(
     products.map(({ id }) => id),
     isUnbuilt,

@@ -47,7 +47,7 @@ export class StaleDates {
 
   /** Whether the input would read other rows now. If there are none to read, publishing again would not help. */
   async #hasChanged(input: InputEvidence, { source, inputs }: Definition, date: string): Promise<boolean> {
-    if (!("product" in input)) return false;
+    if (!("product" in input) || input.environment) return false;
     const releases = await this.#snapshots.of(input.product);
     if (input.deliveries_sha256) {
       const now = (await this.#hashesOf(input.product))?.asOf(date, input.rows === "delivery");

@@ -1,4 +1,5 @@
 // What a run knows of the store: the standing deliveries of incremental products, and the releases that inputs read.
+import { followsDate } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import type { StoredDelivery } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
@@ -18,14 +19,27 @@ export interface Standing {
   pruned: string[];
 }
 
+/** The products that a run reads from another environment's releases. */
+export interface Deferral {
+  environment: string;
+  /** It is read-only. */
+  store: Store;
+  ids: readonly string[];
+  /** By product: what its readers should know about the release. */
+  warnings: ReadonlyMap<string, string>;
+}
+
 export interface StoredOptions {
+  deferral?: Deferral;
   /** Pinned inputs read this store, if it is not the run's own. */
   pinStore?: Store;
   /** The incremental products that keep none of their deliveries. */
   afresh?: readonly string[];
-  /** The incremental products that are read as they are stored, and not built. */
+  /** The products that are read as they are stored, and not built. */
   unbuilt?: readonly string[];
 }
+
+type Use = "own" | "pinned" | "deferred";
 
 function remembered<K, V>(known: Map<K, V>, key: K, create: () => V): V {
   const value = known.get(key) ?? create();
@@ -37,13 +51,13 @@ export class StoredProducts {
   readonly #unbuilt: Set<string>;
   readonly #standing = new Map<string, Promise<Standing>>();
   readonly #pins = new Map<string, Promise<OpenPin>>();
-  readonly #snapshots = new Map<"own" | "pinned", Snapshots>();
+  readonly #snapshots = new Map<Use, Snapshots>();
 
   constructor(
     private readonly graph: Graph,
     readonly options: StoredOptions,
   ) {
-    this.#unbuilt = new Set(options.unbuilt);
+    this.#unbuilt = new Set([...(options.unbuilt ?? []), ...(options.deferral?.ids ?? [])]);
   }
 
   readonly isUnbuilt = (id: string): boolean => this.#unbuilt.has(id);
@@ -53,9 +67,15 @@ export class StoredProducts {
     this.#unbuilt.add(id);
   }
 
+  /** Set if the product is read from another environment. A release's number always means one of that environment. */
+  deferral(id: string, { release }: Pin = {}): Deferral | undefined {
+    const { deferral } = this.options;
+    return deferral?.ids.includes(id) || (release && !followsDate({ release })) ? deferral : undefined;
+  }
+
   /** A pin's snapshot is taken on first use, so it can find a release that this run has just made. */
-  #releases({ store }: RunContext, use: "own" | "pinned", id: string): Promise<Releases> {
-    const from = (use === "pinned" && this.options.pinStore) || store;
+  #releases({ store }: RunContext, use: Use, id: string): Promise<Releases> {
+    const from = { own: store, pinned: this.options.pinStore, deferred: this.options.deferral?.store }[use] ?? store;
     return remembered(this.#snapshots, use, () => new Snapshots(from, (member) => this.graph.members(member))).of(id);
   }
 
@@ -77,7 +97,8 @@ export class StoredProducts {
   /** Without `release`, this opens an unbuilt product: its table as of the run's date, or that date's delivery. */
   open(context: RunContext, id: string, { release, version, readsDelivery = false }: Pin): Promise<OpenPin> {
     return remembered(this.#pins, JSON.stringify([id, release, version, readsDelivery]), async () => {
-      const releases = await this.#releases(context, release ? "pinned" : "own", id);
+      const use = this.deferral(id, { release }) ? "deferred" : release ? "pinned" : "own";
+      const releases = await this.#releases(context, use, id);
       return openPin(context, releases, {
         release: release ?? (readsDelivery ? "same_date" : "latest"),
         version,

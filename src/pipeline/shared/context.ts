@@ -7,6 +7,7 @@ import type { Engines } from "../../engines/engines.js";
 import type { Settings } from "../../spec/definitions.js";
 import type { Store } from "../../store/store.js";
 import type { WorkOptions } from "./progress.js";
+import { deferredFolders } from "./store.js";
 
 export interface WriterOptions extends WorkOptions {
   /** Seconds to wait for another writer of the same product. Default: 60. */
@@ -61,9 +62,9 @@ export function problemOrInterruption({ signal }: WorkOptions, error: unknown): 
 }
 
 /** From now on, the engine can open only the run's own folders and these files. */
-export function confine({ engine, store, scratch }: RunContext, files: readonly string[]): Promise<void> {
+export function confine({ engine, store, scratch, settings }: RunContext, files: readonly string[]): Promise<void> {
   return engine.confine({
     files: [...files, ...files.map(realPath)],
-    folders: [scratch.folder, ...store.engineFolders()],
+    folders: [scratch.folder, ...store.engineFolders(), ...deferredFolders(settings)],
   });
 }

@@ -2,9 +2,10 @@ import { tmpdir } from "node:os";
 import { realPath, uniqueSuffix } from "../../base/files.js";
 import { DuckDbEngine } from "../../engines/duckdb/engine.js";
 import { type EngineSettings, type Engines, openEngines } from "../../engines/engines.js";
+import type { Settings } from "../../spec/definitions.js";
 import { Scratch } from "../../storage/local/scratch.js";
 import type { WorkOptions } from "./progress.js";
-import { storeAt } from "./store.js";
+import { deferredFolders, storeAt } from "./store.js";
 
 export type Reader = Engines;
 
@@ -13,7 +14,7 @@ export type Reader = Engines;
  * have no write access. It can read the releases and the `named` files.
  */
 export async function withReader<T>(
-  settings: EngineSettings & { releases?: string },
+  settings: EngineSettings & Partial<Pick<Settings, "releases" | "environment">>,
   named: readonly string[] | ((scratch: Scratch) => Promise<string[]>),
   options: WorkOptions & { businessDate?: string },
   work: (reader: Reader) => Promise<T>,
@@ -29,7 +30,11 @@ export async function withReader<T>(
     const files = typeof named === "function" ? await named(scratch) : named;
     await engine.confine({
       files: [...files, ...files.map(realPath)],
-      folders: [scratch.folder, ...(settings.releases ? storeAt(settings.releases, settings).engineFolders() : [])],
+      folders: [
+        scratch.folder,
+        ...(settings.releases ? storeAt(settings.releases, settings).engineFolders() : []),
+        ...deferredFolders(settings),
+      ],
     });
     const { businessDate, signal } = options;
     return await work(await openEngines(settings, engine, scratch, { businessDate, signal }));

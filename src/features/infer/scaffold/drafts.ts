@@ -3,7 +3,7 @@ import { DataRaftError } from "../../../base/errors.js";
 import { projectPath, realPath } from "../../../base/files.js";
 import type { WorkOptions } from "../../../pipeline/shared/progress.js";
 import { findRoot, readSettings } from "../../../project/folder.js";
-import { loadProject } from "../../../project/project.js";
+import { type LoadOptions, loadProject } from "../../../project/project.js";
 import type { Settings } from "../../../spec/definitions.js";
 import { Diagnostics } from "../../../spec/diagnostic.js";
 import type { ReadingOptions } from "../file-parts.js";
@@ -12,6 +12,8 @@ import type { Suggestion } from "../suggestions.js";
 import { SAMPLE } from "./templates.js";
 
 export interface InitOptions extends WorkOptions, ReadingOptions {
+  /** For an existing project: the environment in which the new products are checked. */
+  loadOptions?: LoadOptions;
   /** Created if it does not exist. Default: the working directory. */
   directory?: string;
   /**

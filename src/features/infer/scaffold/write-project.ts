@@ -6,7 +6,6 @@ import { ifExists } from "../../../base/files.js";
 import { list } from "../../../base/words.js";
 import { select } from "../../../graph/selectors.js";
 import { dryRun } from "../../../pipeline/dry-run.js";
-import type { WorkOptions } from "../../../pipeline/shared/progress.js";
 import { loadProject } from "../../../project/project.js";
 import type { RunReport } from "../../../store/records.js";
 import type { Draft, InitOptions, InitTarget, NewProduct } from "./drafts.js";
@@ -25,9 +24,9 @@ export interface InitResult {
 }
 
 /** Throws unless each product reads every row that inference saw. A block by a policy is left to the user. */
-async function checkDrafts(root: string, drafts: readonly Draft[], options: WorkOptions): Promise<RunReport> {
+async function checkDrafts(root: string, drafts: readonly Draft[], options: InitOptions): Promise<RunReport> {
   const ids = drafts.map(({ id }) => id);
-  const project = await loadProject(root);
+  const project = await loadProject(root, options.loadOptions);
   const report = await dryRun(project, select(project.graph, ids), { ...options, select: ids }).finally(() =>
     project.close(),
   );
@@ -64,7 +63,7 @@ export async function writeProject(
   const isNew = !target.ids?.length;
   const projectFiles: [string, string][] = [
     ["dataraft.yaml", modeline(root, "dataraft.yaml", "project") + configuration(basename(root) || "project")],
-    [".gitignore", `${IGNORED.join("\n")}\n`],
+    [".gitignore", `${[...IGNORED, "/releases-*/"].join("\n")}\n`],
   ];
   const files = new Map(projectFiles.filter(([name]) => isNew && !existsSync(join(root, name))));
   if (!options.from?.length) files.set(SAMPLE.file, SAMPLE.rows);

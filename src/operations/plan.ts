@@ -1,0 +1,1 @@
+export { type Plan, type PlannedProduct, type PlanOptions, plan } from "../features/plan/plan.js";
