@@ -3,6 +3,7 @@ import { VERSION } from "../base/version.js";
 import { addAdapter } from "./commands/adapter.js";
 import { addBackfill } from "./commands/backfill.js";
 import { addCompletion } from "./commands/completion.js";
+import { addContract } from "./commands/contract.js";
 import { addDiff } from "./commands/diff.js";
 import { addDocs } from "./commands/docs.js";
 import { addHistory } from "./commands/history.js";
@@ -66,7 +67,7 @@ for (const add of [addInit, addValidate, addLs, addRun, addTest, addPublish, add
 program.commandsGroup("Monitor and debug:");
 for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSla, addLineage, addVerify]) add(program);
 program.commandsGroup("Manage changes:");
-for (const add of [addPlan, addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
+for (const add of [addContract, addPlan, addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
 program.commandsGroup("Query and share:");
 for (const add of [addQuery, addMeasure, addReport, addDocs, addOdcs]) add(program);
 program.commandsGroup("Terminal tools:");

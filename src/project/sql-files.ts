@@ -3,8 +3,10 @@ import { basename, resolve } from "node:path";
 import { isInside, projectPath } from "../base/files.js";
 import { foldName } from "../base/words.js";
 import type { Diagnostics, SourceFile, Span } from "../spec/diagnostic.js";
+import { instancesOf } from "../spec/for-each.js";
 import { Place } from "../spec/place.js";
 import { NOT_A_PRODUCT, type SqlFiles, stepFilesOf } from "../spec/read-steps.js";
+import type { Variables } from "../spec/variables.js";
 import { parseDocuments } from "../spec/yaml.js";
 import { tokensOf } from "../sql/tokens.js";
 import { isSqlFile, readFile, type SpecSource } from "./source.js";
@@ -73,10 +75,11 @@ export class ProjectSqlFiles implements SqlFiles {
   }
 
   /** Those files, and the ones that the steps in these specs name. */
-  files(specs: readonly (SourceFile | undefined)[]): (SourceFile | undefined)[] {
+  files(specs: readonly (SourceFile | undefined)[], variables: Variables): (SourceFile | undefined)[] {
     const steps = specs
       .flatMap((file) => (file && /\.sql\b/i.test(file.text) ? parseDocuments(file, this.diagnostics).documents : []))
-      .flatMap(stepFilesOf)
+      .flatMap((document) => instancesOf(document, variables, this.diagnostics) ?? [])
+      .flatMap(({ at }) => stepFilesOf(at))
       .map((path) => resolve(this.source.root, path));
     return [...this.#list(), ...steps.filter(isSqlFile)].map((path) => this.#read(path)?.file);
   }

@@ -91,8 +91,8 @@ function remedyFor(written: string, kind: Placeholder, path: string): string {
   return `Write the value itself. For these characters as text, write "${escaped}" in double quotes.`;
 }
 
-/** `document` is a spec or dataraft.yaml. */
-export function checkPlaceholders(document: Place, adapters: Adapters, diagnostics: Diagnostics): void {
+/** `document` is a spec or dataraft.yaml, or else the value of the setting `root`. */
+export function checkPlaceholders(document: Place, adapters: Adapters, diagnostics: Diagnostics, root = ""): void {
   const check = (text: string, at: Place | Span, path: string, filled: Placeholder[], isScript = false): void => {
     for (const { 0: written, 1: name, index } of (SQL.test(path) ? withoutComments(text) : text).matchAll(
       PLACEHOLDER,
@@ -130,5 +130,5 @@ export function checkPlaceholders(document: Place, adapters: Adapters, diagnosti
       visit(child, childPath(path, key), own);
     }
   };
-  visit(document, "", []);
+  visit(document, root, []);
 }

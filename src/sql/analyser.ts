@@ -3,6 +3,7 @@ import { type Connection, Database, type Field } from "../engines/duckdb/databas
 import { EngineError } from "../engines/engine-error.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
+import { Describer } from "./describer.js";
 import type { Macros } from "./macros.js";
 
 /** What is known about the place where a piece of SQL is used. */
@@ -29,6 +30,7 @@ export class Analyser {
   /** Set if the project defines any. */
   macros?: Macros;
   readonly #described = new Map<string, Promise<Field[] | EngineError>>();
+  readonly #describer = new Describer((ask) => this.attempt(ask));
 
   private constructor(
     private readonly database: Database,
@@ -43,7 +45,9 @@ export class Analyser {
     const database = await Database.open(SETTINGS);
     const connect = async (): Promise<Connection> => {
       const session = await database.connect();
-      await session.rows("set TimeZone = 'UTC'; set variable business_date = date '2000-01-01'");
+      await session.rows(
+        "pragma disable_optimizer; set TimeZone = 'UTC'; set variable business_date = date '2000-01-01'",
+      );
       return session;
     };
     return new Analyser(database, await Promise.all(Array.from({ length: SESSIONS }, connect)));
@@ -58,7 +62,7 @@ export class Analyser {
 
   /** The query's columns, or why it does not bind. Results are cached, because a run repeats validation's queries. */
   describe(query: string): Promise<Field[] | EngineError> {
-    const answer = this.#described.get(query) ?? this.attempt((session) => session.describe(query));
+    const answer = this.#described.get(query) ?? this.#describer.describe(query);
     this.#described.set(query, answer);
     return answer;
   }

@@ -49,6 +49,7 @@ const EXAMPLES = {
   "dependency-cycle": ["recipe: [{ sql: from t }]"],
   "type-mismatch": ["quality: [{ check: a }]"],
   "contract-mismatch": ["recipe: [{ mutate: { b: a } }]"],
+  "contract-required": ["---\n{ kind: Product, id: u, source: { product: t }, outputs: [{ id: p }] }"],
   "version-mismatch": ["outputs: [{ id: p, version: 2 }]"],
   "sql-syntax": ["quality: [{ check: a > }]"],
   "sql-not-allowed": ["quality: [{ check: a > $other }]"],

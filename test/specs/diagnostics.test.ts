@@ -47,7 +47,7 @@ policies: [absent]
     [
       "5:5 Unknown key mutat. Did you mean mutate?",
       "6:13 There is no column bb here. Did you mean b?",
-      "7:18 There is no function or type nope. Did you mean now?",
+      "7:18 There is no function or type nope. See DuckDB's list of functions.",
       "10:8 The key aa is not a column. Did you mean a?",
       "11:17 Unknown type intger. Did you mean integer?",
       "12:1 Unknown key qualty. Did you mean quality?",

@@ -67,6 +67,33 @@ test.each([
   expect(await problems(shop(query).write("specs/reader.sql", "select v from u"))).toEqual([problem]);
 });
 
+test("variables are filled in, and other placeholders are refused", async () => {
+  const project = shop("select v from t where v > $least")
+    .write("dataraft.yaml", "vars: { least: 10 }")
+    .write("specs/plus.sql", "select v + $n as v from u")
+    .spec("Product", "plus_{n}", { for_each: [{ n: 1 }, { n: 2 }], recipe: [{ sql: { file: "specs/plus.sql" } }] });
+  expect(await project.accepted("plus_2")).toEqual([{ v: "22" }]);
+  project.write("specs/m/u.sql", "select $least as a, nope,\n'{business_date}' as v from t");
+  expect(await problems(project)).toEqual([
+    "unknown-column specs/m/u.sql:1:21",
+    "invalid-placeholder specs/m/u.sql:2:2",
+  ]);
+});
+
+test("queries that are bound together keep their own columns and errors", async () => {
+  const project = shop();
+  const names = Array.from({ length: 40 }, (_, index) => `c${index}`);
+  for (const name of names) project.write(`specs/${name}.sql`, `select v as ${name}, $business_date as a from u`);
+  const { project: loaded } = await analyse(folderSource(project.root));
+  loaded.close();
+  const columnsOf = (id) => loaded.graph.product(id).contract.columns.map(({ name, type }) => `${name} ${type.kind}`);
+  expect(names.map(columnsOf)).toEqual(names.map((name) => [`${name} integer`, "a date"]));
+  project.write("specs/c7.sql", "select v, v from u");
+  expect(await problems(project)).toEqual(["duplicate-name specs/c7.sql:1:1"]);
+  project.write("specs/c7.sql", "select nope from u");
+  expect(await problems(project)).toEqual(["unknown-column specs/c7.sql:1:8"]);
+});
+
 test("a contract is inferred only from columns that are all known", async () => {
   const project = new Sandbox()
     .product("v,other\n1,a\n", { v: "integer" }, { contract: { allow_extra: true } })

@@ -21,7 +21,12 @@ export async function specsStamp(root: string, options?: LoadOptions): Promise<s
       const diagnostics = new Diagnostics();
       const { settings, configuration } = readSettings(root, diagnostics, options);
       const specs = readSpecFiles(settings, diagnostics);
-      return [configuration.at.file, specs, configuration.sqlFiles.files(specs), diagnostics.list()];
+      return [
+        configuration.at.file,
+        specs,
+        configuration.sqlFiles.files(specs, configuration.variables),
+        diagnostics.list(),
+      ];
     }),
   );
 }
