@@ -1,6 +1,5 @@
-import type { Adapters } from "../adapters/protocol.js";
 import { findNamed, foldName } from "../base/words.js";
-import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla, Variables } from "./definitions.js";
+import type { Contract, Definition, FileFormat, Input, Policy, Port, Product, Sla } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import { Endpoint, hasFileSettings } from "./endpoint.js";
 import { formatOf } from "./file-format.js";
@@ -12,7 +11,7 @@ import { readPolicy, readSla } from "./read-governance.js";
 import { readIncremental } from "./read-incremental.js";
 import { checkFormatSettings, readInput } from "./read-input.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
-import { readSteps, type SqlFiles } from "./read-steps.js";
+import { readSteps, type StepScope } from "./read-steps.js";
 import type { Registry } from "./registry.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec } from "./schema/governance.js";
@@ -22,17 +21,12 @@ import { strategyOf } from "./strategy.js";
 import { readThreshold } from "./threshold.js";
 
 /** The definitions that a product can refer to. */
-export interface Scope {
+export interface Scope extends StepScope {
   timezone: string;
-  adapters: Adapters;
   contracts: Registry<Contract>;
   policies: Registry<Policy>;
   slas: Registry<Sla>;
   projectPolicies: Policy[];
-  sqlFiles: SqlFiles;
-  /** For the .sql files. A document has its variables filled in already. */
-  variables: Variables;
-  diagnostics: Diagnostics;
 }
 
 const TEXT: FileFormat[] = ["csv", "tsv"];
@@ -151,7 +145,7 @@ export function readProduct(spec: ProductSpec, at: Place, scope: Scope): Product
         .map((entry) => inputOf(...entry))
     : [];
   checkInputNames(inputs, diagnostics);
-  const steps = readSteps(spec, at, scope.sqlFiles, scope.variables, diagnostics);
+  const steps = readSteps(spec, at, scope);
   const own = policiesOf(spec.policies, spec.id, at.get("policies"), scope);
   const ports = (spec.outputs ?? []).map((port, index) => readPort(port, at.get("outputs", index), scope));
   reportRepeats(

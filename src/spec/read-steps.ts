@@ -1,8 +1,10 @@
 // Reads a product's steps: those of its recipe, or the query of its .sql file.
+import type { Adapters } from "../adapters/protocol.js";
 import type { Step, Variables } from "./definitions.js";
 import type { Diagnostics, Span } from "./diagnostic.js";
 import { fillSql } from "./fill-variables.js";
 import type { Place } from "./place.js";
+import { checkPlaceholders } from "./placeholders.js";
 import { readStep } from "./read-recipe.js";
 import { readSql } from "./read-rule.js";
 import type { ProductSpec } from "./schema/product.js";
@@ -18,6 +20,14 @@ export interface SqlFiles {
   pathOf(id: string): string | undefined;
   /** Reports a file that cannot be read, and returns undefined for it. */
   query(path: string, at: Span): Place | undefined;
+}
+
+export interface StepScope {
+  sqlFiles: SqlFiles;
+  /** For the .sql files. A document has its variables filled in already. */
+  variables: Variables;
+  adapters: Adapters;
+  diagnostics: Diagnostics;
 }
 
 interface Steps {
@@ -47,13 +57,8 @@ function hasStart({ id, source, recipe }: ProductSpec, at: Place, diagnostics: D
 }
 
 /** Undefined if a file cannot be read, or if nothing says where the rows come from. */
-export function readSteps(
-  spec: ProductSpec,
-  at: Place,
-  files: SqlFiles,
-  variables: Variables,
-  diagnostics: Diagnostics,
-): Steps | undefined {
+export function readSteps(spec: ProductSpec, at: Place, scope: StepScope): Steps | undefined {
+  const { sqlFiles: files, variables, adapters, diagnostics } = scope;
   const file = files.pathOf(spec.id);
   if (!hasStart(spec, at, diagnostics, file)) return undefined;
   const written: StepSpec[] | undefined = file ? [{ sql: { file } }] : spec.recipe;
@@ -65,6 +70,7 @@ export function readSteps(
     }
     const template = files.query(step.sql.file, at.get("recipe", index, "sql", "file"));
     if (!template) return [];
+    checkPlaceholders(template, adapters, diagnostics, "sql");
     const query = fillSql(template, variables, diagnostics, at.file.instance);
     const sql = readSql("query", String(query.scalar), query);
     inline.push({ sql: sql.text });

@@ -73,7 +73,7 @@ test.each([
   ["contract: { columns: { a: { type: integer, references: t.s }, s: string } }", "Give both the same type"],
   ["contract: { columns: { a: integer } }", "gives s, which the contract does not have"],
   ["contract: absent", "No Contract is called absent"],
-  ["", "The key contract is missing"],
+  ["outputs: [{ id: p }]", "needs a contract of its own"],
   [`${CONTRACT}${CONTRACT}`, "The key contract is repeated"],
   [`${CONTRACT}quality: [{ check: a > 0 }, { check: a > 0 }]`, "Two rules are called a > 0"],
   [`${CONTRACT}quality: [{ name: schema, check: a > 0 }]`, "built-in check"],
@@ -212,7 +212,7 @@ test("the published schemas accept the insurance specs, and describe every field
   const project = new Sandbox().insurance();
   const documents = project.list("specs").flatMap((name) => parseAllDocuments(project.read(`specs/${name}`)));
   expect(documents.map((document) => ajv.validate("spec.json", document.toJS()))).toEqual(Array(15).fill(true));
-  expect(ajv.validate("spec.json", { kind: "Product", id: "t" })).toBe(false);
+  expect(ajv.validate("spec.json", { kind: "Contract", id: "t" })).toBe(false);
   const undescribed = [];
   JSON.stringify({ ...schemas, spec: null }, (key, value) => {
     if (key === "properties") undescribed.push(...Object.keys(value).filter((name) => !value[name].description));
