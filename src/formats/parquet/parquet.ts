@@ -64,7 +64,7 @@ async function columnSql(
     throw new UnreadableFile(`has bytes that are not UTF-8 text in column ${position}`, remedy);
   }
   // Timestamps with nanoseconds are read as text, so that each value that would lose a digit fails its type check.
-  if (stored.isInt96 && type.startsWith("STRUCT(date DATE")) {
+  if (stored.isInt96 && type.startsWith('STRUCT("date" DATE')) {
     const [day, time] = [`${cell}.date`, `${cell}.time`];
     if (await anyRowMatches(`nanosecond(${time}) % 1000 <> 0`)) return [`${day} || 'T' || ${time} || 'Z'`, TEXT];
     return [`make_timestamptz(epoch_us(${day} + cast(${time} as time)))`, INSTANT];
