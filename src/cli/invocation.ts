@@ -1,10 +1,11 @@
 // What all commands share: loading the project, signals, progress, printing the result and setting the exit code.
 import { DataRaftError, problemOf } from "../base/errors.js";
+import { list } from "../base/words.js";
 import type { Announced } from "../pipeline/notify/notification.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
 import { type LoadOptions, loadProject, loadSettings, type Project } from "../project/project.js";
-import { SpecError } from "../spec/diagnostic.js";
+import { type Diagnostic, SpecError } from "../spec/diagnostic.js";
 import { exitSoon, print, printFailure, printJson, printWarnings, raiseExitCode } from "./output.js";
 import { ProgressDisplay } from "./progress.js";
 import { stopOnSignals } from "./signals.js";
@@ -30,6 +31,11 @@ export interface Outcome {
   warnings?: string[];
 }
 
+function warnOfBrokenTests(diagnostics: readonly Diagnostic[]): void {
+  const files = list([...new Set(diagnostics.map(({ file }) => file))]);
+  printWarnings([`The tests in ${files} have problems. Run \`dataraft validate\` for details.`]);
+}
+
 export class Invocation {
   readonly quiet: boolean;
   loadOptions: LoadOptions;
@@ -38,6 +44,8 @@ export class Invocation {
   #project?: Project;
   /** Set by commands that run the `failed` hook even when the project does not load. */
   hookCommand?: "publish" | "backfill";
+  /** Set by commands that a broken test stops. */
+  needsValidTests = false;
 
   constructor(
     readonly options: GlobalOptions,
@@ -55,7 +63,8 @@ export class Invocation {
   }
 
   async project(): Promise<Project> {
-    this.#project ??= await loadProject(this.options.directory, this.loadOptions);
+    const onBrokenTests = this.needsValidTests ? undefined : warnOfBrokenTests;
+    this.#project ??= await loadProject(this.options.directory, { ...this.loadOptions, onBrokenTests });
     return this.#project;
   }
 

@@ -113,7 +113,7 @@ export function footerMentions(product: Product): { mention: Name; input: Input 
   });
 }
 
-function directMentions(product: Product, asTable: boolean): Name[] {
+export function directMentions(product: Product, asTable: boolean): Name[] {
   const ports = inputsOf(product).flatMap((input) =>
     input.kind === "product" && !input.release && !(asTable && input.readsDelivery)
       ? { name: input.product, at: input.at.get("product") }

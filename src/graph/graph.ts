@@ -89,6 +89,11 @@ export class Graph {
     return this.#known(referencedProducts(product).filter((other) => !inputsReferencedAs(product, other).length));
   }
 
+  /** These products, and all that must be built before them. */
+  withParents(ids: Iterable<string>): Set<string> {
+    return reach(ids, (id) => this.parents(id));
+  }
+
   upstream(ids: Iterable<string>): Set<string> {
     return reach(ids, (id) => this.sources(id));
   }
@@ -121,11 +126,7 @@ export class Graph {
       waiting.add(id);
       for (const parent of this.parents(id)) visit(parent);
       for (const other of [...this.referenced(id), ...this.pinned(id)]) {
-        if (
-          !done.has(other) &&
-          ![...reach([other], (next) => this.parents(next))].some((needed) => waiting.has(needed))
-        )
-          visit(other);
+        if (!done.has(other) && ![...this.withParents([other])].some((needed) => waiting.has(needed))) visit(other);
       }
       waiting.delete(id);
       done.add(id);

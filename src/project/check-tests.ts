@@ -1,6 +1,6 @@
 // Checks the names in a test. With a name that matches nothing, the test could never pass, or could never fail.
 
-import { findNamed, nearest, suggest } from "../base/words.js";
+import { findNamed, list, nearest, suggest } from "../base/words.js";
 import type { Graph } from "../graph/graph.js";
 import { expectedColumns } from "../ingest/layout/expectation.js";
 import type { Name, Product } from "../spec/definitions.js";
@@ -12,7 +12,15 @@ import { tableContract } from "../spec/strategy.js";
 import { checkGivenAmbiguity } from "./ambiguous-names.js";
 import type { CheckContext } from "./bind-product.js";
 import { checkNamesOf, qualifiedCheck } from "./check-names.js";
-import { graphWithGivenInputs, inputName, mayHaveOlderContract, type NamedInput, namedInputs } from "./given-inputs.js";
+import {
+  givableInputs,
+  givenTarget,
+  graphOfTest,
+  inputName,
+  mayHaveOlderContract,
+  type NamedInput,
+  namedInputs,
+} from "./given-inputs.js";
 
 function checkContractColumns(columns: readonly Name[], product: Product, diagnostics: Diagnostics): void {
   const [{ id }, contract] = [product, tableContract(product)];
@@ -65,7 +73,11 @@ function checkGiven(given: Given, id: string, used: Map<string, NamedInput>, con
   if (reader) {
     const message = `${name} is not built for ${id}: a release of it is read.`;
     diagnostics.report("unused-test-input", given.at, message, `Give the rows to ${reader} instead.`);
-  } else if (namedInputs(graph, graph.needed([id])).has(name)) {
+  } else if (graph.find(name)?.source.kind === "none" && graph.needed([id]).has(name)) {
+    const tables = [...used.keys()].filter((key) => key.split(".").includes(name));
+    const remedy = tables.length ? `Give the rows to a table in a query: ${list(tables, "or")}.` : "Remove it.";
+    diagnostics.report("unused-test-input", given.at, `${name} has no source to replace.`, remedy);
+  } else if (givableInputs(graph, [...graph.needed([id])]).has(name)) {
     const message = `Nothing would read ${name}, since the test also gives what is made from it.`;
     diagnostics.report("unused-test-input", given.at, message, "Remove one of the two.");
   } else {
@@ -135,16 +147,20 @@ export function checkTest(test: ProductTest, context: CheckContext): void {
   if (!product) return;
   checkContractColumns(test.rows?.columns ?? [], product, diagnostics);
   checkPublication(test, product, diagnostics);
+  const nameOf = (given: Given): string => {
+    const { product: owner, input } = givenTarget(context.graph, given) ?? {};
+    return !owner || !input ? inputName(given) : input === owner.source ? owner.id : `${owner.id}.${input.name}`;
+  };
   reportRepeats(
-    test.given.map((given) => ({ name: inputName(given), at: given.at })),
+    test.given.map((given) => ({ name: nameOf(given), at: given.at })),
     "input",
     diagnostics,
   );
   // A product that could not be read is not in the graph, so an unknown name may belong to it.
   if (!products.complete || products.ids().length > products.values().length) return;
-  const graph = graphWithGivenInputs(context.graph, test.given);
+  const graph = graphOfTest(context.graph, test);
   const ids = graph.needed([product.id]);
-  const used = namedInputs(context.graph, ids);
+  const used = givableInputs(context.graph, [...ids]);
   for (const given of test.given) checkGiven(given, product.id, used, context);
   for (const id of ids)
     checkGivenAmbiguity(context.graph.product(id), graph.product(id), test.at.get("given").label, diagnostics);

@@ -1,17 +1,18 @@
 // Builds the graph for a test. Each given input becomes a file input, so the products upstream of it are not built.
 import { BUILT_IN } from "../adapters/built-in.js";
 import { findNamed } from "../base/words.js";
-import { followsDate, inputsOf } from "../graph/dependencies.js";
+import { directMentions, followsDate, inputsCalled, inputsOf, productOf } from "../graph/dependencies.js";
 import { Graph } from "../graph/graph.js";
 import type { DataInput, Input, InputColumn, Product, ProductInput } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { formatOf, formatOfInput } from "../spec/file-format.js";
-import type { Given } from "../spec/read-test.js";
+import type { Given, ProductTest } from "../spec/read-test.js";
 import type { FileInputSpec } from "../spec/schema/input.js";
 import { tableContract } from "../spec/strategy.js";
 import { columnTypeFor } from "../types/engine-types.js";
 import { membersShape } from "./members-shape.js";
+import { withoutRealReferences } from "./test-references.js";
 
 export interface NamedInput {
   product: Product;
@@ -31,6 +32,36 @@ export function namedInputs(graph: Graph, ids: Iterable<string>): Map<string, Na
 
 export function inputName({ name }: Given): string {
   return name.replace(/\.source$/, "");
+}
+
+/** The products that this one names in its inputs, steps, SQL and references, each as if it were an input. */
+function namedTables(graph: Graph, product: Product): Input[] {
+  const names = [
+    ...inputsOf(product)
+      .flatMap((input) => productOf(input) ?? [])
+      .filter((id) => inputsCalled(product, id).length),
+    ...directMentions(product, true).map(({ name }) => name),
+    ...graph.referenced(product.id),
+  ];
+  const ids = new Set(names.flatMap((name) => graph.find(name)?.id ?? []));
+  ids.delete(product.id);
+  return [...ids].map((id) => ({ kind: "product", name: id, product: id, at: product.at }));
+}
+
+/** What a test can give rows for: the inputs of these products, and as `product.table` the products that they name. */
+export function givableInputs(graph: Graph, ids: readonly string[]): Map<string, NamedInput> {
+  const tables = ids.flatMap((id) => {
+    const product = graph.product(id);
+    return namedTables(graph, product).map(
+      (table) => [`${id}.${table.name}`, { product, input: inputsCalled(product, table.name)[0] ?? table }] as const,
+    );
+  });
+  return new Map([...namedInputs(graph, ids), ...tables]);
+}
+
+export function givenTarget(graph: Graph, given: Given): NamedInput | undefined {
+  const product = graph.find(given.name.split(".")[0] ?? "");
+  return product && givableInputs(graph, [product.id]).get(inputName(given));
 }
 
 /** The columns that a product input has for certain. An older release may have had others. */
@@ -86,20 +117,35 @@ export function replacementInput(graph: Graph, input: Input, given: Given): Data
 /** `replace` returns the replacement for an input. A given name that matches no input is ignored. */
 export function graphWithGivenInputs(
   graph: Graph,
-  given: readonly Given[],
+  entries: readonly Given[],
   replace: (named: NamedInput, given: Given) => DataInput = ({ input }, entry) => replacementInput(graph, input, entry),
 ): Graph {
-  if (!given.length) return graph;
-  const inputs = namedInputs(graph, graph.ids());
   const replaced = new Map<Input, DataInput>();
-  for (const entry of given) {
-    const named = inputs.get(inputName(entry));
-    if (named) replaced.set(named.input, replace(named, entry));
+  const added = new Map<Product, Input[]>();
+  for (const entry of entries) {
+    const named = givenTarget(graph, entry);
+    if (!named) continue;
+    const { product, input } = named;
+    replaced.set(input, replace(named, entry));
+    if (!inputsOf(product).includes(input)) added.set(product, [...(added.get(product) ?? []), input]);
   }
+  if (!replaced.size) return graph;
+  const given = (input: Input): Input => replaced.get(input) ?? input;
   const products = graph.ids().map((id) => {
-    const { source, inputs: others } = graph.product(id);
-    const given = (input: Input): Input => replaced.get(input) ?? input;
-    return { ...graph.product(id), source: source.kind === "none" ? source : given(source), inputs: others.map(given) };
+    const product = graph.product(id);
+    const inputs = [...product.inputs, ...(added.get(product) ?? [])].map(given);
+    return { ...product, source: product.source.kind === "none" ? product.source : given(product.source), inputs };
   });
   return new Graph(products);
+}
+
+/** The graph that a test runs on. Without `given`, all its data is real, and so nothing is left out. */
+export function graphOfTest(
+  graph: Graph,
+  test: ProductTest,
+  replace?: (named: NamedInput, given: Given) => DataInput,
+): Graph {
+  const tested = graphWithGivenInputs(graph, test.given, replace);
+  const isGiven = (id: string, input: Input): boolean => !inputsOf(graph.product(id)).includes(input);
+  return tested === graph ? graph : withoutRealReferences(tested, test, isGiven);
 }

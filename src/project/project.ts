@@ -4,7 +4,8 @@ import { decide, type PolicyDecision } from "../governance/policy.js";
 import type { LoadOptions, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { withAdapters } from "./adapters.js";
-import { analyse, type Project } from "./analyse.js";
+import type { Project } from "./analyse.js";
+import { validProject } from "./broken-tests.js";
 import { checkStores } from "./environments.js";
 import { findRoot, type ProjectSettings, readSettings, settingsFrom } from "./folder.js";
 import { folderSource } from "./source.js";
@@ -45,12 +46,7 @@ export function environmentNames(directory = "."): string[] {
 }
 
 export async function loadProject(directory = ".", options?: LoadOptions): Promise<Project> {
-  const diagnostics = new Diagnostics();
-  const { project } = await analyse(folderSource(findRoot(directory)), diagnostics, options);
-  if (diagnostics.size) project.close();
-  const { environment } = project.settings;
-  diagnostics.throwIfAny(environment && `The environment ${environment.name}`);
-  return project;
+  return validProject(folderSource(findRoot(directory)), options);
 }
 
 export function decidePolicies(

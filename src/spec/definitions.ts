@@ -2,7 +2,7 @@
 
 import type { AdapterSettings, Adapters } from "../adapters/protocol.js";
 import type { ColumnType } from "../types/column-type.js";
-import type { Span } from "./diagnostic.js";
+import type { Diagnostic, Span } from "./diagnostic.js";
 import type { Endpoint } from "./endpoint.js";
 import type { Place, Scalar, SingleValue } from "./place.js";
 import type { AlertKind } from "./schema/alert.js";
@@ -347,6 +347,8 @@ export interface Settings {
 export interface LoadOptions {
   /** One of the `environments` in dataraft.yaml. Default: its `default_environment`. */
   env?: string;
+  /** If set, a project whose only problems are in tests loads without those tests, and this gets the problems. */
+  onBrokenTests?(diagnostics: Diagnostic[]): void;
   /** Replaces the values of variables that dataraft.yaml declares. */
   vars?: PlainVariables;
 }

@@ -18,7 +18,7 @@ const FREE_TEXT =
 const GOVERNANCE_METADATA = /(^|\.)governance\.(?!classification$)/;
 const NAME_TO_VALUE = /(^|\.)(columns|mutate|rename|by|headers|sources|with)$|^(inputs|given)$/;
 const SQL =
-  /(^|\.)(filter|sql|check|assert|where|delete_when|measure|value|query|(mutate|with)\.\*|summari[sz]e\.columns\.\*)$/;
+  /(^|\.)(filter|sql|check|assert|where|delete_when|measure|value|query|(mutate|with)\.\*|with\.\*\.#|summari[sz]e\.columns\.\*)$/;
 /** In these parts, a key such as `value` or `filter` belongs to the user or to an adapter. */
 const WITHOUT_SQL =
   /^(given|expect|for_each|schema|policies|outputs|catalogs)\.|(^|\.)governance\.|^(source|inputs\.\*)\.(?!contract\.|query$)/;

@@ -9,7 +9,7 @@ import { RULE_FORMS, readRule } from "./read-rule.js";
 import type { Registry } from "./registry.js";
 import type { RuleSpec } from "./schema/contract.js";
 import type { SharedRuleSpec } from "./schema/reuse.js";
-import { bracketChange, JoinedPlace, type Piece, SqlText, textOfPieces } from "./sql-pieces.js";
+import { bracketChange, JoinedPlace, type Piece, SqlText } from "./sql-pieces.js";
 
 export interface SharedRule {
   id: string;
@@ -109,7 +109,13 @@ function usedRule(use: Place, rules: Registry<SharedRule>, diagnostics: Diagnost
   const values = rule && valuesOf(rule, use, diagnostics);
   if (!rule || !values) return undefined;
   rule.isUsed = true;
-  const shown = rule.args.map(({ name }) => textOfPieces(values.get(foldName(name)) ?? []).replace(/\s+/g, " "));
+  const written = new Map(
+    [...(use.child("with")?.entries ?? [])].map(([name, at]) => [foldName(name), at.items ?? [at]]),
+  );
+  // The name does not change with the values of variables.
+  const shown = rule.args
+    .flatMap(({ name }) => written.get(foldName(name)) ?? [])
+    .map((at) => (at.template ?? String(at.scalar)).replace(/\s+/g, " ").trim());
   const name = shown.length ? `${rule.id}(${shown.join(", ")})` : rule.id;
   const entries = new Map(filledEntries(rule.at, values));
   if (!entries.has("name")) entries.set("name", new JoinedPlace(use, [generated(name, use)]));

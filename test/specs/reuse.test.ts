@@ -182,6 +182,13 @@ describe("a shared rule", () => {
     expect(failures(product, "warning")).toEqual({ sum: 1 });
   });
 
+  test("takes variables as values, like a macro", async () => {
+    const project = withMacros({ floor_of: [[], "$least"] }).write("dataraft.yaml", "vars: { least: 2 }\n");
+    project.spec("Rule", "above", { args: ["column", "least"], check: "column >= least and column >= floor_of()" });
+    project.product("v\n1\n2\n", V, { quality: [{ use: "above", with: { column: "v", least: "$least" } }] });
+    expect(failures(await project.check())).toEqual({ "above(v, $least)": 1 });
+  });
+
   test("is part of the fingerprint", async () => {
     const project = new Sandbox().spec("Rule", "sane", { check: "v > 0" });
     await project.product("v\n1\n", V, { quality: [{ use: "sane" }] }).publish();

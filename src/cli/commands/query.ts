@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
-import { examples, setAction, wholeNumber } from "../options.js";
+import { businessDateOption, examples, setAction, sourceOption, wholeNumber } from "../options.js";
 
 interface Options {
   format: "table" | "csv" | "json";
   limit?: number;
   out?: string;
+  build?: boolean;
+  businessDate?: string;
+  source?: Record<string, string>;
 }
 
 export function addQuery(program: Command): void {
@@ -18,12 +21,16 @@ export function addQuery(program: Command): void {
         .default("table"),
     )
     .option("--limit <n>", "how many rows to show in the table format (default: 100)", wholeNumber)
-    .option("--out <file>", "write all rows to this file instead of printing them");
+    .option("--out <file>", "write all rows to this file instead of printing them")
+    .option("--build", "build the products from their current inputs, instead of reading their releases")
+    .addOption(businessDateOption())
+    .addOption(sourceOption());
   examples(command, [
     ['query "select region, sum(outstanding) from monthly_performance group by all"', "Query the current release"],
     [`query 'from "monthly_performance@v1"' --format csv`, "Print all rows of an earlier release as CSV"],
+    ['query --build "from monthly_performance"', "Query a product without publishing it"],
   ]);
-  setAction<Options>(command, async (invocation, [sql = ""], { format, limit, out }) => {
+  setAction<Options>(command, async (invocation, [sql = ""], { format, limit, out, build, businessDate, source }) => {
     const [project, { query }, { queryView }, { jsonArray }] = await Promise.all([
       invocation.project(),
       import("../../operations/query.js"),
@@ -36,6 +43,9 @@ export function addQuery(program: Command): void {
     const value = await query(project, sql, {
       ...invocation.work,
       limit,
+      build,
+      businessDate,
+      sources: source,
       out: destination,
       format: array ? "jsonl" : "csv",
     });

@@ -21,6 +21,7 @@ export function addTest(program: Command): void {
   setAction<{ junit?: string; reveal?: boolean; exclude?: string[] }>(
     command,
     async (invocation, select, { junit, ...options }) => {
+      invocation.needsValidTests = true;
       const value = await withJunit(
         invocation,
         { command: "test", file: junit },

@@ -8,6 +8,7 @@ import type { Invocation, Outcome } from "../invocation.js";
 import { examples, setAction } from "../options.js";
 
 async function validateAsText(invocation: Invocation): Promise<Outcome & { value: Validation }> {
+  invocation.needsValidTests = true;
   const [{ environmentNames }, { validate }, { validateView }] = await Promise.all([
     import("../../project/project.js"),
     import("../../operations/validate.js"),

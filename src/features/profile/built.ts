@@ -3,24 +3,17 @@
 import { assertPresent, DataRaftError } from "../../base/errors.js";
 import { list } from "../../base/words.js";
 import { type Flow, namesOf } from "../../compile/flow.js";
-import { localEngines } from "../../engines/engines.js";
 import { Origins } from "../../engines/origins.js";
 import { expectedColumns } from "../../ingest/layout/expectation.js";
 import { loadSourceData } from "../../ingest/load.js";
-import { buildGraph } from "../../pipeline/build/graph-build.js";
 import { HeaderCells, hasClassifiedColumns } from "../../pipeline/build/header-cells.js";
 import { loadContextOf } from "../../pipeline/build/inputs.js";
-import { deferralOf } from "../../pipeline/plan/deferral.js";
 import type { BuildOptions } from "../../pipeline/plan/plan-run.js";
-import { planRun } from "../../pipeline/plan/plan-run.js";
 import type { Sources } from "../../pipeline/plan/sources.js";
-import { adapterContext, type RunContext } from "../../pipeline/shared/context.js";
-import { withReader } from "../../pipeline/shared/read-only.js";
-import { storeAt, storeOf } from "../../pipeline/shared/store.js";
+import type { RunContext } from "../../pipeline/shared/context.js";
+import { blockersOf, withTrialBuild } from "../../pipeline/trial-build.js";
 import type { Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
-import type { Scratch } from "../../storage/local/scratch.js";
-import { newRunId } from "../../store/runs.js";
 import { profileTable, type TableProfile } from "./columns.js";
 
 export interface BuiltProfile extends TableProfile {
@@ -63,38 +56,15 @@ export async function profileBuilt(
   product: Product,
   options: BuildOptions & { reveal?: boolean },
 ): Promise<BuiltProfile> {
-  const { settings } = project;
   const { id } = product;
-  const deferral = await deferralOf(project, [id], options);
-  const { sources, fingerprints, businessDate } = planRun(project, [product], options, { deferral });
-  const dated = { ...options, businessDate };
-  const files = (scratch: Scratch): Promise<string[]> =>
-    sources.locate(adapterContext({ ...dated, settings, scratch }));
-  return withReader(settings, files, dated, async (reader) => {
-    // Failing rows go to a folder that is removed with the scratch folder.
-    const stores = { store: storeOf(settings), rowStore: storeAt(reader.scratch.file("rows"), settings) };
-    const context: RunContext = {
-      ...dated,
-      // Only the local engine is used, because there is no recorded run to own staging tables in a cluster.
-      ...localEngines(reader.engine, reader.scratch),
-      ...stores,
-      settings,
-      runId: newRunId(new Date()),
-    };
-    const built = await buildGraph(context, {
-      project,
-      sources,
-      fingerprints,
-      targets: [id],
-      wanted: [id],
-    });
+  return withTrialBuild(project, [product], options, async ({ built, context, sources, reader }) => {
     const accepted = built.accepted.get(id);
     if (accepted) return { ...(await profileTable(reader.engine, accepted.flow, options.reveal)), blockers: [] };
 
-    const { error, checks, blocked_by } = assertPresent(built.results.get(id));
+    const result = assertPresent(built.results.get(id));
+    const { error, blocked_by } = result;
     if (error) throw new DataRaftError(error.kind, error.message, error.remedy);
-    const failed = checks.filter(({ status }) => status === "failed" || status === "error").map(({ name }) => name);
-    const blockers = failed.length ? failed : blocked_by.length ? blocked_by : ["a policy"];
+    const blockers = [...blockersOf(result)];
     const headerCells = new HeaderCells();
     const [flow, [fault]] = await loadSource(context, product, sources, headerCells);
     if (flow) {

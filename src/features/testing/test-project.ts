@@ -9,7 +9,7 @@ import { type ExpectedColumn, expectedColumns } from "../../ingest/layout/expect
 import { findColumns } from "../../ingest/layout/headers.js";
 import {
   fileInput,
-  graphWithGivenInputs,
+  graphOfTest,
   mayHaveOlderContract,
   type NamedInput,
   replacementInput,
@@ -85,9 +85,7 @@ function temporaryPort({ target, ...port }: Port, { adapters }: Settings, scratc
 }
 
 export function testProject(project: Project, test: ProductTest, scratch: Scratch): Project {
-  const given = graphWithGivenInputs(project.graph, test.given, (named, entry) =>
-    givenInput(project.graph, named, entry, scratch),
-  );
+  const given = graphOfTest(project.graph, test, (named, entry) => givenInput(project.graph, named, entry, scratch));
   const products = given.ids().map((id) => {
     const product = given.product(id);
     return { ...product, ports: product.ports.map((port) => temporaryPort(port, project.settings, scratch)) };

@@ -33,6 +33,8 @@ export interface BuildRequest extends Pick<Build, "force"> {
   targets: readonly string[];
   /** The targets whose rows the caller will read. */
   wanted: readonly string[];
+  /** The caller reads the whole tables of those that are incremental, and not only their deliveries. */
+  wantsTables?: boolean;
   /** These are not built, and what depends on them is skipped. The values are the products that caused each refusal. */
   refused?: ReadonlyMap<string, readonly string[]>;
   /** Without it, no delivery is measured or checked for anomalies. */
@@ -46,6 +48,8 @@ export interface Built {
   readonly results: ReadonlyMap<string, BuildResult>;
   /** The rows of the wanted products that passed their checks. */
   readonly accepted: ReadonlyMap<string, AcceptedRows>;
+  /** The same products, as another product would read them. Complete only with `wantsTables`. */
+  readonly tables: ReadonlyMap<string, StoredFlow>;
   /** The checksums that are known already. */
   readonly checksums: ReadonlyMap<string, string | undefined>;
 }
@@ -112,13 +116,14 @@ class GraphBuild {
 
   /** Returns the whole table if a product reads it, and otherwise the delivery. */
   async #joinDeliveries(build: Build, delivery: StoredFlow): Promise<StoredFlow> {
-    const { project, fingerprints } = this.request;
+    const { project, fingerprints, wanted, wantsTables } = this.request;
     const { id } = build.product;
     this.#checksums.set(id, await this.context.backend.checksum(delivery));
     fingerprints.recordChecksum(id, this.#checksums.get(id));
     const increment = await IncrementBuild.open(build, delivery);
     if (!build.checker.blocked) this.#increments.set(id, await increment.run());
-    const isRead = this.#order.some((other) => project.graph.tablesRead(other).includes(id));
+    const isRead =
+      (wantsTables && wanted.includes(id)) || this.#order.some((other) => project.graph.tablesRead(other).includes(id));
     return isRead && !build.checker.blocked ? increment.tableForReaders() : delivery;
   }
 
@@ -280,7 +285,8 @@ class GraphBuild {
       const [flow, { key }] = [assertPresent(this.#deliveries.get(id)), project.graph.product(id).contract];
       return [id, { flow, key, increment: this.#increments.get(id), others }];
     });
-    return { results, accepted: new Map(accepted), checksums: this.#checksums };
+    const tables = new Map(passed.map((id) => [id, assertPresent(this.#accepted.get(id))]));
+    return { results, accepted: new Map(accepted), tables, checksums: this.#checksums };
   }
 }
 
