@@ -109,10 +109,12 @@ export function inEnvironment(
   }
   const [first] = all.values();
   if (!written || !first) return { document: written };
-  const common = mappingAt(
-    written,
-    entriesOf(written).filter(([key]) => !OWN_KEYS.includes(key)),
-  );
+  // A variable of another environment is declared without a value, so that `{name}` never stays as literal braces.
+  const unset = [...all.values()]
+    .flatMap((own) => entriesOf(own.child("vars")))
+    .map(([name, { label }]): Entry => [name, new Place(label.file, label.start, label.end)]);
+  const vars = mappingAt(written.get("vars"), [...unset, ...entriesOf(written.child("vars"))]);
+  const common = mappingAt(written, [...entriesOf(written).filter(([key]) => !OWN_KEYS.includes(key)), ["vars", vars]]);
   const chosen = wanted ?? written.child("default_environment")?.typed ?? "";
   const at = all.get(chosen);
   if (!at) return { document: withoutChoice(common, first), environments: { names, at: written.get("environments") } };

@@ -40,6 +40,7 @@ test("every command that takes selectors leaves out what is excluded", async () 
   const box = project();
   const options = { exclude: ["c"], businessDate: DAY };
   expect((await box.json("run --exclude c")).selected).toEqual(["a", "b"]);
+  expect(idsOf(await box.call("plan", options))).toEqual(["a", "b"]);
   expect((await box.call("publish", options)).selected).toEqual(["b"]);
   expect(idsOf(await box.call("status", options))).toEqual(["a", "b"]);
   expect((await box.call("impact", options)).new_products).toEqual([]);

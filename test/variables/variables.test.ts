@@ -208,3 +208,13 @@ test("the values are portable to Trino", async () => {
   const engine = "engine: { trino: http://127.0.0.1, catalog: lake, schema: x }";
   expect(await problems(box.write("dataraft.yaml", `${box.read("dataraft.yaml")}\n${engine}`))).toEqual([]);
 });
+
+test("a variable that only another environment sets is an error, and never literal braces", async () => {
+  const box = project("{}\nenvironments: { prod: { vars: { out: live } }, dev: {} }", {
+    outputs: [{ id: "p", target: { file: "{out}/t.csv" } }],
+  });
+  await expect(dataraft.loadProject(box.root, { env: "dev" })).rejects.toMatchObject({
+    diagnostics: [{ message: expect.stringContaining("The variable out has no value.") }],
+  });
+  (await dataraft.loadProject(box.root, { env: "prod" })).close();
+});

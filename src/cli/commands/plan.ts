@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import { DataRaftError } from "../../base/errors.js";
 import { EXIT, exitCodeOf } from "../exit-code.js";
-import { businessDateOption, examples, revealOption, SELECTORS, setAction, wholeNumber } from "../options.js";
+import { businessDateOption, examples, revealOption, selectorsOf, setAction, wholeNumber } from "../options.js";
 
 interface Options {
   businessDate?: string;
+  exclude?: string[];
   format: string;
   limit?: number;
   reveal?: boolean;
@@ -18,11 +19,11 @@ export function addPlan(program: Command): void {
     .description(
       "Build the products that have changed since their current releases, and show their contract changes, failing checks and row differences. Writes nothing. Exits with 1 if a change is breaking or a product is blocked.",
     )
-    .argument("[selectors...]", `${SELECTORS} (default: all)`)
     .addOption(businessDateOption())
     .addOption(format.choices(["text", "markdown"]).default("text"))
     .option("--limit <n>", "how many added, removed and changed rows to show (default: 5 of each)", wholeNumber)
     .addOption(revealOption());
+  selectorsOf(command);
   examples(command, [
     ["plan --env prod", "Try the specs on production's data"],
     ["plan --env prod --format markdown > plan.md", "Write a comment for a pull request"],

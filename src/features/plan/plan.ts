@@ -70,8 +70,8 @@ function notesOn(id: string, { graph }: Project, scope: Scope, { products, busin
 export async function plan(project: Project, options: PlanOptions = {}): Promise<Plan> {
   const { graph, settings } = project;
   const store = readOnlyStoreOf(settings);
-  const found = await impact(project, { select: options.select });
-  const scope = await Scope.of(project, store, found, options.select);
+  const found = await impact(project, { select: options.select, exclude: options.exclude });
+  const scope = await Scope.of(project, store, found, options);
   const changed = scope.ids.map((id) => graph.product(id));
   const dateOf = (id: string): string =>
     resolveDate(options.businessDate ?? scope.dateOf(id) ?? "today", changed, settings.timezone, new Date());

@@ -1,8 +1,8 @@
 // Decides which products a plan builds, for which dates, and which it reads from their releases.
 import { isDeepStrictEqual } from "node:util";
 import { filterAsync } from "../../base/async.js";
-import { select } from "../../graph/selectors.js";
 import { compareWithReleases, isDated, type Released } from "../../pipeline/plan/released-specs.js";
+import { type Selection, selectProducts } from "../../pipeline/shared/selection.js";
 import type { Project } from "../../project/project.js";
 import type { Impact } from "../../queries/impact.js";
 import { lifecycleState } from "../../store/lifecycle.js";
@@ -31,12 +31,12 @@ export class Scope {
     readonly ids: readonly string[],
   ) {}
 
-  static async of(project: Project, store: Store, impact: Impact, selectors?: readonly string[]): Promise<Scope> {
+  static async of(project: Project, store: Store, impact: Impact, selection: Selection): Promise<Scope> {
     const { graph, settings } = project;
     const released = await compareWithReleases(store, graph.ids(), { graph, timezone: settings.timezone });
     const edited = new Set([...impact.new_products, ...impact.changes.map(({ product }) => product)]);
     const ids = await filterAsync(
-      select(graph, selectors).filter((id) => edited.has(id) || released.get(id)?.isChanged),
+      (await selectProducts(project, selection)).filter((id) => edited.has(id) || released.get(id)?.isChanged),
       async (id) => (await lifecycleState(store.product(id))) !== "retired",
     );
     return new Scope(project, store, released, ids);
