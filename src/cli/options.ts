@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Invocation, Outcome } from "./invocation.js";
 
-const BUILD_COMMANDS = ["run", "test", "publish", "backfill"];
+const BUILD_COMMANDS = ["run", "test", "publish", "backfill", "plan"];
 
 export const SELECTORS =
   "products: id, +id (with its upstream in the DAG), id+ (with its downstream), tag:name, group:name or changed:git-ref";

@@ -131,7 +131,9 @@ async function analyseWith(
     await check(at, () => checkCatalogs(settings, products, at.get("catalogs"), diagnostics));
   }
   const judgeSchema = await compileSchemas(specs.policies, diagnostics);
-  const environment = await checkEnvironment({ settings, configuration }, products, diagnostics);
+  const environment = options.isEarlier
+    ? undefined
+    : await checkEnvironment({ settings, configuration }, products, diagnostics);
   const project = {
     settings: { ...settings, environment },
     graph,

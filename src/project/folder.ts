@@ -45,7 +45,9 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
   const configuration = readProjectFile(source, diagnostics, options);
   const { spec, at } = configuration;
   checkPlaceholders(at, BUILT_IN, diagnostics);
-  const chosen = configuration.environments?.chosen;
+  const { chosen, defer, at: entry } = configuration.environments ?? {};
+  // Alerts and catalogs get the name, and must not mistake this environment for the one that it defers to.
+  const suffix = defer && !entry?.child("name") ? `-${chosen}` : "";
   let storeError = noChoiceError(configuration.environments);
   const folder = (setting: "specs" | "releases" | "scratch", defaultPath: string): string => {
     const written = spec[setting] ?? defaultPath;
@@ -60,7 +62,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
     }
   };
   const settings = {
-    name: spec.name ?? basename(root),
+    name: (spec.name ?? basename(root)) + suffix,
     timezone: spec.timezone ?? "UTC",
     root,
     specs: folder("specs", "specs"),

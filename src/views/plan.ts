@@ -22,7 +22,7 @@ export function findingsOf({ changes, checks, policies, blocked_by, warnings, er
 /** Such as "new" or "blocked, breaking". */
 export function verdictOf({ status, changes, is_new }: PlannedProduct): string {
   const words = [
-    status === "completed" ? (is_new ? "new" : "changed") : status,
+    status === "completed" || status === "cached" ? (is_new ? "new" : "changed") : status,
     changes.some(({ severity }) => severity === "breaking") ? "breaking" : [],
   ];
   return words.flat().join(", ");

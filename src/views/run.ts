@@ -1,5 +1,5 @@
 // A run report as text: one line for each product, followed by anything that needs attention.
-import { count, list } from "../base/words.js";
+import { count, list, releaseName } from "../base/words.js";
 import type { SlaEvidence } from "../governance/sla.js";
 import type { FailingRow } from "../operations/rows.js";
 import type { FileEvidence, PortReport, ProductReport, RunReport } from "../store/records.js";
@@ -148,6 +148,12 @@ function nextSteps({ products, command }: RunReport): string[] {
   return indented(aligned(steps), 2);
 }
 
+function deferredLines({ products }: RunReport): string[] {
+  const inputs = products.flatMap((product) => product.inputs);
+  const read = inputs.flatMap((input) => ("product" in input && input.environment ? releaseName(input) : []));
+  return read.length ? [dim(`Read ${list([...new Set(read)])}.`)] : [];
+}
+
 export function runView(report: RunReport, options: RunViewOptions = {}): string[] {
   const { products, command, error } = report;
   const headings = aligned(
@@ -165,5 +171,12 @@ export function runView(report: RunReport, options: RunViewOptions = {}): string
   });
   if (options.quiet && !lines.length && !error) return [];
   const errorLines = error ? [`${red("error:")} ${error.message} ${cyan(error.remedy ?? "")}`] : [];
-  return [...lines, "", ...errorLines, `${conclusionOf(report)} ${dim(`Run ${report.run_id}`)}`, ...nextSteps(report)];
+  return [
+    ...lines,
+    "",
+    ...deferredLines(report),
+    ...errorLines,
+    `${conclusionOf(report)} ${dim(`Run ${report.run_id}`)}`,
+    ...nextSteps(report),
+  ];
 }

@@ -61,6 +61,13 @@ test.each([
   expect(await messages(project.in("dev"))).toEqual([expect.stringMatching(message)]);
 });
 
+test("a hook knows its environment, even if the specs are broken", async () => {
+  const failed = ["sh", "-c", "echo $DATARAFT_ENV > hooked"];
+  const project = new Team({ default_environment: "dev", prod: { hooks: { failed } } }).compute("absent +");
+  await project.cli("publish --env prod", { code: 2 });
+  expect(project.read("hooked")).toBe("prod\n");
+});
+
 test("--var cannot point dev at production's port", async () => {
   expect(await messages(new Team().in("dev", { out: "prod" }))).toEqual([expect.stringMatching(/also the target/)]);
 });

@@ -118,3 +118,33 @@ test("in Markdown, values stay text and classified ones stay masked", async () =
   });
   expect([long.join("\n").length <= 60_000, long.at(-1)]).toEqual([true, expect.stringContaining("do not fit here")]);
 });
+
+test("a value that the change declassifies stays masked, under any name", async () => {
+  const project = new Team().in("prod");
+  project.remove("specs/Product-u.yaml");
+  project.product(
+    "id,pin\n1,8642x\n",
+    { id: "integer", pin: { type: "string", classification: "restricted" } },
+    { key: "id" },
+  );
+  await project.release("t");
+  const recipe = [{ mutate: { id: "id + 1", code: "pin" } }];
+  project.product(
+    undefined,
+    { id: "integer", pin: "string", code: "string" },
+    { key: "id", recipe, source: { columns: { id: "integer" } } },
+  );
+  const [planned] = (await project.call("plan")).products;
+  expect(counts(planned)).toEqual([1, 1, 0, 0]);
+  expect(JSON.stringify(planned)).not.toContain("8642x");
+});
+
+test("a description needs no input, and a macro's change is planned for the SQL that calls it", async () => {
+  const macro = (sql) => project.spec("Macro", "scaled", { args: ["n"], sql });
+  const project = new Team().write("specs/w.sql", "select id, scaled(v) as v from t").in("prod");
+  await macro("n * 2").release("t+");
+  project.product(undefined, COLUMNS, { key: "id", description: "New words." }).remove("t.csv");
+  expect((await project.call("plan")).products).toMatchObject([{ id: "t", status: "cached", diff: null }]);
+  const { products } = await macro("n * n").call("plan", { exclude: ["t"] });
+  expect(products.map((product) => [product.id, ...counts(product)])).toEqual([["w", 1, 1, 0, 1]]);
+});

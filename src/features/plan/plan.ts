@@ -6,8 +6,9 @@ import type { PolicyDecision } from "../../governance/policy.js";
 import { resolveDate } from "../../pipeline/plan/business-date.js";
 import type { BuildOptions } from "../../pipeline/plan/plan-run.js";
 import { preview } from "../../pipeline/preview.js";
+import { selectProducts } from "../../pipeline/shared/selection.js";
 import { readOnlyStoreOf } from "../../pipeline/shared/store.js";
-import type { Project } from "../../project/project.js";
+import { decidePolicies, type Project } from "../../project/project.js";
 import type { Diff, DiffOptions } from "../../queries/diff.js";
 import { impact, type ProductChange } from "../../queries/impact.js";
 import type { CheckResult, ProductReport, RunReport } from "../../store/records.js";
@@ -18,7 +19,7 @@ export interface PlanOptions extends Omit<BuildOptions, "sources">, Omit<DiffOpt
 
 export interface PlannedProduct {
   id: string;
-  /** `removed`: it has releases, but no spec any more. */
+  /** `cached`: only its descriptions or ports have changed. `removed`: it has releases, but no spec any more. */
   status: ProductReport["status"] | "removed";
   business_date: string | null;
   /** Of its own spec. Empty if it is new, or if only something upstream has changed. */
@@ -70,20 +71,23 @@ function notesOn(id: string, { graph }: Project, scope: Scope, { products, busin
 export async function plan(project: Project, options: PlanOptions = {}): Promise<Plan> {
   const { graph, settings } = project;
   const store = readOnlyStoreOf(settings);
-  const found = await impact(project, { select: options.select, exclude: options.exclude });
-  const scope = await Scope.of(project, store, found, options);
+  const found = await impact(project, options);
+  const everything = options.select?.length || options.exclude?.length ? await impact(project) : found;
+  const scope = await Scope.of(project, store, found, await selectProducts(project, options));
   const changed = scope.ids.map((id) => graph.product(id));
   const dateOf = (id: string): string =>
     resolveDate(options.businessDate ?? scope.dateOf(id) ?? "today", changed, settings.timezone, new Date());
-  const dates = new Map(scope.ids.map((id) => [id, dateOf(id)]));
-  const describe = (id: string, status: PlannedProduct["status"]): PlannedProduct => ({
+  // Descriptions and ports cannot change a row, so they need neither a build nor the inputs.
+  const isCached = (id: string): boolean => scope.released.get(id)?.isChanged === false;
+  const dates = new Map(scope.ids.filter((id) => !isCached(id)).map((id) => [id, dateOf(id)]));
+  const describe = (id: string, status: PlannedProduct["status"], policies: PolicyDecision[] = []): PlannedProduct => ({
     id,
-    status,
+    status: policies.some(({ decision }) => decision === "block") ? "blocked" : status,
     business_date: null,
     changes: found.changes.filter(({ product }) => product === id),
     is_new: found.new_products.includes(id),
     checks: [],
-    policies: [],
+    policies: policies.filter(({ decision }) => decision !== "pass"),
     rows: null,
     diff: null,
     downstream: graph.ordered(graph.downstream(graph.children(id))),
@@ -91,7 +95,16 @@ export async function plan(project: Project, options: PlanOptions = {}): Promise
     warnings: [],
   });
 
+  const isReclassified = (id: string): boolean => {
+    const upstream = graph.upstream([id]);
+    return everything.changes.some(
+      ({ product, field }) => upstream.has(product) && /(^governance|\.classification)$/.test(field),
+    );
+  };
+
   const planned = new Map<string, PlannedProduct>();
+  for (const id of scope.ids.filter(isCached))
+    planned.set(id, describe(id, "cached", decidePolicies(project, id, ["validate", "publish"])));
   for (const businessDate of new Set(dates.values())) {
     const ids = scope.ids.filter((id) => dates.get(id) === businessDate);
     const diffs = new Map<string, Diff | undefined>();
@@ -101,20 +114,21 @@ export async function plan(project: Project, options: PlanOptions = {}): Promise
         ids,
         unbuilt: await scope.unbuiltFor(ids, businessDate),
         read: async (context, id, rows) =>
-          void diffs.set(id, await rowDifferences(context, graph.product(id), rows, options)),
+          void diffs.set(
+            id,
+            await rowDifferences(context, graph.product(id), rows, { ...options, isReclassified: isReclassified(id) }),
+          ),
       },
       { ...options, businessDate },
     );
     for (const { id, status, checks, policies, rows, blocked_by, warnings, error } of run.products) {
-      const isRefused = policies.some(({ decision }) => decision === "block");
       // A product that is built only for others is shown if it stops them, and its first failure is kept.
       if (!(ids.includes(id) || FAILED.includes(status)) || FAILED.includes(planned.get(id)?.status)) continue;
       const diff = diffs.get(id) ?? null;
       planned.set(id, {
-        ...describe(id, isRefused ? "blocked" : status),
+        ...describe(id, status, policies),
         business_date: businessDate,
         checks: checks.filter((check) => check.status !== "passed"),
-        policies: policies.filter(({ decision }) => decision !== "pass"),
         rows: diff?.to.rows ?? rows,
         diff,
         blocked_by,

@@ -1,3 +1,4 @@
+import { findNamed } from "../../base/words.js";
 import type { AcceptedRows } from "../../engines/backend.js";
 import { engineOf, inLocalEngine } from "../../engines/engines.js";
 import { releaseColumns } from "../../engines/materialise.js";
@@ -12,7 +13,7 @@ export async function rowDifferences(
   context: RunContext,
   product: Product,
   { flow, key, increment }: AcceptedRows,
-  options: DiffOptions,
+  options: DiffOptions & { isReclassified: boolean },
 ): Promise<Diff | undefined> {
   const { store, businessDate, signal } = context;
   const { id } = product;
@@ -28,7 +29,12 @@ export async function rowDifferences(
     [before, after] = [await localRowsOf(context, release), await inLocalEngine(context, after)];
   const engine = engineOf(context, after);
   const rows = increment ? Number((await engine.select(`select count(*) from (${after.sql})`))[0]?.[0]) : flow.rows;
-  const planned = { product: id, release: "planned", business_date: businessDate, rows, columns };
+  // Until the change is released, a value that it declassifies is still classified, and any column may hold it.
+  const isMasked = (name: string): boolean => Boolean(findNamed(columns, name)?.masked);
+  const masksAll =
+    options.isReclassified || release.manifest.columns.some(({ name, masked }) => masked && !isMasked(name));
+  const shown = columns.map((column) => ({ ...column, masked: column.masked || masksAll }));
+  const planned = { product: id, release: "planned", business_date: businessDate, rows, columns: shown };
   return compareTables(
     engine,
     [release.manifest, before],

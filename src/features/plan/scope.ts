@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { filterAsync } from "../../base/async.js";
 import { compareWithReleases, isDated, type Released } from "../../pipeline/plan/released-specs.js";
-import { type Selection, selectProducts } from "../../pipeline/shared/selection.js";
 import type { Project } from "../../project/project.js";
 import type { Impact } from "../../queries/impact.js";
 import { lifecycleState } from "../../store/lifecycle.js";
@@ -31,12 +30,12 @@ export class Scope {
     readonly ids: readonly string[],
   ) {}
 
-  static async of(project: Project, store: Store, impact: Impact, selection: Selection): Promise<Scope> {
+  static async of(project: Project, store: Store, impact: Impact, selected: readonly string[]): Promise<Scope> {
     const { graph, settings } = project;
     const released = await compareWithReleases(store, graph.ids(), { graph, timezone: settings.timezone });
     const edited = new Set([...impact.new_products, ...impact.changes.map(({ product }) => product)]);
     const ids = await filterAsync(
-      (await selectProducts(project, selection)).filter((id) => edited.has(id) || released.get(id)?.isChanged),
+      selected.filter((id) => edited.has(id) || released.get(id)?.isChanged),
       async (id) => (await lifecycleState(store.product(id))) !== "retired",
     );
     return new Scope(project, store, released, ids);

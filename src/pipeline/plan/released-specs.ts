@@ -40,7 +40,7 @@ export async function compareWithReleases(
   for (const id of graph.ordered(graph.needed(ids)).filter((other) => stored.has(other))) {
     const releases = await store.releases(id);
     const found = await findAsOf(releases, date);
-    if (!found) continue;
+    if (!found || releases.isPruned(found.entry.id)) continue;
     const manifest = await releases.manifest(found.entry.id);
     const built = new Map([...manifest.upstream, { ...manifest, id }].map((part) => [part.id, part.definition]));
     const isChanged = (other: string): boolean => {
