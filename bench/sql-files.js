@@ -1,4 +1,5 @@
-// Times `dataraft validate` on 500 .sql products: a chain of 250, and 250 that each join two links of it.
+// Times `dataraft validate` on 500 .sql products, in layers that each read the layer before.
+// `node bench/sql-files.js DEPTH` sets the number of layers.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,13 +16,15 @@ write(
   "link_0.yaml",
   JSON.stringify({ kind: "Product", id: "link_0", source: { file: "a.csv" }, contract: { columns } }),
 );
-for (let n = 1; n <= 250; n++) {
-  write(`link_${n}.sql`, `select id + 1 as id, region, amount, day\nfrom link_${n - 1}\nwhere amount > ${n}\n`);
-  write(
-    `mart_${n}.sql`,
-    `select a.region, sum(b.amount) as total, count(*) as n\nfrom link_0 a join link_${n} b using (id)\ngroup by 1\n`,
-  );
+const width = Math.ceil(500 / Number(process.argv[2] ?? 20));
+for (let n = 1; n <= 500; n++) {
+  const [first, second] = [n - width, n - width - 1].map((other) => `link_${Math.max(0, other)}`);
+  const query =
+    n % 2
+      ? `select id + 1 as id, region, amount, day\nfrom ${first}\nwhere amount > ${n}\n`
+      : `select id, a.region, max(b.amount) as amount, min(b.day) as day\nfrom ${first} a join ${second} b using (id)\nwhere id > ${n}\ngroup by all\n`;
+  write(`link_${n}.sql`, query);
 }
-const script = 'TIMEFORMAT="%R s elapsed, %U s user, %S s system"; for _ in 1 2 3; do time "$@" validate --quiet; done';
+const script = 'TIMEFORMAT="%R s elapsed, %U s user, %S s system"; for _ in 1 2; do time "$@" validate --quiet; done';
 execFileSync("bash", ["-c", script, "bash", process.execPath, BIN], { cwd: root, stdio: "inherit" });
 rmSync(root, { recursive: true });

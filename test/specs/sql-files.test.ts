@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { specsStamp } from "../../src/features/watch/stamps.js";
 import { analyse } from "../../src/project/analyse.js";
@@ -65,6 +66,28 @@ test.each([
   ["", "sql-syntax specs/m/u.sql:1:1"],
 ])("a problem in %j is reported once, in the file", async (query, problem) => {
   expect(await problems(shop(query).write("specs/reader.sql", "select v from u"))).toEqual([problem]);
+});
+
+test("functions that follow the order of the rows get a table in the order of its key", async () => {
+  const project = new Sandbox().product("id\n2\n3\n1\n", { id: "integer" }, { key: "id" });
+  expect(await project.write("specs/u.sql", "select first(id) as id from t").accepted("u")).toEqual([{ id: "1" }]);
+});
+
+test("any graph of queries gives the values of a model, whatever the order of its names", async () => {
+  const names = fc.shuffledSubarray([..."abcdef"], { minLength: 6 });
+  const reads = fc.array(fc.tuple(fc.nat(), fc.nat()), { minLength: 6, maxLength: 6 });
+  const property = fc.asyncProperty(names, reads, async (ids, pairs) => {
+    const project = new Sandbox().write("specs/one.sql", "select 1 as one");
+    const known = [{ id: "one", value: 1 }];
+    for (const [index, id] of ids.entries()) {
+      const [x, y] = pairs[index].map((choice) => known[choice % known.length]);
+      project.write(`specs/${id}.sql`, `select x.${x.id} + 2 * y.${y.id} as ${id} from ${x.id} x, ${y.id} y`);
+      known.push({ id, value: x.value + 2 * y.value });
+    }
+    const { id, value } = known.at(-1);
+    expect(await project.accepted(id)).toEqual([{ [id]: String(value) }]);
+  });
+  await fc.assert(property, { seed: 17, numRuns: 4 });
 });
 
 test("variables are filled in, and other placeholders are refused", async () => {

@@ -3,12 +3,13 @@ import { assertPresent, DataRaftError } from "../../base/errors.js";
 import { foldName } from "../../base/words.js";
 import { mayCollate, withoutCollations } from "../../compile/collation.js";
 import { selectColumns, withoutOrder } from "../../compile/conform.js";
-import { type Flow, from, markAllFailed, namesOf, quoted, type StoredFlow } from "../../compile/flow.js";
+import { type Flow, from, markAllFailed, namesOf, quoted, type StoredFlow, type Tables } from "../../compile/flow.js";
 import { type Join, join, lookupKeyChecks } from "../../compile/lookup.js";
 import { type BoundLookup, type BoundStep, sqlOfBound } from "../../compile/plan.js";
 import { applyStep } from "../../compile/steps.js";
 import { EngineError } from "../../engines/engine-error.js";
 import { fieldsOf, isMaterialised, materialise } from "../../engines/materialise.js";
+import { tablesOf } from "../../graph/dependencies.js";
 import type { Product, Sql } from "../../spec/definitions.js";
 import type { Build } from "./context.js";
 
@@ -150,6 +151,17 @@ export class RecipeRun {
     return check.action === "block" && failures() > afterKeyChecks ? markUnmatchedAsFailed(checked) : checked;
   }
 
+  /** A query without a source takes its rows from other tables, so `first(x)` and `limit` follow their order. */
+  async #sortedTables(step: BoundStep): Promise<Tables> {
+    const { engine, tables } = this.build;
+    const sorted = new Map(tables);
+    for (const name of sqlOfBound(step)
+      .flatMap(tablesOf)
+      .map((table) => foldName(table.name)))
+      sorted.set(name, await materialise(engine, assertPresent(sorted.get(name)), { sort: true }));
+    return sorted;
+  }
+
   async #apply(before: Flow, step: BoundStep): Promise<Flow> {
     if (step.kind === "lookup") return this.#lookup(before, step);
     this.#collated ||= this.#collates(step);
@@ -159,7 +171,8 @@ export class RecipeRun {
     const materialises =
       serial || before.pendingSteps >= MAX_NESTED_STEPS || sqlOfBound(step).some(({ facts }) => facts?.tables.length);
     const sort = serial || (step.kind === "sql" && this.#needsOrder);
-    const flow = applyStep(materialises ? await this.#materialise(before, { sort }) : before, step, this.build.tables);
+    const tables = serial && !before.columns.length ? await this.#sortedTables(step) : this.build.tables;
+    const flow = applyStep(materialises ? await this.#materialise(before, { sort }) : before, step, tables);
     if (step.kind === "summarise" && step.by.length === 1 && step.columns.length <= FEW_AGGREGATES)
       flow.grouping = this.#rows;
     this.#nested.push({ step, flow });
