@@ -56,6 +56,7 @@ test("a value fits only if nothing inside it is lost", async () => {
     ['[{"a/b ~": 1.10}, null, {}]', '[{"n":null,"a/b ~":"1.10"},null,{"n":null,"a/b ~":null}]'],
     ['[{"a/b ~": "#1 \\" 2#"}, {"a/b ~": ""}]', '[{"n":null,"a/b ~":"#1 \\" 2#"},{"n":null,"a/b ~":""}]'],
     ['[{"a/b ~": {"x": [1.10, "2"]}}]', '[{"n":null,"a/b ~":"{\\"x\\":[1.10,\\"2\\"]}"}]'],
+    ['[{"a/b ~": "\\u0301é👍🏽\\u0000\\u0600"}]', '[{"n":null,"a/b ~":"\u0301é👍🏽\\u0000\u0600"}]'],
     ["[]", "[]"],
     ["null", "null"],
     ['"[]"', "[]"],
@@ -149,6 +150,27 @@ test.each(["merge", "history"])("%s, diff and profile compare nested values", as
   expect(prices).toEqual([["1", "1.10"], ...(incremental === "history" ? [["2", "1.10"]] : []), ["2", "1.11"]]);
   expect(JSON.stringify(await project.call("diff", "t"))).toContain("1.11");
   expect(JSON.stringify(await project.call("profile", "t@v2"))).toContain(ITEMS);
+});
+
+test("a SQL product infers nested types, and query writes any nested value exactly", async () => {
+  const project = fromLines([ROW], COLUMNS);
+  project.write(
+    "specs/u.sql",
+    "select list(items[1]) as firsts, [sum(id)] as sums, map {1: 1.10} as m, max(t.at) as latest from t",
+  );
+  await project.publish({ id: "+u" });
+  expect(await query(project, "select firsts[1].price, sums, m, latest, (1.10, 'a'), [2::hugeint] from u")).toEqual([
+    ["1.10", "[1]", '{"1":1.10}', "2026-03-29T02:30:00", '[1.10,"a"]', "[2]"],
+  ]);
+});
+
+test("earlier dates are converted when a list's type changes", async () => {
+  const project = fromLines(['{"v": [1.5]}'], { v: "list<decimal(3,1)>" }, { incremental: "append" });
+  await project.publish({ businessDate: "2026-10-01" });
+  const changed = { file: "t.jsonl", incremental: "append", contract: { version: "2.0.0" } };
+  expect((await project.product('{"v": [2]}\n', { v: "list<integer>" }, changed).publish()).status).toBe("blocked");
+  await project.product(undefined, { v: "list<decimal(4,2)>" }, changed).publish();
+  expect(await query(project, "from t order by all")).toEqual([["[1.50]"], ["[2.00]"]]);
 });
 
 test("a product test gives and expects nested values as JSON text", async () => {

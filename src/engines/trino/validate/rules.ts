@@ -49,7 +49,8 @@ export function trinoRules(settings: Settings, engine: EngineSpec): EngineRules 
   return {
     checkSpecs(products, contracts, diagnostics) {
       for (const product of products) checkProduct(product, settings, diagnostics);
-      for (const { columns } of contracts) checkTypes(columns, diagnostics);
+      const withInferred = new Set([...contracts, ...products.map(({ contract }) => contract)]);
+      for (const { columns } of withInferred) checkTypes(columns, diagnostics);
       for (const { pattern, at } of contracts.flatMap(({ columns }) => columns)) {
         const problem = pattern === undefined ? undefined : patternProblem(pattern);
         if (problem) diagnostics.report("unsupported-on-engine", at.get("pattern"), problem.message, problem.remedy);
