@@ -68,6 +68,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
     specs: folder("specs", "specs"),
     releases: folder("releases", "releases"),
     scratch: folder("scratch", ".dataraft"),
+    ignoredSql: [spec.ignore_sql ?? []].flat().map((path) => resolve(root, path)),
     storeError,
     environment: chosen === undefined ? undefined : { name: chosen },
     adapters: BUILT_IN,
@@ -87,8 +88,7 @@ export function settingsFrom(source: SpecSource, diagnostics: Diagnostics, optio
     const remedy = "Correct the path, which starts from the project's root.";
     diagnostics.report("invalid-path", at.get("specs"), `The folder ${spec.specs} does not exist.`, remedy);
   }
-  const ignored = [spec.ignore_sql ?? []].flat().map((path) => resolve(root, path));
-  const sqlFiles = new ProjectSqlFiles(source, { ...settings, ignored }, diagnostics);
+  const sqlFiles = new ProjectSqlFiles(source, settings, diagnostics);
   return { settings, configuration: { ...configuration, sqlFiles } };
 }
 

@@ -8,7 +8,7 @@ import { Diagnostics } from "../spec/diagnostic.js";
 import { readSpecs } from "../spec/read-specs.js";
 import { readSpecFiles, settingsFrom } from "./folder.js";
 import type { Project } from "./project.js";
-import { isSpecFile, type SpecSource } from "./source.js";
+import { isSpecFile, type SpecSource, withoutIgnoredSql } from "./source.js";
 
 function git(root: string, args: string[], input?: string): Buffer {
   try {
@@ -64,10 +64,11 @@ export function gitSource(root: string, ref: string): SpecSource {
 }
 
 export function definitionsAt(
-  { settings: { root, loadOptions }, shapes }: Project,
+  { settings: { root, loadOptions, ignoredSql }, shapes }: Project,
   ref: string,
 ): Map<string, Definition> {
-  const [source, diagnostics] = [gitSource(root, ref), new Diagnostics()];
+  // The commit may be older than the setting ignore_sql.
+  const [source, diagnostics] = [withoutIgnoredSql(gitSource(root, ref), ignoredSql), new Diagnostics()];
   const { settings, configuration } = settingsFrom(source, diagnostics, { ...loadOptions, isEarlier: true });
   const { products } = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
   diagnostics.throwIfCheckFailed();

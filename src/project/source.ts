@@ -57,6 +57,12 @@ export function folderSource(root: string): SpecSource {
   };
 }
 
+/** Lists no .sql file at or below the `ignored` paths. They can still be read. */
+export function withoutIgnoredSql(base: SpecSource, ignored: readonly string[] = []): SpecSource {
+  const isListed = (path: string): boolean => !isSqlFile(path) || !ignored.some((other) => isInside(other, path));
+  return { ...base, list: (folder, excluded) => base.list(folder, excluded)?.filter(isListed) };
+}
+
 /** Lays an editor's unsaved texts over another source. A key is a path, absolute or relative to the project's root. */
 export function withBuffers(base: SpecSource, buffers: Readonly<Record<string, string>>): SpecSource {
   const texts = new Map(Object.entries(buffers).map(([path, text]) => [resolve(base.root, path), text]));

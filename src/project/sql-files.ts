@@ -1,7 +1,8 @@
 // Finds the .sql files of a project. One below the specs folder is a product, unless a step names it.
 import { basename, resolve } from "node:path";
-import { isInside, projectPath } from "../base/files.js";
+import { projectPath } from "../base/files.js";
 import { foldName } from "../base/words.js";
+import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile, Span } from "../spec/diagnostic.js";
 import { instancesOf } from "../spec/for-each.js";
 import { Place } from "../spec/place.js";
@@ -9,7 +10,7 @@ import { NOT_A_PRODUCT, type SqlFiles, stepFilesOf } from "../spec/read-steps.js
 import type { Variables } from "../spec/variables.js";
 import { parseDocuments } from "../spec/yaml.js";
 import { tokensOf } from "../sql/tokens.js";
-import { isSqlFile, readFile, type SpecSource } from "./source.js";
+import { isSqlFile, readFile, type SpecSource, withoutIgnoredSql } from "./source.js";
 
 /** What a file that was never meant to be a product, such as a migration, is likely to be refused for. */
 const HINTS: SourceFile["hints"] = {
@@ -55,16 +56,15 @@ export class ProjectSqlFiles implements SqlFiles {
 
   constructor(
     private readonly source: SpecSource,
-    /** Absolute paths. */
-    private readonly folders: { specs: string; releases: string; ignored: readonly string[] },
+    private readonly settings: Settings,
     private readonly diagnostics: Diagnostics,
   ) {}
 
   /** The .sql files below the specs folder that are not ignored. */
   #list(): string[] {
-    const { specs, releases, ignored } = this.folders;
-    const paths = this.source.list(specs, releases) ?? [];
-    return paths.filter((path) => isSqlFile(path) && !ignored.some((other) => isInside(other, path)));
+    const { specs, releases, ignoredSql } = this.settings;
+    const paths = withoutIgnoredSql(this.source, ignoredSql).list(specs, releases) ?? [];
+    return paths.filter(isSqlFile);
   }
 
   /** The names of those files, without reading any. */

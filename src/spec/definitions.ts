@@ -330,6 +330,8 @@ export interface Settings {
   specs: string;
   releases: string;
   scratch: string;
+  /** Files and folders whose .sql files are not products. */
+  ignoredSql?: string[];
   /** Why `releases` or `scratch` cannot be used: no environment is chosen, or a variable is not set. */
   storeError?: Error;
   environment?: Environment;

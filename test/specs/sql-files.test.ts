@@ -186,10 +186,12 @@ test("an appending query refuses a repeated delivery, and ignores its undated lo
 test("impact --against reads the .sql files of the commit", async () => {
   const project = shop().write("specs/same.sql", "select id from t").write("specs/gone.sql", "select 1 as n");
   const git = (...args) => execFileSync("git", args, { cwd: project.root, stdio: "pipe" });
+  project.write("specs/t.sql", "create table t (id int)");
   git("init");
   git("add", ".");
   git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "first");
   project.write("specs/m/u.sql", "select id from t").remove("specs/gone.sql");
+  project.write("dataraft.yaml", "ignore_sql: specs/t.sql");
   const { changes } = await project.call("impact", { against: "HEAD" });
   expect(changes.map(({ product, field }) => `${product} ${field}`)).toEqual(["u recipe", "gone product"]);
 });
