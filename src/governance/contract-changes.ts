@@ -190,6 +190,7 @@ export function definitionChanges(before: Definition, after: Definition): Change
     source: "review",
     inputs: "review",
     recipe: "review",
+    macros: "review",
     quality: "review",
     anomalies: "review",
     quarantine_invalid: "review",

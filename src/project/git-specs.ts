@@ -3,10 +3,13 @@
 import { execFileSync } from "node:child_process";
 import { relative, resolve } from "node:path";
 import { DataRaftError, errorCode } from "../base/errors.js";
+import { sqlOf } from "../graph/dependencies.js";
 import type { Definition } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { readSpecs } from "../spec/read-specs.js";
+import { Macros } from "../sql/macros.js";
 import { readSpecFiles, settingsFrom } from "./folder.js";
+import { recordMacros } from "./macros.js";
 import type { Project } from "./project.js";
 import { isSpecFile, type SpecSource, withoutIgnoredSql } from "./source.js";
 
@@ -70,7 +73,12 @@ export function definitionsAt(
   // The commit may be older than the setting ignore_sql.
   const [source, diagnostics] = [withoutIgnoredSql(gitSource(root, ref), ignoredSql), new Diagnostics()];
   const { settings, configuration } = settingsFrom(source, diagnostics, { ...loadOptions, isEarlier: true });
-  const { products } = readSpecs(readSpecFiles(settings, diagnostics, source), configuration, shapes, diagnostics);
+  const { products, macros } = readSpecs(
+    readSpecFiles(settings, diagnostics, source),
+    configuration,
+    shapes,
+    diagnostics,
+  );
   diagnostics.throwIfCheckFailed();
   const [problem] = diagnostics.list();
   // An unreadable spec might hold the contract that the change breaks, so it cannot be skipped.
@@ -81,5 +89,8 @@ export function definitionsAt(
       "Compare with a commit whose specs are valid.",
     );
   }
+  const expander = new Macros(macros);
+  for (const sql of macros.length ? products.values().flatMap(sqlOf) : []) expander.expand(sql, diagnostics);
+  recordMacros(products.values(), []);
   return new Map(products.values().map(({ id, definition }) => [id, definition]));
 }

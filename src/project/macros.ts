@@ -112,7 +112,7 @@ function definitionOf({ args, sql }: Macro): { args: string[]; sql: string } {
   return { args: args.map(({ name }) => name), sql: new SqlText(sql.text, sql.at).compact().join("") };
 }
 
-/** Call it after parsing. `delete_when` and a frozen metric are evaluated later without the specs, so they are written out. */
+/** `delete_when` and a frozen metric are evaluated later without the specs, so they are written out. */
 export function recordMacros(products: readonly Product[], metrics: readonly Metric[]): void {
   for (const product of products) {
     const { definition, deleteWhen } = product;

@@ -26,7 +26,19 @@ export interface ProductTest {
   at: Place;
 }
 
-function readRows(rows: readonly Record<string, string | null>[], at: Place, diagnostics: Diagnostics): InlineRows {
+/** A number keeps its digits. One that JSON cannot write, such as `010`, becomes a string. */
+function jsonOf({ items, entries, scalar, typed }: Place): string {
+  if (items) return `[${items.map(jsonOf).join(",")}]`;
+  if (entries) return `{${[...entries].map(([key, value]) => `${JSON.stringify(key)}:${jsonOf(value)}`).join(",")}}`;
+  if (typeof scalar !== "number") return JSON.stringify(scalar);
+  return /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(typed) ? typed : JSON.stringify(typed);
+}
+
+function readRows(
+  rows: readonly Record<string, string | null | object>[],
+  at: Place,
+  diagnostics: Diagnostics,
+): InlineRows {
   const entries = rows.map((row, index) => at.get(index).ordered(row));
   const named = new Map<string, Name>();
   for (const [name, , place] of entries.flat()) if (!named.has(name)) named.set(name, { name, at: place.label });
@@ -43,7 +55,12 @@ function readRows(rows: readonly Record<string, string | null>[], at: Place, dia
     diagnostics.report("invalid-value", place, "This key has no value.", remedy);
   }
   const values = entries.map((row) => {
-    const cells = new Map(row.map(([name, value]) => [name, value]));
+    const cells = new Map(
+      row.map(([name, value, place]) => [
+        name,
+        value && typeof value === "object" ? jsonOf(place) : (value as string | null),
+      ]),
+    );
     return columns.map(({ name }) => cells.get(name) ?? null);
   });
   return { columns, values };

@@ -37,6 +37,17 @@ test("a table can be given to a lookup or a rule, and the source by its product'
   expect(await remediesOf(project, "given: {u: [], u.orders: []}", "u")).toEqual([expect.stringContaining("input u")]);
 });
 
+test("nested values are written as YAML, and keep their digits", async () => {
+  const items = "list<struct<sku: string, price: decimal(20,2)>>";
+  const project = new Sandbox().product(undefined, { items, other: "list<date>" }, { id: "a", file: "a.jsonl" });
+  project.write("specs/t.sql", "select items, items[1].sku as sku from a");
+  const row = (price) => `items: [{sku: 007, price: ${price}}]`;
+  const fields = (price) =>
+    `given: {t.a: [{${row("12345678901234567.10")}}]}\nexpect: {rows: [{${row(price)}, sku: 007}]}`;
+  expect(await faultsOf(project, fields("12345678901234567.1"))).toEqual([]);
+  expect(await faultsOf(project, fields("12345678901234567.11"))).toHaveLength(1);
+});
+
 test("names of tables and of their columns are checked", async () => {
   const project = shop().write("specs/u.sql", "from t");
   expect(await remediesOf(project, "given: {t.order: [], t.customers: [{idd: 1}]}")).toEqual([

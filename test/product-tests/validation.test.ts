@@ -10,7 +10,7 @@ test.each([
   ["given: {policies: [], policies.source: []}", "policies.source", /is repeated/, "remove one"],
   ["given: {portfolio: [{premum: 1}]}", "premum", /policies has no column premum/, "Did you mean premium?"],
   ["given: {policies: [{premium: 1,50}]}", "50", /has no value/, "Quote"],
-  ["given: {policies: [{premium: [1]}]}", "premium", /must be/, ""],
+  ["given: {policies: [[1]]}", "[1]", /must be/, ""],
   [
     "expect: {failed: [premium_non_negative]}",
     "premium_non_negative",

@@ -1,4 +1,5 @@
 // Macros and shared rules.
+import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { tokensOf } from "../../src/sql/tokens.js";
@@ -129,6 +130,17 @@ describe("a macro", () => {
     expect(await releases()).toEqual([1, 1]);
     project.spec("Macro", "step", { sql: "2" });
     expect(await releases()).toEqual([2, 1]);
+  });
+
+  test("is a change to review only if it differs from that of a commit", async () => {
+    const project = withMacros({ is_gone: [["n"], "n < 0"] });
+    project.product("v\n1\n", V, { key: "v", incremental: { strategy: "merge", delete_when: "is_gone(v)" } });
+    for (const line of ["init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm first"])
+      execFileSync("git", line.split(" "), { cwd: project.root });
+    const impact = async () => JSON.stringify(await project.call("impact", { against: "HEAD" }));
+    expect(await impact()).not.toContain("review");
+    project.spec("Macro", "is_gone", { args: ["n"], sql: "n <= 0" });
+    expect(await impact()).toContain('"field":"macros"');
   });
 
   test("hides nothing from lineage or masking", async () => {

@@ -3,7 +3,7 @@ import * as S from "./parts.js";
 
 const { optional, required } = S;
 
-const Cell = Type.Unsafe<string | null>({ type: ["string", "number", "boolean", "null"] });
+const Cell = Type.Unsafe<string | null | object>({ type: ["string", "number", "boolean", "null", "array", "object"] });
 const Rows = S.List(S.MapOf(Cell, { expected: "a row such as { id: 1, name: Ada }" }));
 const File = S.Fields({
   file: required(S.Name, "A path from the project's root. It is read with the input's settings."),
