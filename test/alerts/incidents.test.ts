@@ -137,6 +137,24 @@ test("sla begins an incident that the delivery ends, and a supposed time sends n
   expect(heard()).toEqual(["began sla t 03"]);
 });
 
+test("a stale port stays an incident until a later date is delivered", async () => {
+  const outputs = [{ id: "p", sla: { available_by: "09:00", offset_days: 30, freshness: 1 } }];
+  const { project, server } = await withWebhook(new Sandbox().product(GOOD, COLUMNS, { outputs }));
+  await project.publish({ businessDate: "yesterday" });
+  const record = "releases/t/_ports/v000001.json";
+  const earlier = new Date(Date.now() - 7_200_000).toISOString();
+  project.write(record, project.read(record).replace(/("delivered_at": ")[^"]*/g, `$1${earlier}`));
+  for (const _ of [1, 2]) {
+    await project.call("sla", { businessDate: "yesterday" });
+    await project.publish({ businessDate: "yesterday" });
+  }
+  await project.publish({ businessDate: "today" });
+  expect(server.taken.map(({ text }) => text)).toEqual([
+    expect.stringContaining("t.p is stale for"),
+    expect.stringContaining("resolved: t.p is delivered for"),
+  ]);
+});
+
 test("invalid specs are an incident", async () => {
   const { project, server } = await withWebhook(new Sandbox().product(GOOD, COLUMNS));
   project.write("specs/broken.yaml", "kind: Nonsense");
