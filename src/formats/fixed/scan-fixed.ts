@@ -47,7 +47,7 @@ function shapeOf(spans: readonly CharacterSpan[], sample: readonly Row[], settin
     return {
       problem: "fits the columns if they count bytes, but they count characters",
       remedy:
-        "Ask the producer for a single-byte encoding. If the line only lacks trailing spaces, add short_rows: pad to the input.",
+        "Ask for a single-byte encoding. If the line only lacks trailing spaces, add short_rows: pad to the input.",
     };
   };
 

@@ -14,7 +14,7 @@ import { tableResult } from "./results.js";
 const DATES_COMPARED = 10;
 
 const REMEDY =
-  "Get the whole file. If it is whole, publish it with --accept complete --reason TEXT: later files then need no line end.";
+  "Get the whole file. If it is whole, publish with --accept complete --reason TEXT, and later files need no line end.";
 
 /**
  * The releases that record the product's deliveries, by business date, the nearest date first. A product that is never

@@ -22,7 +22,8 @@ export function addFooterTable(
   const tuples = rows.map(({ line, fileName, cells }) =>
     tupleOf([line, fileName, ...cells.map((cell) => cell.trim())]),
   );
-  const sql = `select * from (values ${tuples.join(", ") || tupleOf([])}) as footer(${quoted(names)}) where ${rows.length > 0}`;
+  const values = tuples.join(", ") || tupleOf([]);
+  const sql = `select * from (values ${values}) as footer(${quoted(names)}) where ${rows.length > 0}`;
   const flow = flowOf(
     sql,
     names.map((name) => ({ name, masked })),
