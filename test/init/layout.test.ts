@@ -37,6 +37,7 @@ describe("the table is found", () => {
     ["region,Mass,Length\n(name),(kg),(m)\n", "region_name,mass_kg,length_m"],
     [",Europe,\n,Plan,Actual\nregion,Units,Units\n", "region,plan_units,actual_units"],
     ["region,net,tax\n,$,%\n", "region,net,tax"],
+    ["region,Plan,Actual\nname,Units,Units\n", "region_name,plan_units,actual_units"],
     ["", "column_1,column_2,column_3"],
     ["region,,b\n", "region,column_2,b"],
   ])("below the header %j", async (header, names) => {
@@ -46,6 +47,7 @@ describe("the table is found", () => {
   test.each([
     ["a single row", "1,Ann,2.5\n"],
     ["years", "Ann,1990\nBo,1985\nCy,2001\n"],
+    ["a row that counts up", "Ann,1,2,3\nBo,4,5,6\n"],
     ["codes", "A-17,Ann\nA-18,Bo\nA-19,Cy\n"],
     ["a first row with gaps", "1,,\n2,b,c\n3,d,e\n"],
     ["email addresses", "Ann,ann@example.com\nBo,bo@example.com\n"],
@@ -67,7 +69,9 @@ describe("the table is found", () => {
       "name,\nAnn,\nBo,\nCy,late\nDi,\nEd,new\n",
     ],
     ["numbers with remarks", "n,column_2\n5,\n6,late\n7,new\n", "n,\n5,\n6,late\n7,new\n"],
-    ["numbered columns", "month,1,2,3\nNorth,5,6,7\nSouth,7,8,9\n"],
+    ["numbered columns", "year,1,2,3,4,5,6\nlast,5,6,7,1,1,1\nthis,7,8,9,1,1,1\n"],
+    ["rows without a value, after a gap", "n,v\na,5\nb,6\nc,\nd,\n", "n,v\na,5\nb,6\n\nc,\nd,\n"],
+    ["numbers between spaces", "a,b\n1,2\n3,4\n", "a b\n1 2\n3 4\n"],
   ])("every row is kept: %s", async (_, read, given = read) => {
     expect(await (await initFrom(given)).text()).toBe(read);
   });
@@ -83,6 +87,8 @@ describe("what stands in the way is named", () => {
     [`${TABLE}\ncode,meaning\nN,North\nS,South\n`, `${STACKED} 5`],
     [`code,n,\nx,1,\ny,,\n,,\n${TABLE}East,1,2\nWest,3,4\n`, `${STACKED} 5`],
     [`code,meaning\nN,North\nS,South\n\n${TABLE}`, `${STACKED} 5`],
+    [`code,n,\nx,,\ny,,\n,,\n${TABLE}`, `${STACKED} 5`],
+    [`code,n\nx,\ny,\n${TABLE}East,1,2\n`, `${STACKED} 4`],
     [`name,a,b\nAnn,absent,sick\n${ROWS}`, "two rows that could be its header"],
     [`Sales\n${ROWS}`, "no column names"],
     [`${TABLE}East,1,50,2\n`, "a number such as 12,50"],

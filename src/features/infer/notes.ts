@@ -11,7 +11,13 @@ export interface Note {
 function fileNotes({ notes, rows, columns, format, settings }: Inference): string[] {
   const areTexts = columns.every(({ type }) => type.kind === "string");
   if (!rows && areTexts) return [...notes, "There are no rows, so the column types cannot be inferred."];
-  if (!areTexts || settings.header === false || !["csv", "tsv", "xlsx"].includes(format ?? "")) return notes;
+  if (
+    !areTexts ||
+    columns.some(({ note }) => note) ||
+    settings.header === false ||
+    !["csv", "tsv", "xlsx"].includes(format ?? "")
+  )
+    return notes;
   return [
     ...notes,
     "All columns are text, so check that the header is not a row of data. --no-header reads it as one.",

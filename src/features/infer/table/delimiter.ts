@@ -1,6 +1,6 @@
 // Chooses the delimiter of a text file that has no spec.
 import { filledCells, isBlankRow, type Row } from "../../../ingest/layout/rows.js";
-import { isTyped } from "./cell-kind.js";
+import { guessCellKind, isTyped } from "./cell-kind.js";
 
 /** The first rows of a file, split by one delimiter. */
 export interface Split {
@@ -34,6 +34,15 @@ function hasOneColumn({ delimiter, rows }: Split): boolean {
   const isNumber = (row: Row): boolean => /^[-+]?[\d. ]+,\d+$|^[-+]?\d{1,3}(,\d{3})+(\.\d+)?$/.test(row.join());
   const isText = (row: Row): boolean => row.slice(1).every((cell) => /^ \S/.test(cell)) && !row.some(isTyped);
   return split.every(isNumber) || (split.every(isText) && filledCells(name) === 1);
+}
+
+/** Spaces are in most text, so they are the delimiter only between numbers that are not groups of three digits. */
+export function isSpaceSeparated({ rows }: Split): boolean {
+  const [first = [], ...rest] = rows.filter((row) => !isBlankRow(row));
+  const hasNumbers = (row: Row): boolean =>
+    row.length === first.length && row.every((cell) => guessCellKind(cell) === "number" && !/^0\d|^\+/.test(cell));
+  const mayBeGrouped = (row: Row): boolean => row.slice(1).every((cell) => /^\d{3}\b/.test(cell));
+  return first.length > 1 && rest.every(hasNumbers) && !rest.every(mayBeGrouped);
 }
 
 /** The first of `splits` wins a tie. */

@@ -78,7 +78,7 @@ export function findTable(grid: Grid, given: FileInputSpec): Table {
   const unaided = proposeLayout(grid.rows, offset, settings, wanted);
   if (unaided.above !== above || unaided.ambiguity) settings.skip = start;
   const names = wanted.filter((column) => typeof column.header !== "number").length;
-  if (names < 2 && grid.hasOtherDelimiter) settings.delimiter = delimiter;
+  if (delimiter === " " || (names < 2 && grid.hasOtherDelimiter)) settings.delimiter = delimiter;
   if (hasTrailingDelimiter && !isSheet) settings.trailing_delimiter = true;
 
   const notes = headerNotes(header, !grid.rows.slice(offset, start).every(isBlankRow));

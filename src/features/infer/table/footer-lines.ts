@@ -66,9 +66,12 @@ function startsNotes(rest: readonly Line[], above: readonly Line[], full: readon
   const hasSparseRows = above.some((other) => other.row < (body.at(-1)?.row ?? 0) && !full.includes(other));
   if (hasSparseRows && !isOutOfPlace && wordsIn(text) < 4) return false;
   const isLong = wordsIn(text) > Math.max(3, ...sample.rows.map((row) => wordsIn(row.join(" ")) + 2));
+  const isWordy = (other: Line): boolean =>
+    NOTE.test(labelOf(other)) || sample.rows.every(([first = ""]) => wordsIn(first) < wordsIn(labelOf(other)));
   const isAlone = filledCells(cells) === 1 || (isRagged && isSplitSentence(cells, sample.rows.flat()));
   if (!isRagged && !isAlone && !sample.gaps(cells).length) return isLong && followsGap(line, above, body);
-  if (followsGap(line, above, body) && (isRagged || wordsIn(text) > 1 || rest.length > 1)) return true;
+  if (followsGap(line, above, body) && (isRagged || rest.some(isWordy) || (isOutOfPlace && rest.length > 1)))
+    return true;
   if (!hasSparseRows && startsScatteredWords(rest, sample)) return true;
   const isHeading = /^(foot)?notes?$|^sources?$|^legend$|:$/i.test(text);
   const isFootnote = FOOTNOTE.test(text) && !sample.rows.some(([first = ""]) => FOOTNOTE.test(first));

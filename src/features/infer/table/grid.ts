@@ -7,7 +7,7 @@ import { headerSearchRows } from "../../../ingest/layout/layout.js";
 import { isBlankRow, padRow, type Row } from "../../../ingest/layout/rows.js";
 import type { ScanRequest } from "../../../ingest/layout/scan.js";
 import { formatOfInput } from "../../../spec/file-format.js";
-import { chooseSplit, type Split } from "./delimiter.js";
+import { chooseSplit, isSpaceSeparated, type Split } from "./delimiter.js";
 
 /** `rows` are the first rows, from row 1. */
 export interface Grid extends Split {
@@ -26,6 +26,10 @@ async function textGrid(request: ScanRequest): Promise<Grid> {
   const splits = [];
   for (const delimiter of formatOfInput(request.settings) === "tsv" ? "\t,;|" : ",;\t|")
     splits.push({ delimiter, ...(await firstRows(request, delimiter)) });
+  if (splits.every(({ rows }) => rows.every((row) => row.length < 2))) {
+    const spaced = { delimiter: " ", ...(await firstRows(request, " ")) };
+    if (isSpaceSeparated(spaced)) splits.push(spaced);
+  }
   const first = assertPresent(splits[0]);
   const named = namedDelimiter(first.rows[0]?.join(first.delimiter) ?? "");
   const best = named ? { delimiter: named, ...(await firstRows(request, named)) } : assertPresent(chooseSplit(splits));

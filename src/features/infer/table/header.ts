@@ -17,7 +17,7 @@ export interface Header {
 
 const MAX_HEADER_ROWS = 3;
 const UNIT =
-  /^\s*([([].*[)\]]|[%°\p{Sc}].{0,3}|[kcmµ]?[gmlsWV]h?|\w{1,3}\/\w{1,3}|units?|EUR|USD|GBP|CHF|years|days)\s*$/u;
+  /^\s*([([].*[)\]]|[%°\p{Sc}].{0,3}|[kcmµ]?[gmlsWV]h?|\w{1,3}\/\w{1,3}|[Uu]nits?|EUR|USD|GBP|CHF|years|days)\s*$/u;
 
 /** The rows that follow `index`, without notes and totals, up to where another table may start. */
 export function sampleBelow(rows: readonly Row[], index: number): Sample {
@@ -31,10 +31,12 @@ export function sampleBelow(rows: readonly Row[], index: number): Sample {
   return new Sample(body);
 }
 
-/** `month,1,2,3` and `,0,1,2` number their columns. */
-function numbersItsColumns([first, ...rest]: Row): boolean {
+/** `,0,1,2` and `year,1,2,3,4,5,6` number their columns, but `Ann,1,2,3` may be data. */
+function numbersItsColumns(row: Row, below: Sample): boolean {
+  const [first = "", ...rest] = row;
   const from = Number(rest[0]);
-  return !isTyped(first) && rest.length > 2 && from <= 1 && rest.every((cell, index) => cell === String(from + index));
+  const isCertain = isBlankCell(first) ? rest.length > 1 : rest.length > 5 && !isTyped(first) && !below.has(row, 0);
+  return isCertain && from <= 1 && rest.every((cell, index) => cell === String(from + index));
 }
 
 /** In a table of text, a code such as `A-17` above `A-18`, or a value that recurs, shows that a row is data. */
@@ -48,7 +50,7 @@ function sharesText(row: Row, { rows }: Sample): boolean {
 }
 
 function isData(row: Row, below: Sample): boolean {
-  if (numbersItsColumns(row)) return false;
+  if (numbersItsColumns(row, below)) return false;
   if (!below.rows.length) return row.some((cell) => isTyped(cell) && !isYear(cell));
   const { alike, unlike } = below.compare(row);
   if (!unlike.length) return alike.length > 0 || sharesText(row, below);
@@ -58,7 +60,7 @@ function isData(row: Row, below: Sample): boolean {
 /** Whether the row has names above a typed column, and nothing that could be a value of one. */
 function hasNames(row: Row, below: Sample): boolean {
   const { alike, unlike } = below.compare(row);
-  return unlike.length > 0 && (!alike.length || numbersItsColumns(row));
+  return unlike.length > 0 && (!alike.length || numbersItsColumns(row, below));
 }
 
 /** Whether the row has a cell in each used column. A data frame's export has no name above its first. */
@@ -134,7 +136,8 @@ function isFollowedByHeader(rows: readonly Row[], index: number, next: number, i
   const isNamed = hasNames(lower, below) && !unlike.some((column) => below.has(lower, column));
   const areWords = names.every((name) => guessCellKind(name) === "text");
   const completes = areWords ? isIncomplete(upper, below) || below.gaps(lower).includes(0) : areSuccessiveYears(names);
-  const isLowerRow = holdsUnits(lower, below) || (isNamed && unlike.length > 1 && completes);
+  const areUnits = names.every((name = "") => UNIT.test(name));
+  const isLowerRow = holdsUnits(lower, below) || (isNamed && unlike.length > 1 && (completes || areUnits));
   if (isLowerRow && endingAt(rows, next).start <= index) return true;
   if (!isNamed || isGiven || names.some((name) => guessCellKind(name) === "email")) return false;
   if (isTitle || isWider || (next > index + 1 && !isBlankRow(rows[next + 1] ?? []))) return true;
@@ -183,7 +186,11 @@ function isListWithRemarks(rows: readonly Row[], spanning: number): boolean {
 /** With `isGiven`, the table starts at the first row that is not blank. */
 export function findHeader(rows: readonly Row[], isGiven = false): Header {
   const first = rows.findIndex((row) => !isBlankRow(row));
-  if (first === -1) throw new UnreadableFile("is empty: it has no header", "Choose a file with at least one row.");
+  if (first === -1)
+    throw new UnreadableFile(
+      "is empty: it has no header",
+      isGiven ? "Lower --skip." : "Choose a file with at least one row.",
+    );
   if (isGiven) return headerAround(rows, first, true);
   const spanning = rows.findIndex((row, index) => !isBlankRow(row) && spans(row, sampleBelow(rows, index)));
   if (spanning === -1 || isListWithRemarks(rows, spanning)) return inOneColumn(rows, first);

@@ -41,7 +41,10 @@ function startsTable([first = [], ...rest]: readonly Row[]): boolean {
   const end = rows.findIndex(isOutside);
   const body = end === -1 ? rows : rows.slice(0, end);
   const withValues = body.filter((row) => filledCells(row) > 1 || row.some(isTyped));
-  if (!withValues.length || areLabelledValues([first, ...withValues])) return false;
+  // A sparse table may fill only its first column, with values that are shorter than titles usually are.
+  const isShort = (row: Row): boolean => row.every((cell) => /^[^\s:]*( [^\s:]+)?$/.test(cell.trim()));
+  if (!withValues.length) return body.length > 1 && [first, ...body].every(isShort) && !first.some(isTyped);
+  if (areLabelledValues([first, ...withValues])) return false;
   return body.length > 1 || new Sample(body).kinds.some((kind) => kind && kind !== "text");
 }
 
