@@ -12,7 +12,7 @@ export const UNCERTAIN = "?";
 
 const SPACES = " \u00a0\u202f\u2009";
 const MINUS = "[-\u2212\u2013]";
-const FULL_WIDTH = "０１２３４５６７８９．，－";
+export const FULL_WIDTH = "０１２３４５６７８９．，－";
 
 /** Each thousands separator, with its typographic variants. */
 const SEPARATORS: Record<string, string> = { ",": ",", ".": ".", " ": SPACES, "'": "'’" };

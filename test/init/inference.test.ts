@@ -34,6 +34,7 @@ describe("one column", () => {
     ["CHF 1'200.50|CHF 7", "decimal(12,2)", "1200.50|7.00"],
     ["12.5%|0|7%", "decimal(12,3)", "0.125|0.000|0.070"],
     ["Tue, 13 Oct 2026|14OCT2026", "date", "2026-10-13|2026-10-14"],
+    ["１２．５|7", "decimal(12,1)", "12.5|7.0"],
     ["5|NA|-", "integer", "5||"],
   ])("%s is %s", async (given, type, expected) => {
     const { types, box } = await initFrom(lines("n;v", ...given.split("|").map((value) => `1;${value}`)));

@@ -36,7 +36,7 @@ describe("the table is found", () => {
     ["region,Sales,\n,2025,2026\n", "region,sales_2025,sales_2026"],
     ["region,Mass,Length\n(name),(kg),(m)\n", "region_name,mass_kg,length_m"],
     [",Europe,\n,Plan,Actual\nregion,Units,Units\n", "region,plan_units,actual_units"],
-    ["region,net,tax\n,$,%\n", "region,net,tax"],
+    ["region,net,tax\n,$,-\n", "region,net,tax"],
     ["region,Plan,Actual\nname,Units,Units\n", "region_name,plan_units,actual_units"],
     ["", "column_1,column_2,column_3"],
     ["region,,b\n", "region,column_2,b"],

@@ -22,6 +22,12 @@ test("each sheet with a table becomes a product, and the others are named", asyn
   expect(warnings).toMatch(/hidden sheet "Old"[\s\S]*\(sheet "Mixed"\) has more than one table/);
 });
 
+test("a sheet of notes makes no product", async () => {
+  const notes = rows(["Exported from the shop"], ["Amounts are net"]);
+  const { ids, warnings } = await initAll("t.xlsx", await workbook({ "Read me": notes, Orders: ORDERS }));
+  expect([ids, warnings]).toEqual([["t"], expect.stringContaining("seems to hold notes")]);
+});
+
 test("--sheet chooses by name or position", async () => {
   const box = new Sandbox().write("t.xlsx", await workbook({ Orders: ORDERS, Stock: STOCK }));
   expect((await box.cli("init --from t.xlsx --sheet Sales", { code: 1 })).said).toContain(

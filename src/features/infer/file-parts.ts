@@ -76,6 +76,15 @@ function memberGlob(name: string, names: readonly string[]): string {
   return names.filter((other) => matchesGlob(other, glob)).length === 1 ? glob : name;
 }
 
+/** A cover sheet has one column of text, with a sentence or nothing else in place of a header and rows. */
+function holdsNotes({ inference: { columns, headers, rows } }: FilePart): boolean {
+  const [only, other] = columns;
+  const header = headers[only?.index ?? 0]?.trim() ?? "";
+  return (
+    only?.type.kind === "string" && !other && (!rows || /\s.+\s|^(notes?|read ?me|about|contents)\W*$/i.test(header))
+  );
+}
+
 class PartReader {
   readonly warnings: string[] = [];
 
@@ -153,7 +162,10 @@ class PartReader {
     }
     if (!parts.length) throw refusals[0];
     for (const { message, remedy } of refusals) this.warnings.push(`Left out: ${message} ${remedy}`);
-    return choices.length > 1 ? parts : parts.map((part) => ({ ...part, name: undefined }));
+    const notes = isOptional && !parts.every(holdsNotes) ? parts.filter(holdsNotes) : [];
+    for (const { subject } of notes) this.warnings.push(`Left out: ${subject} seems to hold notes, not a table.`);
+    const tables = parts.filter((part) => !notes.includes(part));
+    return tables.length > 1 ? tables : tables.map((part) => ({ ...part, name: undefined }));
   }
 }
 

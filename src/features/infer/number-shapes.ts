@@ -1,5 +1,5 @@
 // Finds the columns whose values all look like numbers, and how they are written.
-import { withoutSignAndUnit } from "../../compile/spelled-number.js";
+import { FULL_WIDTH, withoutSignAndUnit } from "../../compile/spelled-number.js";
 import type { Candidate, ColumnId, Values } from "./values.js";
 
 export interface Numeric extends ColumnId {
@@ -30,8 +30,10 @@ export async function numericColumns(values: Values, candidates: readonly Column
   // Nested replace calls are several times faster than the engine's translate.
   const nines = [..."012345678"].reduce((text, digit) => `replace(${text}, '${digit}', '9')`, "text");
   const shape = `case when ${isPlausible} and not ${isCode} then ${nines} else '?' end`;
+  const texts = `select col, case when strlen(text) = length(text) then text
+    else translate(text, '${FULL_WIDTH}', '0123456789.,-') end as text from ${values.all}`;
   const found = await values.engine.select<[number, string[], boolean]>(
-    `select col, list(distinct ${shape}), bool_or(text like '%,__0' or text like '%.__0') from ${values.all} group by col`,
+    `select col, list(distinct ${shape}), bool_or(text like '%,__0' or text like '%.__0') from (${texts}) group by col`,
   );
   return candidates.flatMap((column) => {
     const [, written = ["?"], hasRoundGroup = false] = found.find(([index]) => index === column.index) ?? [];

@@ -66,7 +66,7 @@ export class Values {
   ): Promise<Values> {
     const sample = await engine.materialise(distinctTexts(`from (${sql}) limit ${SAMPLE_ROWS}`, indexes));
     if (rows <= SAMPLE_ROWS) return new Values(engine, zone, sample.name, sample.name);
-    const isWord = `not regexp_matches(text, '(?i)^(\\PL*(\\pL{1,3}[\\p{Sc}\\p{Zs}]\\PL*)?\\d|([a-z]{3,9}[.,]* ){1,2}\\d|true$|false$)')`;
+    const isWord = `not regexp_matches(text, '(?i)^(\\PL*(\\pL{1,3}[\\p{Sc}\\p{Zs}]\\PL*)?\\p{Nd}|([a-z]{3,9}[.,]* ){1,2}\\d|true$|false$)')`;
     const words = (await engine.select(`select distinct col from ${sample.name} where ${isWord}`)).flat();
     const open = indexes.filter((index) => !words.includes(index));
     const kept = `select col, text from ${sample.name} where col in (${[-1, ...words].join(", ")})`;

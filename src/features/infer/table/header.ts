@@ -84,7 +84,7 @@ function isIncomplete(names: Row, below: Sample): boolean {
 
 /** Whether the row has only units, such as `(kg)` or `$`, and none of them is a value of its column. */
 function holdsUnits(row: Row, below: Sample): boolean {
-  const filled = [...row.keys()].filter((index) => !isBlankCell(row[index] ?? ""));
+  const filled = [...row.keys()].filter((index) => !isBlankCell(row[index] ?? "") && row[index] !== "-");
   const isUnit = (index: number): boolean => UNIT.test(row[index] ?? "") && !below.has(row, index);
   return filled.every(isUnit) && filled.some((index) => (below.kinds[index] ?? "text") !== "text");
 }
