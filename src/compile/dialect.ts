@@ -16,12 +16,8 @@ export interface Dialect extends SqlFunctions {
   inZone(instant: string): string;
   /** A hash of a text, for sampling. Engines give different values. */
   hashOf(text: string): string;
-  /** A number that is the same for the same values, of any types. */
-  hashOfRow(values: readonly string[]): string;
   /** A condition that is true for about this share of the rows. An engine may choose them by the `position` columns. */
   isSampled(position: readonly string[], share: number): string;
-  /** A query with a row for each row of `table` and each `index` of the lists, from 1. Short lists give nulls. */
-  stacked(table: string, lists: Record<string, readonly string[]>, index: string): string;
   /** The select list for `all` the columns of a query, without the `excluded` ones. */
   allExcept(all: readonly string[], excluded: readonly string[]): string;
   /** A value of users' SQL in the type to which DuckDB bound it. Engines have different rules for a decimal's scale. */
@@ -44,16 +40,10 @@ export const DUCKDB: Dialect = {
   matchesPattern: (value, pattern) => `regexp_full_match(${value}, ${literal(pattern)})`,
   inZone: (instant) => instant,
   hashOf: (text) => `hash(${text})`,
-  hashOfRow: (values) => `hash(${values.join(", ")})`,
   isSampled: (position, share) =>
     position.length
       ? `hash(${position.join(", ")}) < cast(${BigInt(Math.floor(share * 2 ** 64))} as ubigint)`
       : `random() < ${share}`,
-  stacked(table, lists, index) {
-    const columns = Object.entries(lists).map(([name, items]) => `unnest([${items.join(", ")}]) as ${name}`);
-    const length = Math.max(...Object.values(lists).map((items) => items.length));
-    return `select ${columns.join(", ")}, unnest(generate_series(1, ${length})) as ${index} from ${table}`;
-  },
   allExcept: (_, excluded) => `* exclude (${excluded.join(", ")})`,
   asBound: (value) => value,
   // Numbered, so that no column of the user's can hide `rowid`.

@@ -43,6 +43,8 @@ export interface Engine {
   capabilities: Capabilities;
   describe(query: string): Promise<Field[]>;
   select<Row = Cell[]>(query: string, mode?: Mode): Promise<Row[]>;
+  /** Fetches some thousand rows quickly. A number may arrive as text, or lose digits. */
+  selectSample(values: readonly string[], table: string): Promise<Cell[][]>;
   materialise(query: string, mode?: Mode): Promise<Table>;
   /** A table for rows that a command which only reads will look at several times. */
   reusable(query: string): Promise<string>;

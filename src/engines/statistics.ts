@@ -1,64 +1,56 @@
-// Measures a table in one query. Its columns are stacked into rows, because planning an aggregate for each column of a
-// wide table takes ten times as long.
+// Measures a table from a sample of its rows. Fetching a sample takes a quarter of the time that the engine needs just to
+// set up the aggregates, and every engine gives the same figures.
 import { identifier } from "../base/quote.js";
 import { from, ORIGIN, type StoredFlow } from "../compile/flow.js";
 import type { ColumnStatistics, Statistics } from "../governance/statistics.js";
 import { type ColumnType, isNumeric } from "../types/column-type.js";
-import { columnTypeFor } from "../types/engine-types.js";
-import type { Engine } from "./engine.js";
+import { columnTypeFor, TEXT } from "../types/engine-types.js";
+import type { Cell, Engine } from "./engine.js";
 import { fieldsOf } from "./materialise.js";
 
-/** A larger table is sampled, so that measuring stays a small part of a publication. */
-const SAMPLE_CELLS = 30_000;
-const SAMPLE_ROWS = { least: 200, most: 5_000 };
+/** Only the start of a text is measured, so that a sample of long texts fits in memory. */
+const LONGEST_TEXT = 256;
 
-/** Hashing the rows of a wider table costs as much as all its other statistics. */
-const DUPLICATES_UP_TO_COLUMNS = 50;
-
-const AGGREGATES = {
-  rows: "count(*)",
-  numbers: "count(n)",
-  distinctNumbers: "count(distinct n)",
-  zeros: "count(case when n = 0 then 1 end)",
-  negatives: "count(case when n < 0 then 1 end)",
-  magnitude: "exp(avg(case when n <> 0 then ln(abs(n)) end))",
-  texts: "count(t)",
-  distinctTexts: "count(distinct t)",
-  length: "avg(length(t))",
-};
-
-type Totals = Record<keyof typeof AGGREGATES, number>;
-
-interface Measured {
-  name: string;
-  type: ColumnType;
-  masked: boolean;
-}
-
-function rounded(value: number): number {
-  return Number(value.toPrecision(4));
-}
-
-function statisticsOf({ type, masked }: Measured, totals: Totals): ColumnStatistics {
-  const isText = type.kind === "string";
-  const values = isText ? totals.texts : totals.numbers;
-  const nulls = rounded(1 - values / totals.rows);
-  if (!values) return { nulls };
-  const zeros = rounded(totals.zeros / values);
-  if (type.kind === "boolean") return masked ? { nulls } : { nulls, zeros };
-  const counts = { nulls, distinct: isText ? totals.distinctTexts : totals.distinctNumbers };
-  if (masked) return counts;
-  if (isText) return { ...counts, mean_length: rounded(totals.length) };
-  if (!isNumeric(type)) return counts;
-  const magnitude = totals.magnitude ? Number(totals.magnitude.toPrecision(3)) : undefined;
-  return { ...counts, zeros, negatives: rounded(totals.negatives / values), magnitude };
+/** It grows with the table and shrinks with its width, so that measuring stays a small part of a publication. */
+function sampleSize(rows: number, columns: number): number {
+  return Math.min(5000, Math.max(100, Math.min(1000, 10_000 / columns), rows / 200));
 }
 
 /** The same rows give the same sample, where the engine keeps a row's position. */
 function sampleOf(flow: StoredFlow, share: number): string {
   if (share >= 1) return from(flow);
   const position = flow.hidden.includes(ORIGIN) ? [ORIGIN] : flow.order.map(({ column }) => column);
-  return `(select * from ${from(flow)} where ${flow.dialect.isSampled(position, share)}) as data`;
+  return `${from(flow)} where ${flow.dialect.isSampled(position, share)}`;
+}
+
+function rounded(value: number, digits = 4): number {
+  return Number(value.toPrecision(digits));
+}
+
+function numberStatistics(values: readonly Cell[]): Omit<ColumnStatistics, "nulls"> {
+  let [zeros, negatives, logarithms] = [0, 0, 0];
+  for (const cell of values) {
+    const value = Number(cell);
+    if (value === 0) zeros++;
+    else logarithms += Math.log(Math.abs(value));
+    if (value < 0) negatives++;
+  }
+  return {
+    zeros: rounded(zeros / values.length),
+    negatives: rounded(negatives / values.length),
+    magnitude: zeros < values.length ? rounded(Math.exp(logarithms / (values.length - zeros)), 3) : undefined,
+  };
+}
+
+function statisticsOf(cells: readonly Cell[], type: ColumnType, masked: boolean): ColumnStatistics {
+  const values = cells.filter((cell) => cell !== null);
+  const nulls = rounded(1 - values.length / cells.length);
+  if (!values.length) return { nulls };
+  if (type.kind === "boolean") return masked ? { nulls } : { nulls, zeros: numberStatistics(values).zeros };
+  const counts = { nulls, distinct: new Set(values).size };
+  if (masked) return counts;
+  if (type.kind === "string") return { ...counts, mean_length: rounded(values.join("").length / values.length) };
+  return isNumeric(type) ? { ...counts, ...numberStatistics(values) } : counts;
 }
 
 /** `columns` are those to describe. */
@@ -67,43 +59,27 @@ export async function measure(
   flow: StoredFlow,
   columns: readonly { name: string; masked: boolean }[],
 ): Promise<Statistics> {
-  const { dialect, rows } = flow;
-  if (!rows) return { rows, columns: {} };
-  const fields = await fieldsOf(engine, flow);
-  const types = new Map(fields.map(({ name, type }) => [name, type]));
-  const measured = columns.map((column) => ({ ...column, type: columnTypeFor(types.get(column.name) ?? "") }));
-  const texts = measured.filter(({ type }) => type.kind === "string");
-  const numbers = measured.filter(({ type }) => type.kind !== "string");
-  const mayRepeat = !flow.distinct.length && fields.length <= DUPLICATES_UP_TO_COLUMNS;
-  const asNumber = ({ name, type }: Measured): string =>
-    isNumeric(type) || type.kind === "boolean"
-      ? identifier(name)
-      : `case when ${identifier(name)} is not null then ${dialect.hashOfRow([identifier(name)])} end`;
-  const rowHash = mayRepeat ? dialect.hashOfRow(fields.map(({ name }) => identifier(name))) : "null";
-  const lists = {
-    n: [...numbers.map(asNumber), rowHash].map((value) => `cast(${value} as double)`),
-    t: [...texts.map(({ name }) => identifier(name)), "cast(null as varchar)"],
-  };
-  const wanted = Math.min(Math.max(SAMPLE_CELLS / fields.length, SAMPLE_ROWS.least), SAMPLE_ROWS.most);
-  const stacked = dialect.stacked(sampleOf(flow, wanted / rows), lists, "k");
-  const found = await engine.select(`select k, ${Object.values(AGGREGATES).join(", ")} from (${stacked}) group by k`);
-  const totals: Totals[] = [];
-  for (const [position, ...cells] of found)
-    totals[Number(position) - 1] = Object.fromEntries(
-      Object.keys(AGGREGATES).map((name, index) => [name, Number(cells[index])]),
-    ) as Totals;
-
-  const whole = totals[numbers.length];
-  if (!whole) return { rows, columns: {} };
-  const described = [numbers, texts].flatMap((group) =>
-    group.map((column, index) => [column.name, statisticsOf(column, totals[index] as Totals)]),
+  const { rows } = flow;
+  const masks = new Map(columns.map(({ name, masked }) => [name, masked]));
+  const mayRepeat = !flow.distinct.length;
+  const fields = (await fieldsOf(engine, flow)).filter(({ name }) => mayRepeat || masks.has(name));
+  if (!rows || !fields.length) return { rows, columns: {} };
+  const values = fields.map(({ name, type }) =>
+    type === TEXT ? `substr(${identifier(name)}, 1, ${LONGEST_TEXT})` : identifier(name),
   );
-  // A sample shows a repeated row only if it has both copies.
-  const duplicates = Math.min(1, (1 - whole.distinctNumbers / whole.rows) * (rows / whole.rows));
-  return {
-    rows,
-    sampled: whole.rows < rows ? whole.rows : undefined,
-    duplicates: mayRepeat ? rounded(duplicates) : undefined,
-    columns: Object.fromEntries(described),
-  };
+  const sample = await engine.selectSample(values, sampleOf(flow, sampleSize(rows, fields.length) / rows));
+  if (!sample.length) return { rows, columns: {} };
+  const described = fields.flatMap(({ name, type }, index) => {
+    const masked = masks.get(name);
+    const cells = sample.map((row) => row[index] ?? null);
+    return masked === undefined ? [] : [[name, statisticsOf(cells, columnTypeFor(type), masked)]];
+  });
+  const statistics: Statistics = { rows, columns: Object.fromEntries(described) };
+  if (sample.length < rows) statistics.sampled = sample.length;
+  if (mayRepeat) {
+    const repeats = sample.length - new Set(sample.map((row) => JSON.stringify(row))).size;
+    // A sample shows a repeated row only if it has both copies.
+    statistics.duplicates = rounded(Math.min(1, (repeats * rows) / sample.length ** 2));
+  }
+  return statistics;
 }

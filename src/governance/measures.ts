@@ -9,10 +9,10 @@ export interface Measure {
   toScale(value: number): number;
   fromScale(scaled: number): number;
   /** Values in these ranges never warn, or never block, however steady the series is. */
-  noWarning(expected: number): Range;
+  noWarning(expected: number, size: number): Range;
   noBlock(expected: number, size: number): Range;
   /** The noise to assume for a figure from `size` rows, even if earlier figures show less. */
-  leastNoise(size: number, expected: number, earlier: readonly number[]): number;
+  leastNoise(size: number, expected: number, earlier: readonly number[], isSample: boolean): number;
   /** It may rise and fall with the number of rows, as the magnitude of a running number does. */
   followsRows?: boolean;
 }
@@ -50,9 +50,9 @@ function share(drift: number, noBlock: Measure["noBlock"]): Measure {
       return [Math.max(0, expected - change), Math.min(1, expected + change)];
     },
     noBlock,
-    leastNoise(size, expected, earlier) {
+    leastNoise(size, expected, earlier, isSample) {
       // Rows that were drawn anew each time could not have given so steady a share, so they are the same rows.
-      const isSteady = spanOf(earlier.slice(-10)) < Math.sqrt((expected * (1 - expected)) / size) / 2;
+      const isSteady = !isSample && spanOf(earlier.slice(-10)) < Math.sqrt((expected * (1 - expected)) / size) / 2;
       // This is binomial noise. It is less for what has never happened, and the more so the longer the history is.
       const factor = spanOf(earlier) ? 0.55 : 0.3 + 1.5 / earlier.length;
       return (isSteady ? 0.1 : factor) / Math.sqrt(size);

@@ -20,7 +20,7 @@ export interface Statistics {
   /** The share of rows that repeat another row. */
   duplicates?: number;
   columns: Record<string, ColumnStatistics>;
-  /** The checks whose anomalies were not reported, because an upstream product had them first. */
+  /** The checks whose anomalies were not reported, because an upstream product or a release of this date had them. */
   inherited?: string[];
 }
 

@@ -1,5 +1,6 @@
 // The range in which the next value of a series is expected. Values are on a scale where noise is even, such as a
 // logarithm. Medians are used throughout, so that one bad delivery does not move the range.
+import { type Day, isSameInMonth } from "./calendar.js";
 
 /** Fewer earlier values say too little about their noise. */
 export const LEAST_HISTORY = 7;
@@ -9,13 +10,6 @@ const LEVEL_SPAN = 5;
 
 /** An accepted level passes until this many deliveries in a row were at another. */
 const ACCEPTED_SPAN = 7;
-
-export interface Day {
-  /** 0 is Sunday. */
-  weekday: number;
-  /** Its distances from the start and the end of its month, in days and in weekdays. */
-  inMonth: readonly number[];
-}
 
 export interface Point {
   day: Day;
@@ -41,22 +35,10 @@ export interface Forecast {
   above: number;
   /** Noise alone. */
   noise: number;
+  /** How far the median of the last seven values is above the expected value. */
+  typicalOffset: number;
   /** The expected value on the lowest day of the week. */
   quietest: number;
-}
-
-export function dayOf(date: string): Day {
-  const [year = 0, month = 0, day = 0] = date.split("-").map(Number);
-  const weekday = new Date(date).getUTCDay();
-  const left = new Date(Date.UTC(year, month, 0)).getUTCDate() - day;
-  const weekdaysIn = (days: number, step: number): number =>
-    Array.from({ length: days }, (_, index) => (weekday + 35 + step * (index + 1)) % 7).filter((w) => w % 6).length;
-  return { weekday, inMonth: [day - 1, left, weekdaysIn(day - 1, -1), weekdaysIn(left, 1)] };
-}
-
-/** Whether the day is the first or the last of its month, counted in days or in weekdays. */
-export function isMonthTurn({ inMonth }: Day): boolean {
-  return inMonth.includes(0);
 }
 
 export function median(values: readonly number[]): number {
@@ -114,8 +96,8 @@ function precedents(points: readonly Point[], day: Day): number[] {
   const isWeeksAgo = ({ day: other, isAccepted }: Point): boolean =>
     points.length < 21 && other.weekday === day.weekday && !isAccepted;
   // The latest points may be the end of this very month.
-  const isMonthAgo = ({ day: { inMonth } }: Point, index: number): boolean =>
-    index < points.length - 2 && inMonth.some((days, kind) => days === day.inMonth[kind] && (kind === 0 || !days));
+  const isMonthAgo = (point: Point, index: number): boolean =>
+    index < points.length - 2 && isSameInMonth(point.day, day);
   return [isWeeksAgo, isMonthAgo].flatMap((isAlike) => {
     const alike = points.flatMap((point, index) => (isAlike(point, index) ? index : []));
     // In a weekly or monthly series, all days are alike.
@@ -148,6 +130,7 @@ function forecastAtOneLevel(points: readonly Point[], today: Omit<Point, "value"
     below: noise - Math.min(0, ...peaks),
     above: noise + Math.max(0, ...peaks),
     noise,
+    typicalOffset: median(points.slice(-7).map(({ value }) => value)) - expected,
     quietest,
   };
 }

@@ -53,3 +53,21 @@ test("an upstream anomaly does not excuse what it cannot have caused", async () 
   expect(t.validation).toBe("warning");
   expect(anomaliesIn(c)).toEqual({ "anomaly:rows": "failed", "anomaly:fee": "failed" });
 });
+
+test("one acceptance serves the product, its consumers, a repeat of the date and later dates", async () => {
+  const project = await withTotals(new Daily()).publishDays(7, CONSUMER);
+  const accept = { accept: ["anomaly:amount"], reason: "now in cents" };
+  const { t, c } = await project.deliver("publish", 8, CENTS, { ...CONSUMER, ...accept });
+  expect([anomaliesIn(t), c.status, c.validation]).toEqual([{ "anomaly:amount": "warning" }, "published", "passed"]);
+  for (const [day, fault] of [
+    [8, { ...CENTS, rows: 99 }],
+    [9, CENTS],
+    [10, {}],
+    [11, CENTS],
+  ]) {
+    const reports = Object.values(await project.deliver("publish", day, fault, CONSUMER));
+    expect(reports.map(({ validation }) => validation)).toEqual(["passed", "passed"]);
+  }
+  const tenfold = await project.deliver("run", 12, { change: ({ amount }) => ({ amount: amount * 10 }) });
+  expect(tenfold.t.status).toBe("blocked");
+});

@@ -78,3 +78,15 @@ test("a column that holds the day of the month starts again without an anomaly",
   });
   expect([all[27].date, findAnomalies(all[27], all)]).toEqual(["2026-02-01", []]);
 });
+
+test("a table that accumulates is usual from its first days, and so is one that starts again each month", () => {
+  const growing = Array.from({ length: 40 }, (_, index) => 100 * (index + 1));
+  const monthToDate = days(steady(100), "2026-01-01").map(({ date }) => 100 * Number(date.slice(8)));
+  for (const counts of [growing, monthToDate]) {
+    const all = days(counts, "2026-01-01");
+    expect(all.flatMap((today) => findAnomalies(today, all))).toEqual([]);
+  }
+  expect(verdicts(monthToDate.slice(0, 50), [900, 300], "2026-01-01")).toEqual(["unusual", "gross"]);
+  const slowlyGrowing = Array.from({ length: 31 }, (_, index) => 1000 + 5 * index);
+  expect(verdicts(slowlyGrowing, [100], "2026-01-01")).toEqual(["gross"]);
+});

@@ -19,6 +19,7 @@ const SHAPES = {
   "weekends of 3 rows": { rows: `if(${WEEKEND}, 3, 400)`, noise: 0.04 },
   "weekdays only": { rows: `if(${WEEKEND}, 0, if(isodow(delivered) = 1, 900, 300))`, noise: 0.04 },
   "month-end peaks": { rows: "if(delivered = last_day(delivered), 1500, 400)", noise: 0.04 },
+  "month to date": { rows: "30 * day(delivered)" },
   holidays: { rows: `if(${WEEKEND} or ${HOLIDAY}, 80, 500)`, noise: 0.04 },
   "growth of 1.5% a day": { rows: "20 * pow(1.015, t)", noise: 0.03 },
   weekly: { rows: "500 + t", noise: 0.05, every: "7 day" },

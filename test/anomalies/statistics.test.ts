@@ -30,9 +30,9 @@ test("a large table is sampled evenly, and always in the same way", async () => 
   const statistics = await measure();
   expect(statistics).toMatchObject({
     rows: 60_000,
-    sampled: expect.closeTo(5000, -3),
-    duplicates: expect.closeTo(0.5, 0.7),
-    columns: { text: { nulls: expect.closeTo(0.4, 1.3) } },
+    sampled: expect.closeTo(1000, -2.5),
+    columns: { text: { nulls: expect.closeTo(0.4, 1) } },
   });
+  expect(statistics.duplicates).toBeGreaterThan(0.2);
   expect(await measure()).toEqual(statistics);
 });

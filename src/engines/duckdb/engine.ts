@@ -105,6 +105,12 @@ export class DuckDbEngine implements LocalEngine {
     }
   }
 
+  /** One JSON text is several times as quick to fetch as its cells one by one. */
+  async selectSample(values: readonly string[], table: string): Promise<Cell[][]> {
+    const [[rows] = []] = await this.select(`select string_agg(json_array(${values.join(", ")}), ',') from ${table}`);
+    return JSON.parse(`[${rows ?? ""}]`);
+  }
+
   async #count(statement: string, mode?: Mode): Promise<number> {
     return Number((await this.select(statement, mode))[0]?.[0]);
   }

@@ -63,6 +63,10 @@ export class TrinoEngine implements Engine {
     return this.connection.rows<Row>(this.#dated(statement), this.options.signal);
   }
 
+  selectSample(values: readonly string[], table: string): Promise<Cell[][]> {
+    return this.select(`select ${values.join(", ")} from ${table}`);
+  }
+
   /** Streams a result that is too large to keep in memory. */
   async *pages(query: string): AsyncGenerator<Cell[][]> {
     for await (const { data } of this.connection.pages(this.#dated(query), this.options.signal)) if (data) yield data;

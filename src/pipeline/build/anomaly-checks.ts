@@ -3,7 +3,7 @@ import { byName, foldName, shellWord } from "../../base/words.js";
 import type { StoredFlow } from "../../compile/flow.js";
 import { engineOf } from "../../engines/engines.js";
 import { measure } from "../../engines/statistics.js";
-import { anomalyCheckName, type Comparison, findAnomalies } from "../../governance/anomalies.js";
+import { anomalyCheckName, type Comparison, changedStatistics, findAnomalies } from "../../governance/anomalies.js";
 import { describeAnomaly } from "../../governance/anomaly-messages.js";
 import { isMasked } from "../../governance/classification.js";
 import type { Statistics } from "../../governance/statistics.js";
@@ -90,7 +90,7 @@ export class AnomalyChecks {
     const checked = [undefined, ...columns.map(({ name }) => name)].filter((name) => modeOf(name) !== "off");
     if (!checked.length) return;
     const history = await this.#history.of(id, date);
-    if (!history.length && this.use === "check") return;
+    if (!history && this.use === "check") return;
 
     const statistics = await measure(
       engineOf(this.context, flow),
@@ -98,11 +98,17 @@ export class AnomalyChecks {
       columns.map(({ name, masked }) => ({ name, masked: masked || this.#isClassifiedDownstream(id, name) })),
     );
     this.#statistics.set(id, statistics);
-    if (!history.length) return;
-    const anomalies = findAnomalies({ date, statistics }, history).filter(({ column }) => modeOf(column) !== "off");
+    if (!history) return;
+    const today = { date, statistics };
+    const deliveries = changedStatistics(today, history.references).length ? await history.whole() : [];
+    const anomalies = findAnomalies(today, deliveries).filter(({ column }) => modeOf(column) !== "off");
     if (anomalies.length)
-      await this.#upstream.addPinned(build, history.findLast((delivery) => delivery.date < date)?.date ?? "");
-    const inherited = anomalies.filter((anomaly) => this.#upstream.explains(id, anomaly));
+      await this.#upstream.addPinned(build, deliveries.findLast((delivery) => delivery.date < date)?.date ?? "");
+    // A release that replaces an accepted one must keep that acceptance for later dates.
+    const isReplacement = deliveries.at(-1)?.date === date;
+    const inherited = anomalies.filter(
+      (anomaly) => (isReplacement && anomaly.verdict === "accepted") || this.#upstream.explains(id, anomaly),
+    );
     this.#upstream.add(id, anomalies);
     if (inherited.length) statistics.inherited = [...new Set(inherited.map(({ column }) => anomalyCheckName(column)))];
     for (const column of checked) {

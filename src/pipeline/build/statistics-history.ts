@@ -1,11 +1,18 @@
 // Finds a product's earlier statistics: in its own releases, and in those of the products for which it was built.
-import { LONGEST_HISTORY } from "../../governance/anomalies.js";
+import { LONGEST_HISTORY, referenceDates } from "../../governance/anomalies.js";
 import type { Delivery } from "../../governance/statistics.js";
 import { LEAST_HISTORY } from "../../governance/usual-range.js";
 import type { Graph } from "../../graph/graph.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Manifest } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
+
+export interface History {
+  /** A delivery that is like all of these needs no more of the history. */
+  references: Delivery[];
+  /** Oldest first. It ends with any releases of the date itself. */
+  whole(): Promise<Delivery[]>;
+}
 
 /** Each product's part of one manifest. */
 type Deliveries = Map<string, Delivery>;
@@ -60,17 +67,21 @@ export class StatisticsHistory {
     return Promise.all(holders.flatMap(({ byDate }) => byDate ?? []));
   }
 
-  /** The deliveries up to the date, including its own releases. Empty if too few are earlier to compare with. */
-  async of(product: string, date: string): Promise<Delivery[]> {
+  /** Undefined if too few dates are earlier to compare with. */
+  async of(product: string, date: string): Promise<History | undefined> {
     const all = await this.#releasesWith(product);
     const preferred = new Map(all.flatMap((byDate) => [...byDate]));
-    const dates = [...preferred.keys()].filter((other) => other < date).sort();
-    const readers = [
-      ...dates.slice(-LONGEST_HISTORY).map((other) => preferred.get(other)),
-      ...all.map((byDate) => byDate.get(date)),
-    ];
-    if (dates.length < LEAST_HISTORY) return [];
-    const found = (await Promise.all(readers.map((read) => read?.()))).flatMap((some) => some?.get(product) ?? []);
-    return found.filter((delivery) => delivery.date < date).length < LEAST_HISTORY ? [] : found;
+    const earlier = [...preferred.keys()].filter((other) => other < date).sort();
+    if (earlier.length < LEAST_HISTORY) return undefined;
+    const read = async (dates: readonly string[], more: readonly ByDate[] = []): Promise<Delivery[]> => {
+      const reading = [...dates.map((other) => preferred.get(other)?.()), ...more.map((own) => own.get(date)?.())];
+      return (await Promise.all(reading)).flatMap((deliveries) => deliveries?.get(product) ?? []);
+    };
+    const dates = referenceDates(earlier, date);
+    const references = await read(dates);
+    const whole = (): Promise<Delivery[]> => read(earlier.slice(-LONGEST_HISTORY), all);
+    if (references.length === dates.length) return { references, whole };
+    const found = (await whole()).filter((delivery) => delivery.date < date);
+    return found.length < LEAST_HISTORY ? undefined : { references: found, whole };
   }
 }

@@ -64,17 +64,8 @@ export function trinoDialect(zone: string): Dialect {
     fromText: (text, type) => (type === INSTANT ? inZone(fromText(text, type)) : fromText(text, type)),
     matchesPattern,
     hashOf: (text) => `xxhash64(to_utf8(${text}))`,
-    hashOfRow(values) {
-      const texts = values.map((value) => `cast(${value} as varchar)`);
-      return `from_big_endian_64(xxhash64(to_utf8(array_join(${list(texts)}, chr(31), chr(0)))))`;
-    },
     // Rows have no position, and a hash of their values would choose all copies of a common row or none.
     isSampled: (_, share) => `random() < ${share.toExponential()}`,
-    stacked(table, lists, index) {
-      const names = [...Object.keys(lists), index].join(", ");
-      const unnested = `unnest(${Object.values(lists).map(list).join(", ")}) with ordinality`;
-      return `select stacked.* from ${table} cross join ${unnested} as stacked (${names})`;
-    },
     fail: (message) => `fail(${literal(message)})`,
     list,
     contains,
