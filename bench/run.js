@@ -1,4 +1,6 @@
 // `npm run bench -- [SCENARIO [PART...]]`. Each figure is a ratio within one run: see docs/performance.md.
+import { anomalyCost } from "./anomalies/cost.js";
+import { anomalyRates } from "./anomalies/rates.js";
 import { growth, start } from "./growth.js";
 import { incremental } from "./incremental.js";
 import { peer } from "./peer/compare.js";
@@ -7,8 +9,8 @@ import { trino } from "./trino.js";
 import { wide } from "./wide/rank.js";
 
 const usual = { peer, start, wide, growth, incremental };
-/** The last two need their servers installed, and so run only by name. */
-const scenarios = { ...usual, postgres, trino };
+/** The others need a server or a download, and so run only by name. */
+const scenarios = { ...usual, postgres, trino, anomalies: anomalyRates, statistics: anomalyCost };
 
 const [name, ...parts] = process.argv.slice(2);
 if (name && !scenarios[name]) throw new Error(`Choose from ${Object.keys(scenarios).join(", ")}.`);

@@ -61,7 +61,8 @@ export class Bench {
     });
     const seconds = (performance.now() - started) / 1000;
     if (status !== code) throw new Error(`${args.join(" ")} exited with ${status}\n${stdout.slice(0, 2000)}${stderr}`);
-    return { seconds, mebibytes: Math.round(Number(/peak (\d+)$/.exec(stderr)[1]) / 1024), stdout };
+    const cpuSeconds = Number(/cpu (\d+) peak \d+$/.exec(stderr)?.[1]) / 1e6;
+    return { seconds, cpuSeconds, mebibytes: Math.round(Number(/peak (\d+)$/.exec(stderr)[1]) / 1024), stdout };
   }
 
   node(args, code) {
