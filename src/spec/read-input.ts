@@ -90,6 +90,14 @@ function checkSettings(spec: FileInputSpec, at: Place, diagnostics: Diagnostics)
   if (spec.delimiter && Buffer.byteLength(delimiterOf(spec.delimiter)) > 4) {
     diagnostics.report("invalid-value", at.get("delimiter"), "The delimiter is too long.", "Use one character.");
   }
+  for (const setting of spec.header === false ? ["header_rows", "repeated_header"] : [])
+    if (setting in spec)
+      diagnostics.report(
+        "conflicting-settings",
+        at.get(setting).label,
+        "The file has no header.",
+        `Remove ${setting}.`,
+      );
   if (format === "fixed" && spec.header) {
     const remedy = "Remove header. To leave out a line of names, add skip: 1.";
     diagnostics.report("conflicting-settings", at.get("header"), "A fixed-width file has no header.", remedy);

@@ -90,6 +90,7 @@ describe("what stands in the way is named", () => {
     [`code,n,\nx,,\ny,,\n,,\n${TABLE}`, `${STACKED} 5`],
     [`code,n\nx,\ny,\n${TABLE}East,1,2\n`, `${STACKED} 4`],
     [`name,a,b\nAnn,absent,sick\n${ROWS}`, "two rows that could be its header"],
+    ["Ann,Oslo\nAnn,Oslo\nBo,Rome\n", "--no-header"],
     [`Sales\n${ROWS}`, "no column names"],
     [`${TABLE}East,1,50,2\n`, "a number such as 12,50"],
     [`${TABLE}East, Far,1,2\n`, "If a value contains the delimiter"],

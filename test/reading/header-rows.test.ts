@@ -32,6 +32,11 @@ test("a file whose header has lost a row is blocked, and its first row of data i
   });
 });
 
+test("a file without a header has no header rows", async () => {
+  const source = { header: false, header_rows: 2, columns: COLUMNS };
+  expect((await project("", source).cli("validate", { code: 2 })).said).toContain("Remove header_rows");
+});
+
 test("copies of the header are refused, unless they are to be skipped", async () => {
   const [data, columns] = ["a,b\n1,2\na,b\n3,4\na,b\n", { a: "integer", b: "integer" }];
   expect((await project(data, {}, columns).cli("run", { code: 1 })).said).toContain("repeated_header: skip");

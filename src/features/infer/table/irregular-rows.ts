@@ -155,6 +155,13 @@ class Misfits {
   }
 }
 
+function copiesMayBeData(row: number): UnreadableFile {
+  return new UnreadableFile(
+    `has the same cells in row ${row} as in its header, and in the row above`,
+    "If these rows are data, add --no-header. Otherwise remove the copies.",
+  );
+}
+
 /** `batches` start at the file's first row. `footer` is the row at which totals or notes start. */
 export async function findIrregularities(
   batches: AsyncIterable<Row[]> | Row[][],
@@ -163,6 +170,7 @@ export async function findIrregularities(
 ): Promise<Irregularities> {
   const { start, above, headers, isSheet } = table;
   const misfits = new Misfits(table);
+  const isAllText = table.sample.kinds.every((kind) => !kind || kind === "text");
   const canRepeat = above - start === 1 && headers.length > 1;
   for await (const batch of inContext(batches, above)) {
     for (const context of batch) {
@@ -171,6 +179,8 @@ export async function findIrregularities(
       // A title above a repeated header says how its rows differ from the others.
       if (isRepeat ? filledCells(before) === 1 : startsOtherTable(context, table))
         return { settings: {}, notes: [], obstacle: severalTables(start + 1, position) };
+      if (isRepeat && isAllText && (!before.length || before.join() === row.join()))
+        return { settings: {}, notes: [], obstacle: copiesMayBeData(position) };
       if (position >= footer) continue;
       if (isRepeat) misfits.repeats++;
       else if (!isSheet) misfits.add(context);
