@@ -4,15 +4,38 @@ import type { StoredFlow } from "../compile/flow.js";
 import type { Project } from "../project/project.js";
 import type { RunReport } from "../store/records.js";
 import type { Store } from "../store/store.js";
-import { buildGraph } from "./build/graph-build.js";
+import { type Built, buildGraph } from "./build/graph-build.js";
+import type { Outcomes } from "./outcomes.js";
 import { deferralOf } from "./plan/deferral.js";
-import { type BuildOptions, planRun } from "./plan/plan-run.js";
+import { type BuildOptions, planRun, type RunPlan } from "./plan/plan-run.js";
 import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { recordedRun } from "./recorded-run.js";
 import { adapterContext, confine, type RunContext } from "./shared/context.js";
 
 /** Reads a product's accepted rows while the engine still holds them. It may return warnings. */
 export type RowReader = (context: RunContext, flow: StoredFlow) => Promise<string[] | undefined>;
+
+/** Builds and checks the selected products. The rows of those that are `wanted` can be read afterwards. */
+export async function checkProducts(
+  context: RunContext,
+  outcomes: Outcomes,
+  project: Project,
+  { sources, fingerprints, selected }: RunPlan,
+  wanted: readonly string[],
+): Promise<Built> {
+  const targets = selected.map(({ product }) => product.id);
+  await confine(context, await sources.locate(adapterContext(context), context.onProgress));
+  await leaveStoredUnbuilt(context, project.graph, sources, targets);
+  return buildGraph(context, {
+    project,
+    sources,
+    fingerprints,
+    targets,
+    wanted,
+    statistics: "check",
+    onResult: (id, result) => outcomes.addBuild(project, id, result),
+  });
+}
 
 /** `read` gets the rows of the first product, if they are accepted. */
 export async function dryRun(
@@ -23,24 +46,15 @@ export async function dryRun(
 ): Promise<RunReport> {
   const products = ids.map((id) => project.graph.product(id));
   const stored = { pinStore, deferral: await deferralOf(project, ids, options) };
-  const { sources, fingerprints, businessDate, selected } = planRun(project, products, options, stored);
+  const plan = planRun(project, products, options, stored);
+  const { businessDate, selected } = plan;
   return recordedRun(
     project.settings,
     { command: "run", businessDate, selected },
     options,
     async (context, outcomes) => {
-      await confine(context, await sources.locate(adapterContext(context), context.onProgress));
-      await leaveStoredUnbuilt(context, project.graph, sources, ids);
       const first = assertPresent(ids[0]);
-      const { accepted } = await buildGraph(context, {
-        project,
-        sources,
-        fingerprints,
-        targets: ids,
-        wanted: read ? [first] : [],
-        statistics: "check",
-        onResult: (id, result) => outcomes.addBuild(project, id, result),
-      });
+      const { accepted } = await checkProducts(context, outcomes, project, plan, read ? [first] : []);
       const rows = accepted.get(first);
       if (rows) outcomes.add(first, { warnings: await read?.(context, rows.flow) });
     },

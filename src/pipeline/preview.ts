@@ -6,12 +6,11 @@ import type { AcceptedRows } from "../engines/backend.js";
 import type { Project } from "../project/project.js";
 import { Scratch } from "../storage/local/scratch.js";
 import type { RunReport } from "../store/records.js";
-import { buildGraph } from "./build/graph-build.js";
+import { checkProducts } from "./dry-run.js";
 import { deferralOf } from "./plan/deferral.js";
 import { type BuildOptions, planRun } from "./plan/plan-run.js";
-import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { recordedRun } from "./recorded-run.js";
-import { adapterContext, confine, type RunContext } from "./shared/context.js";
+import type { RunContext } from "./shared/context.js";
 import { readOnlyStoreOf, storeAt } from "./shared/store.js";
 
 export interface PreviewRequest {
@@ -32,26 +31,16 @@ export async function preview(
   const found = await deferralOf(project, ids, options);
   const deferral = found && { ...found, ids: found.ids.filter((id) => !unbuilt.includes(id)) };
   const products = ids.map((id) => graph.product(id));
-  const { sources, fingerprints, businessDate, selected } = planRun(project, products, options, { unbuilt, deferral });
+  const plan = planRun(project, products, options, { unbuilt, deferral });
   const folder = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
   const temporary = { ...settings, releases: folder.file("releases"), scratch: folder.file("scratch") };
   try {
     folder.create();
-    const request = { command: "run", businessDate, selected } as const;
+    const request = { command: "run", businessDate: plan.businessDate, selected: plan.selected } as const;
     const report = await recordedRun(temporary, request, options, async (run, outcomes) => {
       // The run's own store does not list these failing rows, so their tables in a cluster are dropped with the run's.
       const context = { ...run, store, rowStore: storeAt(run.scratch.file("rows"), settings) };
-      await confine(context, await sources.locate(adapterContext(context), context.onProgress));
-      await leaveStoredUnbuilt(context, graph, sources, ids);
-      const { accepted } = await buildGraph(context, {
-        project,
-        sources,
-        fingerprints,
-        targets: ids,
-        wanted: ids,
-        statistics: "check",
-        onResult: (id, result) => outcomes.addBuild(project, id, result),
-      });
+      const { accepted } = await checkProducts(context, outcomes, project, plan, ids);
       for (const [id, rows] of accepted) await outcomes.attempt([id], () => read(context, id, rows));
     });
     if (report.error) throw new DataRaftError(report.error.kind, report.error.message, report.error.remedy);

@@ -5,7 +5,7 @@ import { dropStagingTables } from "../engines/engines.js";
 import type { Settings } from "../spec/definitions.js";
 import { Scratch } from "../storage/local/scratch.js";
 import type { Leases } from "../storage/object-store.js";
-import { recordedPorts } from "../store/deliveries.js";
+import { recordedPorts } from "../store/port-records.js";
 import { tryRead } from "../store/record-file.js";
 import type { Manifest, ProductReport, RunReport } from "../store/records.js";
 import type { Store } from "../store/store.js";

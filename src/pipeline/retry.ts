@@ -1,8 +1,8 @@
 import { someAsync } from "../base/async.js";
 import { assertPresent } from "../base/errors.js";
-import { Deliveries } from "../store/deliveries.js";
 import { checkIntegrity, verifiedManifest } from "../store/integrity.js";
 import { Locations } from "../store/locations.js";
+import { PortRecords } from "../store/port-records.js";
 import type { ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
 import type { RunReport } from "../store/records.js";
@@ -37,7 +37,7 @@ async function outstandingReleases(
   releases: Releases,
   options: RetryOptions,
 ): Promise<ReleaseEntry[]> {
-  const marked = await new Deliveries(releases).outstanding();
+  const marked = await new PortRecords(releases).outstanding();
   const current = await tryRead(() => releases.current());
   if (!current || current instanceof Error || marked.includes(current)) return marked;
   const ports = graph?.find(releases.product)?.ports ?? [];
@@ -102,7 +102,7 @@ async function requestFor(
   outcomes.add(id, { retried: { release: entry.id } });
   if (!isNeeded && status !== "verified") {
     // A newer release has replaced it, so its damage does not matter to any port.
-    await new Deliveries(releases).clearOutstanding(entry.id);
+    await new PortRecords(releases).clearOutstanding(entry.id);
     const warnings = status === "pruned" ? [] : [`${entry.id} is ${status}, but a newer release has superseded it.`];
     return void outcomes.add(id, { retried: obsolete, warnings });
   }

@@ -2,9 +2,9 @@ import { mapAsync } from "../base/async.js";
 import { assertPresent, DataRaftError } from "../base/errors.js";
 import { list } from "../base/words.js";
 import type { Port } from "../spec/definitions.js";
-import { Deliveries } from "../store/deliveries.js";
 import { commitTogether, groupCommit } from "../store/group-commits.js";
 import { verifiedManifest } from "../store/integrity.js";
+import { PortRecords } from "../store/port-records.js";
 import { compareRank, type ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
 import type { RunReport, Withdrawal } from "../store/records.js";
@@ -39,7 +39,7 @@ async function clearWithdrawn(
 ): Promise<string[]> {
   const destinations = new Map<string, PortTarget>();
   for (const entry of withdrawn) {
-    for (const { id, delivered_at, definition } of await new Deliveries(releases).ports(entry.id)) {
+    for (const { id, delivered_at, definition } of await new PortRecords(releases).ports(entry.id)) {
       const targets = delivered_at ? [definition.target, ports.find((port) => port.id === id)?.target] : [];
       // If both have the same location, the spec's target wins, because the recorded one has no passwords.
       for (const to of targets.flatMap((target) => (target ? new PortTarget(context.settings, target, entry) : [])))
@@ -59,12 +59,12 @@ async function clearWithdrawn(
 
 /** The ports are marked outstanding before any withdrawal, so that `retry` can finish a killed rollback. */
 async function reopenPorts(releases: Releases, { id }: ReleaseEntry, ports: readonly Port[]): Promise<void> {
-  const deliveries = new Deliveries(releases);
+  const portRecords = new PortRecords(releases);
   if (!ports.length) return;
-  await deliveries.markOutstanding(id);
-  const recorded = await deliveries.ports(id);
+  await portRecords.markOutstanding(id);
+  const recorded = await portRecords.ports(id);
   if (recorded.length)
-    await deliveries.savePorts(
+    await portRecords.savePorts(
       id,
       recorded.map((port) => (port.location ? { ...port, status: "not_attempted" } : port)),
     );
@@ -124,7 +124,7 @@ async function rollBack(
   for (const { releases, manifest, withdrawals } of requests) {
     const withdrawn = withdrawals.map(({ release }) => release);
     outcomes.add(releases.product, { commit: { manifest, origin: "stored" }, withdrawn });
-    for (const release of withdrawn) await new Deliveries(releases).clearOutstanding(release);
+    for (const release of withdrawn) await new PortRecords(releases).clearOutstanding(release);
   }
   await deliverTogether(context, requests, (id, result) => outcomes.add(id, result));
   for (const { releases, target, ports } of requests) {

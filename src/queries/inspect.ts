@@ -10,8 +10,8 @@ import { type Reference, resolveReference } from "../pipeline/shared/reference.j
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import type { Definition, Settings } from "../spec/definitions.js";
-import { Deliveries } from "../store/deliveries.js";
 import { checkIntegrity, type Integrity } from "../store/integrity.js";
+import { PortRecords } from "../store/port-records.js";
 import type { ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
 import type { InputEvidence, Manifest, PortReport, ProductReport, RunReport, Withdrawal } from "../store/records.js";
@@ -79,7 +79,7 @@ function changesSince(before: Manifest, after: Manifest): Changes {
 
 /** The current state of each port. */
 async function currentPorts(settings: Settings, releases: Releases, entry: ReleaseEntry): Promise<PortReport[]> {
-  const recorded = await new Deliveries(releases).ports(entry.id);
+  const recorded = await new PortRecords(releases).ports(entry.id);
   return mapAsync(await portsOf(undefined, releases, entry.id), async (port) => {
     const { definition, ...report } = recorded.find(({ id }) => id === port.id) ?? {
       id: port.id,

@@ -18,9 +18,9 @@ import { type Selection, selectProducts } from "../pipeline/shared/selection.js"
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import type { Product } from "../spec/definitions.js";
-import { Deliveries } from "../store/deliveries.js";
 import { checkIntegrity, type Integrity } from "../store/integrity.js";
 import { lifecycleState } from "../store/lifecycle.js";
+import { PortRecords } from "../store/port-records.js";
 import { releaseNumber } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
 import type { ProductStatus, Validation } from "../store/records.js";
@@ -101,7 +101,7 @@ class StatusReader {
     checks: readonly PortCheck[],
   ): Promise<void> {
     const current = releases.current();
-    const outstanding = await new Deliveries(releases).outstanding();
+    const outstanding = await new PortRecords(releases).outstanding();
     const entries = new Set([...outstanding, ...(current ? [current] : [])]);
     let isPartial = false;
     for (const entry of entries) {

@@ -210,6 +210,15 @@ describe("when the spec changes", () => {
   });
 });
 
+test("a first delivery with a date in the future can be replaced by the printed commands", async () => {
+  const project = incremental({ incremental: "append" }).write("in/2062-10-01.csv", "id,v\n9,9\n");
+  await project.publish({ businessDate: "2062-10-01", allowFuture: true });
+  const { error } = await deliver(project, 1, ["1,1"]);
+  for (const command of /`dataraft (.*)`/.exec(error.remedy)[1].split(" && dataraft ")) await project.cli(command);
+  await deliver(project, 2, ["2,2"]);
+  expect(await rowsOf(project)).toEqual(["1,1", "2,2"]);
+});
+
 test("verify --rebuild finds a table that its deliveries do not give", async () => {
   const project = incremental({ incremental: FEED }, CHANGES);
   await deliver(project, 1, ["1,1,I,10", "2,1,D,"]);

@@ -7,8 +7,8 @@ import { findPin } from "../../pipeline/plan/pins.js";
 import type { WriterOptions } from "../../pipeline/shared/context.js";
 import type { Project } from "../../project/project.js";
 import type { Settings } from "../../spec/definitions.js";
-import { Deliveries } from "../../store/deliveries.js";
 import { checkIntegrity, isIntact } from "../../store/integrity.js";
+import { PortRecords } from "../../store/port-records.js";
 import { compareRank, type ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Releases } from "../../store/releases.js";
@@ -60,7 +60,7 @@ async function neededReleases({ graph, settings }: Project, store: Store): Promi
 
 /** A view has no rows of its own, so it would break with its release's table. */
 async function isInView(releases: Releases, entry: ReleaseEntry, settings: Settings): Promise<boolean> {
-  return someAsync(await new Deliveries(releases).ports(entry.id), async ({ definition: { target } }) => {
+  return someAsync(await new PortRecords(releases).ports(entry.id), async ({ definition: { target } }) => {
     const to = target && new PortTarget(settings, target, entry);
     const record = to?.endpoint.adapter?.target?.isView ? await to.lastRecord(releases) : undefined;
     return record?.written?.release === entry.id || record?.intent?.release === entry.id;
@@ -83,7 +83,7 @@ async function classifyReleases(
   };
   const newest = new Map(releases.notWithdrawn().map((entry) => [entry.businessDate, entry]));
   const current = releases.current();
-  const outstanding = await new Deliveries(releases).outstanding();
+  const outstanding = await new PortRecords(releases).outstanding();
   const hasUndeliveredPort = async (entry: ReleaseEntry): Promise<boolean> => {
     if (!outstanding.includes(entry)) return false;
     const ports = await portsOf(project.graph.find(product), releases, entry.id);

@@ -88,7 +88,12 @@ export function testProject(project: Project, test: ProductTest, scratch: Scratc
   const given = graphOfTest(project.graph, test, (named, entry) => givenInput(project.graph, named, entry, scratch));
   const products = given.ids().map((id) => {
     const product = given.product(id);
-    return { ...product, ports: product.ports.map((port) => temporaryPort(port, project.settings, scratch)) };
+    // A test is of one product, so the other members of its group are not built.
+    return {
+      ...product,
+      group: undefined,
+      ports: product.ports.map((port) => temporaryPort(port, project.settings, scratch)),
+    };
   });
   // Settings are listed one by one, so that one which reaches outside the project is never passed on by accident.
   const { name, timezone, root, specs, adapters, variables, loadOptions } = project.settings;

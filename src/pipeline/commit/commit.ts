@@ -10,12 +10,13 @@ import type { PolicyDecision } from "../../governance/policy.js";
 import type { Graph, LeftOut } from "../../graph/graph.js";
 import { recordedVariables } from "../../spec/variables.js";
 import { commit, type Draft, type PreparedRelease } from "../../store/commit.js";
-import { Deliveries } from "../../store/deliveries.js";
 import { groupCommit } from "../../store/group-commits.js";
+import { PortRecords } from "../../store/port-records.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Manifest, ReleaseColumn } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import { writeLists } from "../../store/standing-deliveries.js";
+import { isInFuture } from "../plan/future-release.js";
 import type { RunContext } from "../shared/context.js";
 import { definitionHash } from "../shared/definition-hash.js";
 import type { BuildResult } from "../shared/results.js";
@@ -65,6 +66,18 @@ async function layOutIncrement(
   };
 }
 
+/** An incremental release becomes current. But one that starts afresh does not take over a mistaken date in the future. */
+async function dateOfIncrement(
+  { businessDate, settings }: RunContext,
+  releases: Releases,
+  { kept }: Increment,
+): Promise<string> {
+  const current = releases.current();
+  if (!current || current.businessDate <= businessDate) return businessDate;
+  const isMistake = !kept.length && (await isInFuture(releases, current, settings.timezone, new Date()));
+  return isMistake ? businessDate : current.businessDate;
+}
+
 export async function prepareRelease(context: RunContext, request: ReleaseRequest): Promise<PreparedRelease> {
   const { backend, businessDate, runId, settings } = context;
   const { graph, releases, rows, builds, policies, fingerprint, sourceHash, checksum } = request;
@@ -82,8 +95,7 @@ export async function prepareRelease(context: RunContext, request: ReleaseReques
   const needed = graph.needed([product.id], (id) => !builds.has(id), request.leftOut);
   const upstream = graph.ordered(needed).filter((id) => id !== product.id && builds.has(id));
   const draft: Draft = {
-    // An incremental release always becomes current.
-    business_date: increment && current && current.businessDate > businessDate ? current.businessDate : businessDate,
+    business_date: increment ? await dateOfIncrement(context, releases, increment) : businessDate,
     delivered_date: businessDate,
     delivered_partitions: increment?.partitions,
     run_id: runId,
@@ -132,7 +144,8 @@ export async function commitReleases(
   });
   const group = name ? groupCommit(name, runId, Object.fromEntries(members)) : undefined;
   for (const { releases } of prepared)
-    if (graph.product(releases.product).ports.length) await new Deliveries(releases).markOutstanding(releases.nextId());
+    if (graph.product(releases.product).ports.length)
+      await new PortRecords(releases).markOutstanding(releases.nextId());
   return commit(
     prepared.map((release) => ({ ...release, draft: { ...release.draft, group } })),
     signal,

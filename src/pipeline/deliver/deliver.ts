@@ -1,8 +1,8 @@
 import { filterAsync, mapAsync } from "../../base/async.js";
 import { assertPresent, problemOf } from "../../base/errors.js";
 import type { Port, Product, Settings } from "../../spec/definitions.js";
-import { Deliveries } from "../../store/deliveries.js";
 import { Locations } from "../../store/locations.js";
+import { PortRecords } from "../../store/port-records.js";
 import { compareRank, highest, type ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
 import type { DeliveryRecord, Manifest, PortReport } from "../../store/records.js";
@@ -55,7 +55,7 @@ export async function isSuperseded(
   // If that release was delivered but is not here, the target's variables pointed elsewhere at the time.
   const wentElsewhere = ({ id, status, location }: PortReport): boolean =>
     id === port.id && status === "published" && location === to.location && written !== undefined;
-  return newest !== undefined && !(await new Deliveries(releases).ports(newest.id)).some(wentElsewhere);
+  return newest !== undefined && !(await new PortRecords(releases).ports(newest.id)).some(wentElsewhere);
 }
 
 /** Like `isSuperseded`, but a new and empty location does not use the records of another location. */
@@ -82,7 +82,7 @@ export async function portsOf(
   release: string,
 ): Promise<readonly Port[]> {
   if (product) return product.ports;
-  const recorded = (await new Deliveries(releases).ports(release)).map(({ definition }) => definition);
+  const recorded = (await new PortRecords(releases).ports(release)).map(({ definition }) => definition);
   return recorded.length ? recorded : (((await releases.manifest(release)).definition.outputs ?? []) as Port[]);
 }
 
@@ -93,7 +93,7 @@ export async function undelivered(
   entry: ReleaseEntry,
   ports: readonly Port[],
 ): Promise<Port[]> {
-  const recorded = await new Deliveries(releases).ports(entry.id);
+  const recorded = await new PortRecords(releases).ports(entry.id);
   const isDone = ({ id }: Port): boolean => recorded.some((port) => port.id === id && !isOutstanding(port));
   return filterAsync(ports, async (port) => !isDone(port) && !(await isSuperseded(settings, releases, entry, port)));
 }
@@ -138,7 +138,7 @@ async function initialState(
 ): Promise<PortRecord> {
   const { settings } = run;
   const { releases } = request;
-  const before = (await new Deliveries(releases).ports(entry.id)).find(({ id }) => id === definition.id);
+  const before = (await new PortRecords(releases).ports(entry.id)).find(({ id }) => id === definition.id);
   const [to, from] = [definition.target, before?.definition.target].map(
     (target) => target && new PortTarget(settings, target, entry),
   );
@@ -185,7 +185,7 @@ export async function deliver(
   request: DeliveryRequest,
 ): Promise<Pick<ProductOutcome, "delivery" | "error">> {
   const { releases, manifest } = request;
-  const deliveries = new Deliveries(releases);
+  const portRecords = new PortRecords(releases);
   let ports: PortRecord[] = [];
   const warnings: string[] = [];
   const hasFailed = (): boolean => ports.some(({ status }) => status === "failed");
@@ -196,7 +196,7 @@ export async function deliver(
     for (const port of request.ports) initial.push(await initialState(run, request, entry, port, warnings));
     ports = initial;
     await releases.index();
-    if (ports.some(isOutstanding)) await deliveries.markOutstanding(entry.id);
+    if (ports.some(isOutstanding)) await portRecords.markOutstanding(entry.id);
     for (const [index, definition] of request.ports.entries()) {
       const port = assertPresent(ports[index]);
       if (!isOutstanding(port)) continue;
@@ -204,12 +204,12 @@ export async function deliver(
       if (await isSupersededHere(run, releases, entry, definition)) ports[index] = { ...port, status: "superseded" };
       else if (hasFailed()) continue;
       else ports[index] = await writePort(run, request, definition, to, port, warnings);
-      await deliveries.savePorts(entry.id, ports);
+      await portRecords.savePorts(entry.id, ports);
     }
     const reports = await mapAsync(ports, async ({ definition: { sla }, ...port }) =>
       sla ? { ...port, sla: await portSla(releases, port.id, sla, run.businessDate, new Date()) } : port,
     );
-    if (!hasFailed()) await deliveries.clearOutstanding(entry.id);
+    if (!hasFailed()) await portRecords.clearOutstanding(entry.id);
     return { delivery: { ports: reports, warnings, isComplete: !hasFailed() } };
   } catch (error) {
     const reports = ports.map(({ definition, ...port }) => port);

@@ -3,8 +3,8 @@ import { adapterError } from "../../adapters/failure.js";
 import type { Contents, Context } from "../../adapters/protocol.js";
 import { count, findNamed, list, number } from "../../base/words.js";
 import type { Settings } from "../../spec/definitions.js";
-import { Deliveries } from "../../store/deliveries.js";
 import { type LocationRecord, Locations, type WrittenDate, writesOf } from "../../store/locations.js";
+import { PortRecords } from "../../store/port-records.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Manifest } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
@@ -85,7 +85,7 @@ async function deliveredDates(
   const withdrawn = releases.list().filter(({ id }) => releases.withdrawals().has(id));
   // A rollback delivers its target again, so that release comes after the withdrawn ones of its date.
   for (const entry of [...withdrawn, ...releases.notWithdrawn()]) {
-    const port = (await new Deliveries(releases).ports(entry.id)).find((one) => one.location === location);
+    const port = (await new PortRecords(releases).ports(entry.id)).find((one) => one.location === location);
     const target = port?.status === "published" && port.definition.target;
     const rows =
       target && !new PortTarget(settings, target, entry).replacesAll

@@ -9,8 +9,8 @@ import { list } from "../../base/words.js";
 import { remoteAccess } from "../../engines/engines.js";
 import type { Port, Settings } from "../../spec/definitions.js";
 import { Scratch } from "../../storage/local/scratch.js";
-import { Deliveries } from "../../store/deliveries.js";
 import { lifecycleState } from "../../store/lifecycle.js";
+import { PortRecords } from "../../store/port-records.js";
 import { compareRank, type ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Releases } from "../../store/releases.js";
@@ -68,7 +68,7 @@ async function checkLocation(
     const newest = new Map(releases.notWithdrawn().map((one) => [one.businessDate, one]));
     const expected = new Set([entry, ...Object.keys(record.dates ?? {}).flatMap((date) => newest.get(date) ?? [])]);
     const isDelivered = async ({ id }: ReleaseEntry): Promise<boolean> =>
-      (await new Deliveries(releases).ports(id)).some((one) => one.id === port && one.status === "published");
+      (await new PortRecords(releases).ports(id)).some((one) => one.id === port && one.status === "published");
     // A target whose settings have changed still has the release, so the settings are not compared.
     const asWritten = { replacesAll: to.replacesAll, dialect: record.written?.dialect ?? "" };
     const behind = await filterAsync(

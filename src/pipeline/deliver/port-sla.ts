@@ -1,7 +1,7 @@
 import { addDays, dateAt } from "../../base/time.js";
 import { evaluateSla, latestDueDate, latestPastDueDate, type SlaEvidence } from "../../governance/sla.js";
 import type { Sla } from "../../spec/definitions.js";
-import { Deliveries } from "../../store/deliveries.js";
+import { PortRecords } from "../../store/port-records.js";
 import type { Releases } from "../../store/releases.js";
 
 /** How a port stands with its SLA for one business date, by what it has delivered. */
@@ -12,12 +12,12 @@ export async function portSla(
   businessDate: string,
   now: Date,
 ): Promise<SlaEvidence> {
-  const deliveries = new Deliveries(releases);
-  const at = await deliveries.firstDelivery(
+  const portRecords = new PortRecords(releases);
+  const at = await portRecords.firstDelivery(
     port,
     releases.list().filter((entry) => entry.businessDate === businessDate || entry.deliveredDate === businessDate),
   );
-  const isLatest = Boolean(at && sla.freshness) && !(await deliveries.laterDelivery(port, businessDate, now));
+  const isLatest = Boolean(at && sla.freshness) && !(await portRecords.laterDelivery(port, businessDate, now));
   return evaluateSla(sla, businessDate, at && { at, isLatest }, now);
 }
 
@@ -42,7 +42,7 @@ export async function currentSla(
   if (pastDue.status !== "missing") return latest;
   const tomorrow = addDays(dateAt(now, sla.timezone), 1);
   const entries = releases.notWithdrawn().filter(({ businessDate }) => businessDate <= tomorrow);
-  const later = await new Deliveries(releases).laterDelivery(port, pastDue.date, now, entries);
+  const later = await new PortRecords(releases).laterDelivery(port, pastDue.date, now, entries);
   if (!later) return pastDue;
   return latest.status === "pending" ? latest : await on(later);
 }

@@ -6,7 +6,7 @@ import { assertPresent } from "../../base/errors.js";
 import { sha256 } from "../../base/hash.js";
 import { list } from "../../base/words.js";
 import type { Settings } from "../../spec/definitions.js";
-import { recordedPorts } from "../../store/deliveries.js";
+import { recordedPorts } from "../../store/port-records.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Manifest, ProductReport, RunReport } from "../../store/records.js";
 import type { Store } from "../../store/store.js";

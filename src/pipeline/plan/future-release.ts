@@ -4,6 +4,7 @@ import { addDays, dateAt } from "../../base/time.js";
 import type { ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
 import type { Releases } from "../../store/releases.js";
+import { isIncremental } from "../../store/standing-deliveries.js";
 
 /** Clocks of different machines may differ by this much. */
 const CLOCK_TOLERANCE_MILLISECONDS = 15 * 60_000;
@@ -34,9 +35,13 @@ export async function futureRelease(
   const { product } = releases;
   const target = releases.latest(dateAt(now, zone));
   const rollback = `dataraft rollback ${product} --to ${target?.id ?? date}`;
+  const manifest = await tryRead(() => releases.manifest(current.id));
+  const afresh = !(manifest instanceof Error) && isIncremental(manifest) ? " --afresh" : "";
   return {
     problem: `The current release, ${current.id}, is for ${current.businessDate}, which is in the future, so no new release can become current.`,
-    command: target ? rollback : `dataraft publish ${product} --business-date ${date} --allow-future && ${rollback}`,
+    command: target
+      ? rollback
+      : `dataraft publish ${product} --business-date ${date} --allow-future${afresh} && ${rollback}`,
   };
 }
 

@@ -5,7 +5,7 @@ import type { SlaEvidence } from "../../../governance/sla.js";
 import type { Graph } from "../../../graph/graph.js";
 import type { SpecError } from "../../../spec/diagnostic.js";
 import type { Finding, Trouble } from "../../../store/alert-outbox.js";
-import { Deliveries } from "../../../store/deliveries.js";
+import { PortRecords } from "../../../store/port-records.js";
 import type { CheckStatus, ProductReport, RunReport } from "../../../store/records.js";
 import type { Store } from "../../../store/store.js";
 
@@ -107,7 +107,7 @@ async function deliveryFindings(store: Store, run: RunReport, product: ProductRe
     return topics.map((topic) => ({ topic, ...head, port, alsoEnds: "earlier" }));
   });
   if (status !== "partial") {
-    const isAllDelivered = !(await new Deliveries(releases).outstanding()).length;
+    const isAllDelivered = !(await new PortRecords(releases).outstanding()).length;
     return [{ topic: "delivery", ...head, alsoEnds: isAllDelivered ? "all" : undefined }, ...slas];
   }
   const reasons = [

@@ -13,7 +13,7 @@ export async function recordedPorts(product: ProductStore, release: string): Pro
 }
 
 /** The delivery records of one product's ports. */
-export class Deliveries {
+export class PortRecords {
   constructor(private readonly releases: Releases) {}
 
   ports(release: string): Promise<DeliveryRecord["ports"]> {
