@@ -12,7 +12,7 @@ import type { Analyser, SqlContext } from "../sql/analyser.js";
 import { isNumeric } from "../types/column-type.js";
 import { columnTypeFor } from "../types/engine-types.js";
 import { bindErrorCode, errorSpan, explainBindError, missingColumn, type Use, unknownColumn } from "./bind-errors.js";
-import { emptyTable, type Shape, type ShapeColumn, UNKNOWN_SHAPE } from "./shape.js";
+import { emptyTable, NO_COLUMN, type Shape, type ShapeColumn, UNKNOWN_SHAPE } from "./shape.js";
 
 const ROW = `${RESERVED_PREFIX}row`;
 
@@ -182,6 +182,10 @@ export class Binder {
     if (fields instanceof EngineError) {
       if (!this.#report(fields, sql, statement, data, "sql"))
         this.#checkForEngine(sql, data, { isBound: false, needsNames });
+      return UNKNOWN_SHAPE;
+    }
+    if (shapes.some(({ columns }) => !columns.length) && fields.some(({ name }) => name === NO_COLUMN)) {
+      this.#checkForEngine(sql, data, { isBound: false, needsNames });
       return UNKNOWN_SHAPE;
     }
     const assumed = shapes.some(({ columns }) => columns.some((column) => column.assumed));

@@ -40,8 +40,11 @@ export function releaseShape(columns: readonly { name: string; type: string }[])
   };
 }
 
+/** Stands for the columns of a table that has no known ones. */
+export const NO_COLUMN = `${RESERVED_PREFIX}none`;
+
 /** A query with these columns and no data, used only to bind other SQL against. */
 export function emptyTable(columns: readonly ShapeColumn[]): string {
   const typed = columns.map(({ name, type }) => `cast(null as ${type}) as ${identifier(name)}`);
-  return `select ${typed.join(", ") || `null as ${RESERVED_PREFIX}none`}`;
+  return `select ${typed.join(", ") || `null as ${NO_COLUMN}`}`;
 }

@@ -129,6 +129,10 @@ export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnos
   const names = entries.map(([name, , place]) => ({ name, at: place.label }));
   checkColumnCount(at.get("columns"), diagnostics);
   checkNewColumns(names, diagnostics);
+  if (!entries.length && !spec.allow_extra) {
+    const remedy = "List the columns, or set allow_extra: true to accept any.";
+    diagnostics.report("invalid-value", at.get("columns"), "A contract needs a column.", remedy);
+  }
   const columns: Column[] = [];
   const untyped: string[] = [];
   for (const [name, entry, place] of entries) {

@@ -78,7 +78,10 @@ const fields = {
   key: optional(S.Names, "The column or columns that identify a row: unique and never null."),
   allow_extra: optional(S.Flag, "Whether the table may have columns that are not listed. Default: false."),
   allow_empty: optional(S.Flag, "Whether a table without rows is accepted. Default: false."),
-  columns: required(S.MapOf(S.Either(ColumnType, Column), { minProperties: 1 }), "The columns, in output order."),
+  columns: required(
+    S.MapOf(S.Either(ColumnType, Column)),
+    "The columns, in output order. With allow_extra, there may be none.",
+  ),
   quality: optional(S.List(Rule), "Rules that apply wherever this contract is used."),
 };
 
