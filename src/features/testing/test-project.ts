@@ -20,6 +20,7 @@ import { adapterNameIn } from "../../spec/endpoint.js";
 import { formatOf, isGzip } from "../../spec/file-format.js";
 import type { Given, InlineRows, ProductTest } from "../../spec/read-test.js";
 import type { Scratch } from "../../storage/local/scratch.js";
+import { withoutChecks } from "./without-checks.js";
 
 /** A JSON string keeps a value's exact text, and an empty string distinct from null. A `json` column gets its JSON. */
 function cellJson(cell: string | null, column?: ExpectedColumn): string {
@@ -87,7 +88,7 @@ function temporaryPort({ target, ...port }: Port, { adapters }: Settings, scratc
 export function testProject(project: Project, test: ProductTest, scratch: Scratch): Project {
   const given = graphOfTest(project.graph, test, (named, entry) => givenInput(project.graph, named, entry, scratch));
   const products = given.ids().map((id) => {
-    const product = given.product(id);
+    const product = test.spec.checks === false ? withoutChecks(given.product(id)) : given.product(id);
     return { ...product, ports: product.ports.map((port) => temporaryPort(port, project.settings, scratch)) };
   });
   // Settings are listed one by one, so that one which reaches outside the project is never passed on by accident.

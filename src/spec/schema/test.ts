@@ -47,6 +47,7 @@ export const Test = S.Document("Test", {
   ),
   business_date: optional(S.Text(), "A date such as 2026-10-02. Default: today."),
   publish: optional(S.Flag, "Publishes to a temporary store and temporary file targets. Default: false."),
+  checks: optional(S.Flag, "false: only the columns and their types are checked, and no rule is. Default: true."),
   expect: optional(Expect, "The expected result. Default: the product is accepted."),
 });
 
