@@ -43,6 +43,8 @@ export const LIMITS = {
   uploadBytes: 32 * MIB,
   /** Size of a release that a command downloads from Trino. */
   downloadRows: 10_000_000,
+  /** A manifest or catalog of dbt, which is held in memory. */
+  dbtFileBytes: 256 * MIB,
   /** Business dates in one range. */
   days: 20_000,
   /** Values of one metric. Larger results are a job for `query`. */

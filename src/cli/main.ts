@@ -4,6 +4,7 @@ import { addAdapter } from "./commands/adapter.js";
 import { addBackfill } from "./commands/backfill.js";
 import { addCompletion } from "./commands/completion.js";
 import { addContract } from "./commands/contract.js";
+import { addDbt } from "./commands/dbt.js";
 import { addDiff } from "./commands/diff.js";
 import { addDocs } from "./commands/docs.js";
 import { addHistory } from "./commands/history.js";
@@ -69,7 +70,7 @@ for (const add of [addStatus, addInspect, addRows, addProfile, addHistory, addSl
 program.commandsGroup("Manage changes:");
 for (const add of [addContract, addPlan, addImpact, addDiff, addLifecycle, addRollback, addPrune]) add(program);
 program.commandsGroup("Query and share:");
-for (const add of [addQuery, addMeasure, addReport, addDocs, addOdcs]) add(program);
+for (const add of [addQuery, addMeasure, addReport, addDocs, addOdcs, addDbt]) add(program);
 program.commandsGroup("Terminal tools:");
 for (const add of [addUi, addCompletion]) add(program);
 

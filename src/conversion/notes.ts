@@ -1,7 +1,7 @@
 /** Something that an import or export left out, or changed in a way that the user should know about. */
 export interface ConversionNote {
-  /** `check` or `column`: one was left out. `detail`: something else was left out. `remark`: nothing was lost. */
-  kind: "check" | "column" | "detail" | "remark";
+  /** `product`, `check` or `column`: one was left out. `detail`: something else was. `remark`: nothing was lost. */
+  kind: "product" | "check" | "column" | "detail" | "remark";
   name: string;
   message: string;
 }
@@ -16,9 +16,9 @@ export class Notes {
     this.all.push({ kind, name, message });
   }
 
-  /** False if a check or a column was left out. */
+  /** False if a product, a check or a column was left out. */
   get complete(): boolean {
-    return !this.all.some(({ kind }) => kind === "check" || kind === "column");
+    return this.all.every(({ kind }) => kind === "detail" || kind === "remark");
   }
 
   /** Translates one part, or notes why it is left out. */

@@ -2,6 +2,7 @@ import type { ConversionNote } from "../conversion/notes.js";
 import { dim, red, yellow } from "./style.js";
 
 const LABELS: Record<ConversionNote["kind"], string> = {
+  product: red("product not carried over:"),
   column: red("column not carried over:"),
   check: red("check not carried over:"),
   detail: yellow("not carried over:"),

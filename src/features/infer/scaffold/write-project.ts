@@ -54,28 +54,41 @@ function gitignoreWarnings(root: string): string[] {
   return absent.length ? [`.gitignore was left as it is. Add ${list(absent)} to it.`] : [];
 }
 
-export async function writeProject(
+/** Each file is its path from the project's root, and its text. */
+interface ProjectFiles {
+  /** The name of a new project. Default: its folder's. */
+  name?: string;
+  specs: [string, string][];
+  others: [string, string][];
+}
+
+/** Writes the files, and those that a new project needs. If `check` throws, they are removed again. */
+export async function writeFiles<T>(
   target: InitTarget,
-  drafts: readonly Draft[],
-  options: InitOptions,
-): Promise<InitResult> {
+  { name: projectName, specs, others }: ProjectFiles,
+  check: () => Promise<T>,
+): Promise<{ created: string[]; warnings: string[]; checked: T }> {
   const { root, releases, scratch } = target.settings;
   const isNew = !target.ids?.length;
   const projectFiles: [string, string][] = [
-    ["dataraft.yaml", modeline(root, "dataraft.yaml", "project") + configuration(basename(root) || "project")],
+    [
+      "dataraft.yaml",
+      modeline(root, "dataraft.yaml", "project") + configuration(projectName || basename(root) || "project"),
+    ],
     [".gitignore", `${[...IGNORED, "/releases-*/"].join("\n")}\n`],
   ];
   const files = new Map(projectFiles.filter(([name]) => isNew && !existsSync(join(root, name))));
-  if (!options.from?.length) files.set(SAMPLE.file, SAMPLE.rows);
-  for (const { spec, text } of drafts)
-    files.set(spec, (isNew || hasEditorSchemas(root) ? modeline(root, spec, "spec") : "") + text);
+  for (const [name, text] of others) files.set(name, text);
+  const hasSchemas = isNew || hasEditorSchemas(root);
+  for (const [spec, text] of specs)
+    files.set(spec, (hasSchemas && spec.endsWith(".yaml") ? modeline(root, spec, "spec") : "") + text);
   const editors = isNew ? editorFiles(target.settings) : undefined;
   for (const [name, text] of editors?.files ?? []) files.set(name, text);
   const taken = [...files.keys()].find((name) => existsSync(resolve(root, name)));
   if (taken)
     throw new DataRaftError(
       "usage",
-      `${taken} exists already, and init replaces no file.`,
+      `${taken} exists already, and no file is replaced.`,
       "Move it, or choose another folder with -C.",
     );
 
@@ -84,16 +97,23 @@ export async function writeProject(
   try {
     for (const [name, text] of files) made.write(resolve(root, name), text);
     for (const folder of [releases, scratch]) made.expect(folder);
-    const report = await checkDrafts(root, drafts, options);
-    return {
-      root,
-      created: collapseSchemaFiles(files.keys()),
-      products: drafts.map(({ text, ...product }) => product),
-      warnings,
-      run: report,
-    };
+    return { created: collapseSchemaFiles(files.keys()), warnings, checked: await check() };
   } catch (error) {
     made.undo();
     throw error;
   }
+}
+
+export async function writeProject(
+  target: InitTarget,
+  drafts: readonly Draft[],
+  options: InitOptions,
+): Promise<InitResult> {
+  const { root } = target.settings;
+  const files: ProjectFiles = {
+    specs: drafts.map(({ spec, text }) => [spec, text]),
+    others: options.from?.length ? [] : [[SAMPLE.file, SAMPLE.rows]],
+  };
+  const { created, warnings, checked } = await writeFiles(target, files, () => checkDrafts(root, drafts, options));
+  return { root, created, products: drafts.map(({ text, ...product }) => product), warnings, run: checked };
 }
