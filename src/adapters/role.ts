@@ -31,8 +31,8 @@ export interface Context {
   onWait?(reason: string): void;
   /** Aborts when the run is interrupted. */
   signal: AbortSignal;
-  /** For a source: the columns that the specs give the type `json`, or a list or a struct. */
-  nestedColumns?: readonly string[];
+  /** For a source: the columns to which the specs give a type, such as `list<string>`. */
+  typedColumns?: readonly { name: string; type: string }[];
   /** Where the engine is Trino: runs one statement there. Select as text whatever is not a small whole number. */
   trino?(statement: string): Promise<unknown[][]>;
   /** A new path in a private folder that is removed after the run. */

@@ -233,7 +233,11 @@ test("nested values go to json columns, and arrays are read as lists", async () 
     ["1.20", "1.10", "timestamp without time zone"],
   ]);
   const source = { postgres: url, query: "select array[1.1, null] as l, j, at, array[1] as plain from t" };
-  const reader = new Sandbox().spec("Product", "t", { source, contract: { columns: { ...columns, plain: "string" } } });
+  const reader = new Sandbox().spec("Product", "t", {
+    source,
+    recipe: [{ sql: "from data" }],
+    contract: { columns: { ...columns, plain: "string" } },
+  });
   expect(await reader.accepted()).toEqual([
     { l: "[1.10,null]", j: '{"a":1.10}', at: "2026-03-29T02:30:00", plain: "{1}" },
   ]);

@@ -7,7 +7,7 @@ import { to as copyTo } from "pg-copy-streams";
 import { literal } from "../../base/quote.js";
 import { findColumns } from "../../ingest/layout/headers.js";
 import type { PostgresSourceSpec } from "../../spec/schema/database.js";
-import { parseType } from "../../types/column-type.js";
+import { type ColumnType, isNested, parseType } from "../../types/column-type.js";
 import type { Context, Snapshot, SourceColumn } from "../protocol.js";
 import { queryOf } from "../tables.js";
 import { postgresTable, Transaction } from "./connection.js";
@@ -28,17 +28,20 @@ const TYPES = new Map<number, string>([
   [OID.MONEY, "decimal(22,3)"],
 ]);
 
-const TEXTS: number[] = [OID.TEXT, OID.VARCHAR, OID.BPCHAR];
+const TEXTS: number[] = [OID.TEXT, OID.VARCHAR, OID.BPCHAR, OID.NUMERIC];
 
 /** A numeric is read as exact text if it has no precision, or one that the decimal type does not support. */
-function columnOf({ name, dataTypeID, dataTypeModifier }: pg.FieldDef): SourceColumn {
+function columnOf({ name, dataTypeID, dataTypeModifier }: pg.FieldDef, wanted?: ColumnType): SourceColumn {
+  if (dataTypeID === OID.TIMESTAMP && wanted?.kind === "datetime") return { name, type: "datetime" };
   if (dataTypeID !== OID.NUMERIC) return { name, type: TYPES.get(dataTypeID) };
   const type = `decimal(${(dataTypeModifier - 4) >> 16},${(dataTypeModifier - 4) & 0xffff})`;
   return { name, type: parseType(type) && type };
 }
 
 /** SQL for the column in the text format that is fastest to read and does not depend on the server's locale. */
-function exportSql(column: string, { dataTypeID }: pg.FieldDef, zone: string): string {
+function exportSql(column: string, { dataTypeID }: pg.FieldDef, zone: string, wanted?: ColumnType): string {
+  // The text of an array or a row is not JSON.
+  if (wanted && isNested(wanted) && !TYPES.has(dataTypeID) && !TEXTS.includes(dataTypeID)) return `to_json(${column})`;
   // A char(n) loses its padding, as it does in any comparison.
   if (dataTypeID === OID.BOOL || dataTypeID === OID.BPCHAR) return `${column}::text`;
   if (dataTypeID === OID.MONEY) return `${column}::numeric`;
@@ -46,6 +49,21 @@ function exportSql(column: string, { dataTypeID }: pg.FieldDef, zone: string): s
   if (dataTypeID === OID.TIMESTAMPTZ && zone !== "UTC")
     return `(${column} at time zone 'UTC')::text || ${literal("Z")}`;
   return column;
+}
+
+/** The types that the specs give, by the position of the column. */
+function wantedTypes(
+  fields: readonly pg.FieldDef[],
+  { typedColumns = [] }: Context,
+): Map<number, ColumnType | undefined> {
+  const typed = typedColumns.map(({ name, type }) => ({ name, type: parseType(type), required: false }));
+  const found = findColumns(
+    fields.map(({ name }) => name),
+    typed,
+  );
+  return new Map(
+    typed.flatMap((column) => (found.get(column) ?? []).map((position) => [position, column.type] as const)),
+  );
 }
 
 export function read(settings: PostgresSourceSpec, context: Context): Promise<Snapshot> {
@@ -56,20 +74,16 @@ export function read(settings: PostgresSourceSpec, context: Context): Promise<Sn
     const described = { text: `select * from (${query}) as source limit 0`, queryMode: "extended" };
     const { fields } = await transaction.client.query(described);
     const names = fields.map((_, index) => `c${index}`);
-    const wanted = (context.nestedColumns ?? []).map((name) => ({ name, required: false }));
-    const headers = fields.map(({ name }) => name);
-    const nested = [...findColumns(headers, wanted).values()].flat();
-    // The text of an array or a row is not JSON.
-    const values = fields.map((field, index) =>
-      nested.includes(index) && !TEXTS.includes(field.dataTypeID)
-        ? `to_json(c${index})`
-        : exportSql(`c${index}`, field, timezone),
-    );
+    const wanted = wantedTypes(fields, context);
+    const values = fields.map((field, index) => exportSql(`c${index}`, field, timezone, wanted.get(index)));
     const rows = `select ${values.join(", ")} from (${query}) as source${names.length ? `(${names.join(", ")})` : ""}`;
     const path = context.scratchFile("csv");
     const copy = transaction.client.query(copyTo(`copy (${rows}) to stdout (format csv)`, { highWaterMark: 1 << 20 }));
     await pipeline(copy, createWriteStream(path, { highWaterMark: 1 << 22 }), { signal });
     await transaction.close();
-    return { files: [{ path, format: "copy" }], columns: fields.map(columnOf) };
+    return {
+      files: [{ path, format: "copy" }],
+      columns: fields.map((field, index) => columnOf(field, wanted.get(index))),
+    };
   });
 }

@@ -4,7 +4,7 @@ import { byName, foldName } from "../../base/words.js";
 import type { TextStyle } from "../../compile/text-style.js";
 import { isMasked } from "../../governance/classification.js";
 import type { DataInput, Product, Step } from "../../spec/definitions.js";
-import { type ColumnType, isNested, parseType } from "../../types/column-type.js";
+import { type ColumnType, parseType, typeName } from "../../types/column-type.js";
 import { findColumns, nameColumns } from "./headers.js";
 import type { WantedColumn } from "./scan.js";
 
@@ -100,10 +100,10 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
   return [...expected.values()];
 }
 
-/** The names in the source of the columns that are `json`, lists or structs. */
-export function nestedHeaders(product: Product, input: DataInput): string[] {
+/** The columns that have a type, by their names in the source. */
+export function typedColumns(product: Product, input: DataInput): Required<SourceColumn>[] {
   return expectedColumns(product, input).flatMap(({ name, header, type }) =>
-    type && isNested(type) ? (typeof header === "string" ? header : name) : [],
+    type ? { name: typeof header === "string" ? header : name, type: typeName(type) } : [],
   );
 }
 

@@ -10,7 +10,7 @@ import type { TableInput } from "../../engines/backend.js";
 import { inputsOf, pinnedInputs } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import type { FileCounts } from "../../ingest/file-counts.js";
-import { nestedHeaders } from "../../ingest/layout/expectation.js";
+import { typedColumns } from "../../ingest/layout/expectation.js";
 import type { DataInput, ProductInput } from "../../spec/definitions.js";
 import { fillPath, usesBusinessDate } from "../../spec/path-template.js";
 import { waitForFiles } from "../../storage/local/wait-for-files.js";
@@ -38,7 +38,7 @@ export class Sources {
   readonly #swaps = new Map<DataInput, string>();
   readonly #found = new Map<DataInput, Promise<SourceData>>();
   readonly #counts = new Map<DataInput, readonly FileCounts[] | undefined>();
-  readonly #nested = new Map<DataInput, string[]>();
+  readonly #typed = new Map<DataInput, Context["typedColumns"]>();
   readonly #pinned: ProductInput[] = [];
   readonly stored: StoredProducts;
   /** By product: the members that it has been built without. It has no entry if there are none. */
@@ -52,7 +52,7 @@ export class Sources {
       for (const input of inputsOf(graph.product(id))) {
         if (input.kind !== "data") continue;
         this.#inputs.set(input.name === "source" ? id : `${id}.${input.name}`, input);
-        if (!input.settings.file) this.#nested.set(input, nestedHeaders(graph.product(id), input));
+        if (!input.settings.file) this.#typed.set(input, typedColumns(graph.product(id), input));
       }
     }
     for (const [name, path] of Object.entries(swaps)) {
@@ -81,7 +81,7 @@ export class Sources {
 
   async #read(input: DataInput, context: Context): Promise<SourceData> {
     const swap = this.#swaps.get(input);
-    if (!swap) return readSource(input.from, { ...context, nestedColumns: this.#nested.get(input) });
+    if (!swap) return readSource(input.from, { ...context, typedColumns: this.#typed.get(input) });
     // `settle` and `ready` describe the usual producer, and not a file that someone names.
     const { pick, check_complete } = input.settings;
     const found = await waitForFiles(
