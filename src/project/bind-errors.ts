@@ -71,6 +71,11 @@ export function explainBindError(error: EngineError, use: Use, macros?: Macros):
     ];
   }
   const message = `This SQL does not bind: ${headline.replace(/\.? You might need to.*| - an explicit cast.*|\.$/, "")}.`;
+  if (/split\w*\(VARCHAR\[\]/.test(headline))
+    return [
+      message,
+      "The column is read as its contract's list. To split its text, declare it as string under the input's columns.",
+    ];
   const isAboutText = /VARCHAR/.test(headline);
   const declare = "A file's column is text unless it has a type: give it one under the input's columns, or cast it.";
   return [message, isAboutText ? declare : "Check the types of its columns, and cast where they differ."];

@@ -9,7 +9,7 @@ import { aligned, countsByValue, indented } from "./table.js";
 
 function columnSummary({ inferred }: NewProduct): string[] {
   if (!inferred) return [];
-  const kinds = inferred.columns.map(({ type }) => type.replace(/\(.*/, ""));
+  const kinds = inferred.columns.map(({ type }) => type.replace(/[(<].*/, ""));
   const personal = inferred.suggestions.flatMap(({ column, settings }) => (settings.classification ? column : []));
   return [
     `${count(kinds.length, "column")} (${countsByValue(kinds)}), ${inferred.key ? `key ${inferred.key}` : "no key"}`,

@@ -173,6 +173,14 @@ test("earlier dates are converted when a list's type changes", async () => {
   expect(await query(project, "from t order by all")).toEqual([["[1.50]"], ["[2.00]"]]);
 });
 
+test("a cell's text can be split into a list", async () => {
+  const recipe = [{ mutate: { tags: "string_split(tags, ';')" } }];
+  const project = new Sandbox().product("tags\na;b\n", { tags: "list<string>" }, { recipe });
+  expect((await project.diagnostics())[0].remedy).toContain("declare it as string");
+  project.product(undefined, { tags: "list<string>" }, { recipe, source: { columns: { tags: "string" } } });
+  expect(await project.accepted()).toEqual([{ tags: '["a","b"]' }]);
+});
+
 test("a product test gives and expects nested values as JSON text", async () => {
   const row = { id: 1, items: '[{"sku": "a", "price": 1.1}]', j: '{"n": 1.10}', at: "2026-03-29 02:30" };
   const project = fromLines([], COLUMNS).spec("Test", "x", {
