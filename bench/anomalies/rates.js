@@ -26,7 +26,7 @@ export async function anomalyRates([file, amount, text] = []) {
   const { generated, measureSeries, ratesOf, replay } = await loadReplay();
   const all = file
     ? [{ name: file, query: `from '${file}'`, amount, text }]
-    : [...realSeries(download()), ...generated(250, 3)];
+    : [...realSeries(download()), ...generated(250)];
   console.log("Series | Deliveries | Median rows | Clean, blocked | Clean, warned | Gross, blocked | Faults noticed");
   for (const series of all) {
     const days = await measureSeries(series);
