@@ -33,7 +33,7 @@ test("models give dbt's rows, and keep their tests, descriptions and tags", asyn
     orders,
     generic("unique", orders, { column_name: "id" }),
     generic("not_null", orders, { column_name: "id" }),
-    generic("accepted_values", orders, { column_name: "status", values: ["paid", "open"] }),
+    generic("accepted_values", orders, { column_name: "status", arguments: { values: ["paid", "open"] } }),
     generic("not_null", orders, { column_name: "twice" }, { config: { severity: "WARN" } }),
     singular("small", "select * from $orders where orders.twice > 100", [orders]),
   ]);
@@ -113,6 +113,7 @@ test("a parsed model needs no compiling unless it has other Jinja, and what is l
   expect(result).toMatchObject({ complete: false, products: ["plain", "raw"] });
   expect(noted(result, "product")).toEqual(["below", "clock", "macro", "python"]);
   expect(noted(result, "check")).toEqual(["mine_plain_id", "not_null_plain_absent"]);
+  expect(result.notes.findLast(({ kind }) => kind === "product").name).toBe("below");
   expect(noted(result, "detail")).toEqual(["exposure"]);
   expect(box.read("unfinished/below.yaml")).toContain("unique_below_id");
   expect(await box.acceptedText("plain")).toBe("id\n1\n2\n3\n");
@@ -151,6 +152,12 @@ test("a source is a file, a seed's table, or a table whose columns are known onl
   expect((await box.publish({ id: "total" })).rows).toBe(1);
   box.write("in/file.csv", "v,added\n100,x\n");
   expect(failures(await box.check("total"))).toEqual({ accepted_range_total_v: 1 });
+});
+
+test("only a contract with allow_extra may list no columns", async () => {
+  const box = new Sandbox();
+  box.product("v\n1\n", {});
+  expect((await box.diagnostics()).map(({ message }) => message)).toContain("A contract needs a column.");
 });
 
 test("a source in a DuckDB file keeps its types", async () => {

@@ -47,7 +47,8 @@ function genericName({ test_metadata }: Node, { manifest }: Import): string | un
 
 /** The arguments with their refs resolved. Undefined if one has other Jinja, or a number that JSON has rounded. */
 function argumentsOf(test: Node, tested: Node, { manifest }: Import): Arguments | undefined {
-  const { model, ...given } = test.test_metadata?.kwargs ?? {};
+  const { model, arguments: nested, ...direct } = test.test_metadata?.kwargs ?? {};
+  const given = { ...direct, ...(nested as Fields) };
   for (const [key, value] of Object.entries(given)) {
     const target = typeof value === "string" && resolveCall(value.replace(/^\s*\{\{|\}\}\s*$/g, ""), test, manifest);
     if (target) given[key] = relationOf(target);

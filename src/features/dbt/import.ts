@@ -4,7 +4,7 @@ import { freeName, idOf } from "../../conversion/ids.js";
 import { Notes } from "../../conversion/notes.js";
 import { Database } from "../../engines/duckdb/database.js";
 import { importConstraints, importDataTest } from "./data-tests.js";
-import { allDrafts, columnOf, draftsOf, type Extra, type Import } from "./draft.js";
+import { allDrafts, columnOf, type Draft, draftsOf, type Extra, type Import } from "./draft.js";
 import { importSeed, importSource } from "./inputs.js";
 import { noteLeftOut } from "./left-out.js";
 import { type Manifest, nodesOf, readManifest } from "./manifest.js";
@@ -62,7 +62,9 @@ function importExtras(context: Import): Extra[] {
 function noteGaps(context: Import): void {
   const { notes } = context;
   const drafts = allDrafts(context);
-  for (const draft of drafts) {
+  // The products that need an edit come before those that only read them.
+  const isReader = ({ reads }: Draft): number => Number(reads.some(({ problem }) => problem));
+  for (const draft of drafts.toSorted((a, b) => isReader(a) - isReader(b))) {
     const { id, path, problem, checks, node } = draft;
     const lost = Object.values(node.columns).filter(({ name, description }) => description && !columnOf(draft, name));
     const withChecks = checks.length ? `, with ${count(checks.length, "check")}` : "";
