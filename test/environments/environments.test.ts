@@ -39,7 +39,7 @@ test("without an environment, only commands that need no store work", async () =
 test("validate checks every environment", async () => {
   const project = new Team({ default_environment: "prod", prod: { vars: { out: "prod", by: 2 } } }).compute("v * $by");
   expect((await project.cli("validate", { code: 2 })).stderr).toMatch(
-    /Unknown variable \$by[\s\S]*environment dev has/,
+    /The variable by has no value[\s\S]*environment dev has/,
   );
   await project.cli("validate --env prod");
 });

@@ -102,7 +102,7 @@ describe("query", () => {
       `id,s,d,big,l,n\n9007199254740993,"=é\n""x",0.10,90071992547409950000,[1],1\n`,
     );
     expect(await printed("--format", "json")).toBe(
-      '[\n{"id":9007199254740993,"s":"=é\\n\\"x","d":0.10,"big":90071992547409950000,"l":"[1]","n":1}\n]\n',
+      '[\n{"id":9007199254740993,"s":"=é\\n\\"x","d":0.10,"big":90071992547409950000,"l":[1],"n":1}\n]\n',
     );
     expect(JSON.parse(await printed("--json"))).toMatchObject({
       rows: [{ n: 1 }],

@@ -30,6 +30,21 @@ describe("repeated_delivery", () => {
     expect(failures(await deliver(project, 4, ["1,1"], { id: "all" }))).toEqual({ repeated_delivery: 1 });
   });
 
+  test("blocks appending a release that an earlier date has appended", async () => {
+    const source = { product: "t", release: "latest" };
+    const project = incremental({}).spec("Product", "all", {
+      source,
+      incremental: "append",
+      contract: { columns: COLUMNS },
+    });
+    const append = (day) => project.publish({ id: "all", businessDate: date(day) });
+    await deliver(project, 1, ["1,1"]);
+    await append(1);
+    expect(failures(await append(2))).toEqual({ repeated_delivery: 1 });
+    await deliver(project, 2, ["2,1"]);
+    expect((await append(2)).rows).toBe(2);
+  });
+
   test("warns for other products, and if only the date in the rows differs", async () => {
     const stamped = { incremental: "append", key: undefined, recipe: [{ mutate: { v: "day($business_date)" } }] };
     for (const fields of [{}, { incremental: "merge" }, stamped]) {

@@ -56,7 +56,7 @@ async function checkStaleInput(build: Build, input: ProductInput): Promise<Check
   return problem ? tableResult(name, [problem], remedy) : undefined;
 }
 
-/** With the date in its SQL, the same bytes can give other rows. `stamped`: they are all used, under another path. */
+/** The same bytes can give other rows on another date. `stamped`: all of them are used again, with other values. */
 async function compareRows(
   build: Build,
   flow: StoredFlow,
@@ -64,7 +64,6 @@ async function compareRows(
   releases: Releases,
   other: ReleaseEntry,
 ): Promise<"same" | "stamped" | "different"> {
-  if (!source.isDateInSql) return "same";
   const { context } = build;
   const isSame = await tryRead(async () => {
     const found = await findAsOf(releases, other.deliveredDate);
@@ -99,7 +98,8 @@ async function checkRepeatedDelivery(build: Build, flow: StoredFlow): Promise<Ch
   if (!other || same.some(({ deliveredDate }) => deliveredDate === context.businessDate)) return undefined;
   const comparison = await compareRows(build, flow, source, releases, other);
   if (comparison === "different") return undefined;
-  const problem = `${list(source.paths)} has the same bytes as the delivery for ${other.deliveredDate}.`;
+  const relation = source.isStored ? "was also the source of" : "has the same bytes as";
+  const problem = `${list(source.paths)} ${relation} the delivery for ${other.deliveredDate}.`;
   return repeatedResult(problem, appends && comparison === "same");
 }
 

@@ -70,9 +70,11 @@ export class Describer {
     const { graph } = this.details;
     const today = graph?.find(id);
     const stored = manifest?.product === id ? manifest : manifest?.upstream.find((other) => other.id === id);
-    // A description can change without a new release, and the catalog gets the new one.
-    if (stored && today && hasSameLogic(today.definition, stored.definition))
-      return { ...stored, definition: { ...today.definition, outputs: stored.definition.outputs }, graph };
+    if (stored && today && hasSameLogic(today.definition, stored.definition)) {
+      // A description can change without a new release, and a publication sends the new one.
+      const described = { ...today.definition, outputs: stored.definition.outputs };
+      return { ...stored, definition: run.command === "publish" ? described : stored.definition, graph };
+    }
     if (stored) return stored;
     return (
       today && {

@@ -3,7 +3,7 @@ import { mapAsync } from "../../base/async.js";
 import { sha256 } from "../../base/hash.js";
 import { usesDateInSql } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
-import type { DataInput } from "../../spec/definitions.js";
+import type { DataInput, ProductInput } from "../../spec/definitions.js";
 import type { RunContext } from "../shared/context.js";
 import type { Sources } from "./sources.js";
 
@@ -17,6 +17,8 @@ export interface MainSource {
   isDated: boolean;
   /** SQL on the way from it to the product uses the business date. */
   isDateInSql: boolean;
+  /** It is another product's release, which `paths` names. */
+  isStored?: boolean;
 }
 
 export function hashOfFiles(files: readonly { sha256: string }[]): string {
@@ -58,13 +60,28 @@ function mainInputsOf(
   };
 }
 
-/** Undefined if the rows come from the store, from members, or from a table that the engine reads in place. */
+async function storedSource(context: RunContext, sources: Sources, input: ProductInput): Promise<MainSource> {
+  const { found, manifest } = await sources.stored.open(context, input.product, input);
+  const last = found.deliveries?.at(-1);
+  return {
+    hash: hashOfFiles([{ sha256: `${found.date} ${last?.fingerprint ?? manifest.fingerprint}` }]),
+    paths: [`${input.product}@${found.date}`],
+    rows: input.readsDelivery && last ? last.rows : manifest.rows,
+    isDated: false,
+    isDateInSql: false,
+    isStored: true,
+  };
+}
+
+/** Undefined if the rows come from an incremental product, from members, or from a table that is read in place. */
 export async function mainSourceOf(
   context: RunContext,
   graph: Graph,
   sources: Sources,
   id: string,
 ): Promise<MainSource | undefined> {
+  const { source } = graph.product(id);
+  if (source.kind === "product" && source.release) return storedSource(context, sources, source);
   const { inputs, isDateInSql } = mainInputsOf(graph, id, sources.stored.isUnbuilt);
   const evidence = await mapAsync(inputs, (input) => sources.evidence(context, input));
   if (!evidence.length || !evidence.every((one) => "files" in one)) return undefined;

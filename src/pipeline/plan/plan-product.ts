@@ -123,7 +123,7 @@ class Planner {
     const { businessDate } = this.context;
     const before = releases.notWithdrawn().findLast(({ deliveredDate }) => deliveredDate === businessDate);
     const source = await tryRead(() => mainSourceOf(this.context, project.graph, sources, product.id));
-    if (!source || source instanceof Error || source.isDated || source.isDateInSql) return;
+    if (!source || source instanceof Error || source.isDated || source.isDateInSql || source.isStored) return;
     if (!before?.sourceHash || before.sourceHash === source.hash) return;
     const message = `${list(source.paths)} has changed since ${businessDate} was published, and its path has no date.`;
     const remedy = `Run \`dataraft publish ${product.id} --business-date ${businessDate}\`, with --source if that date had other rows.`;

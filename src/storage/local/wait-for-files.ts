@@ -31,6 +31,7 @@ interface Obstacle {
 
 class Waiter {
   readonly #began = Date.now();
+  /** On the clock of performance.now(), which nobody can set. */
   readonly #deadline: number;
   #version?: string;
   /** When the files were last seen to change. */
@@ -40,16 +41,18 @@ class Waiter {
     private readonly settings: Settings,
     private readonly context: Context,
   ) {
-    this.#deadline = this.#began + (context.wait ?? DEFAULT_WAIT_SECONDS) * 1000;
+    this.#deadline = performance.now() + (context.wait ?? DEFAULT_WAIT_SECONDS) * 1000;
   }
 
   #watch(found: FoundFiles): void {
     const { version, chosen } = found;
     const since = this.context.startedAt ?? this.#began;
     // The time since the command started is a first observation that costs nothing. A rename changes only ctime.
+    // A time in the future comes from another clock, and shows nothing.
+    const isRecent = (time: bigint): boolean => time > since && time < Date.now() + QUIET_MILLISECONDS;
     const hasGrown = this.#version
       ? version !== this.#version
-      : chosen.some(([, { mtimeMs, ctimeMs }]) => mtimeMs > since && ctimeMs > since);
+      : chosen.some(([, { mtimeMs, ctimeMs }]) => mtimeMs > since && isRecent(ctimeMs));
     if (hasGrown) this.#grewAt = this.#version ? Date.now() : Math.min(Date.now(), found.latest("ctimeMs"));
     this.#version = version;
   }
@@ -80,7 +83,7 @@ class Waiter {
     const settledAt = changedAt + Number.parseFloat(settle) * (UNITS[settle.slice(-1)] ?? 1000);
     if (settledAt <= Date.now()) return undefined;
     const problem = `${shown} has changed in the last ${settle}, which is the input's settle`;
-    return { problem, remedy: WAIT_LONGER, isFinal: settledAt > this.#deadline };
+    return { problem, remedy: WAIT_LONGER, isFinal: settledAt - Date.now() > this.#deadline - performance.now() };
   }
 
   obstacle(found: FoundFiles, isOpen?: (path: string) => boolean): Obstacle | undefined {
@@ -98,7 +101,7 @@ class Waiter {
   }
 
   async pause({ problem, remedy, isFinal }: Obstacle): Promise<void> {
-    const left = this.#deadline - Date.now();
+    const left = this.#deadline - performance.now();
     if (isFinal || left <= 0) throw new MissingSource(`${problem}.`, remedy);
     await sleep(Math.min(left, POLL_MILLISECONDS), undefined, { signal: this.context.signal });
   }
