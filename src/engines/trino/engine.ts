@@ -63,8 +63,11 @@ export class TrinoEngine implements Engine {
     return this.connection.rows<Row>(this.#dated(statement), this.options.signal);
   }
 
-  selectSample(values: readonly string[], table: string): Promise<Cell[][]> {
-    return this.select(`select ${values.join(", ")} from ${table}`);
+  /** Unlike `select`, this accepts numbers that a double holds only roughly, which is enough for statistics. */
+  async selectSample(values: readonly string[], table: string): Promise<Cell[][]> {
+    const pages: Cell[][][] = [];
+    for await (const page of this.pages(`select ${values.join(", ")} from ${table}`)) pages.push(page);
+    return pages.flat();
   }
 
   /** Streams a result that is too large to keep in memory. */
