@@ -20,7 +20,7 @@ export function backfillView(id: string, { runs, remaining }: Backfill, quiet: b
     quiet && !problems.length ? [] : [headings[index] ?? "", ...indented(problems, 4)],
   );
   if (quiet && !lines.length) return [];
-  if (!runs.length) return ["No date in that range is due."];
+  if (!runs.length) return ["There is no date to publish: none is due, or with --stale, none is stale."];
   const rest = remaining.length
     ? [
         `Stopped before ${count(remaining.length, "more date")}. ${cyan("Run the same command again to resume; finished dates are cached.")}`,

@@ -113,9 +113,14 @@ function conclusionOf({ command, status, products, business_date }: RunReport): 
       ? "No check blocked the data. This was a dry run: nothing was published."
       : "Nothing was left to deliver.";
   if (status === "cached") return `Nothing has changed for ${business_date}, so there is no new release.`;
-  const withdrawn = products.flatMap((product) => product.withdrawn ?? []);
-  if (status === "published" && command === "rollback")
-    return `${list(released)} is current. ${withdrawn.length ? `Withdrew ${list(withdrawn)}` : "No release had to be withdrawn"}.`;
+  if (status === "published" && command === "rollback") {
+    const isGroup = products.length > 1;
+    const withdrawn = products.flatMap(({ id, withdrawn = [] }) =>
+      withdrawn.map((one) => (isGroup ? `${id}@${one}` : one)),
+    );
+    const outcome = withdrawn.length ? `Withdrew ${list(withdrawn)}` : "No release had to be withdrawn";
+    return `${list(released)} ${isGroup ? "are" : "is"} current. ${outcome}.`;
+  }
   if (status === "published")
     return `${command === "retry" ? "Delivered" : "Published"} ${list(released)} for ${business_date}.`;
   if (status === "partial") {
