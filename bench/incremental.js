@@ -1,7 +1,7 @@
 // That an incremental product's cost follows what changes, and not what it has accumulated.
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { addDays, Bench, median, printRatio, sql } from "./support.js";
+import { addDays, Bench, median, printRatio, REPOSITORY } from "./support.js";
 
 const ROWS_A_DAY = 100_000;
 const FIRST = "2025-01-01";
@@ -67,13 +67,13 @@ async function merge() {
   const next = addDays(FIRST, 1);
   // Mostly updates, with some new keys and some deletes.
   await bench.write(`in/${next}.csv`, changes("select range * 211 from range(50000)", 2, "if(n % 10 = 0, 'D', 'U')"));
-  const times = [];
-  for (let pair = 0; pair < 5; pair++) {
-    const started = performance.now();
-    await sql(`copy (from '${bench.path("releases/t/v000001/part-0.parquet")}') to '${bench.path("copy.parquet")}'`);
-    const copy = (performance.now() - started) / 1000;
-    times.push([trial(bench, `publish t --business-date ${next}`), copy]);
-  }
+  const copy = `const { DuckDBInstance } = require(${JSON.stringify(join(REPOSITORY, "node_modules/@duckdb/node-api"))});
+    DuckDBInstance.create().then((database) => database.connect())
+      .then((session) => session.run("copy (from 'releases/t/v000001/part-0.parquet') to 'copy.parquet'"))`;
+  const times = Array.from({ length: 7 }, () => [
+    trial(bench, `publish t --business-date ${next}`),
+    bench.node(["-e", copy]).seconds,
+  ]);
   printRatio("merge, 50,000 changes into 10,000,000 rows against DuckDB's copy of the table", times);
 }
 

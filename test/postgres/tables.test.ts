@@ -197,7 +197,8 @@ test("varchar(n) and jsonb stay, and no text is cut to fit", async () => {
   await project.publish();
   await sql("alter table t alter v type varchar(3), alter j type jsonb using j::jsonb");
   project.edit("specs/Product-t.yaml", "t.csv", "t.jsonl");
-  const publish = async (v) => (await project.write("t.jsonl", JSON.stringify({ j: "[2]", v })).publish()).status;
+  const publish = async (v) =>
+    (await project.write("t.jsonl", `${JSON.stringify({ j: "[2]", v })}\n`).publish()).status;
   expect([await publish("äöü"), await publish("abcd"), await publish("abc  ")]).toEqual([
     "published",
     "partial",

@@ -97,7 +97,8 @@ export class IncrementBuild {
     const deleted = names
       ? columnsOnly(rowsWhere(winningChanges(strategy, all), isDelete(strategy)), names)
       : undefined;
-    return { keptFiles: [], changed: await this.#checkWhole(table), deleted };
+    const distinct = strategy.kind === "merge" ? [strategy.key] : [];
+    return { keptFiles: [], changed: await this.#checkWhole({ ...table, distinct }), deleted };
   }
 
   async #computedTable({ keptFiles, changed }: ComputedTable): Promise<StoredFlow> {

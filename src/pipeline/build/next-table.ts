@@ -110,14 +110,16 @@ export async function nextTable(
       build.checker.warn(`The release ${base.release} is ${status}: ${message}. Its table is computed again.`);
     return !message;
   };
-  // One file is nearly always rewritten, so it is hashed before the engine opens it.
-  if (!(await areIntact(files, Boolean(strategy.partitionBy))) || !(await areIntact(deletedFiles))) return undefined;
+  if (!(await areIntact(files, true)) || !(await areIntact(deletedFiles))) return undefined;
   const table = await releaseFlow(releases, base, files);
   const names = deleteColumns(strategy);
   const deleted = names && columnsOnly(await releaseFlow(releases, base, deletedFiles), names);
-  const change = await (strategy.kind === "merge"
-    ? mergeChanges(build, table, delivery, deleted)
-    : historyChanges(build, table, delivery));
+  const finding =
+    strategy.kind === "merge" ? mergeChanges(build, table, delivery, deleted) : historyChanges(build, table, delivery);
+  // A single file is nearly always rewritten, so it is hashed while the engine reads it. Its damage explains any error.
+  const [isIntact] = await Promise.all([strategy.partitionBy || areIntact(files), finding.catch(() => undefined)]);
+  if (!isIntact) return undefined;
+  const change = await finding;
   const touched = await touchedFiles(build, files, change);
   if (!(await areIntact(touched))) return undefined;
   const rest = rowsWhere(await releaseFlow(releases, base, touched), `not ${isIn(change.keys, strategy.key)}`);
