@@ -67,7 +67,8 @@ export async function refuseForeignValues(
     const isEntered = `${value} is not null${initial ? ` and cast(${value} as text) <> cast(cast(${initial} as ${sqlType}) as text)` : ""}`;
     const rows = `(select * from ${table}${replacedRows(settings, delivery)}) as replaced`;
     if (!(await select(`select 1 from ${rows} where ${isEntered} limit 1`)).length) continue;
-    const message = `The table ${withoutSecrets(settings.table)} has values in ${name}, a column that this port did not write. Replacing its rows would lose them.`;
+    const found = `The table ${withoutSecrets(settings.table)} has values in ${name}`;
+    const message = `${found}, a column that this port did not write. Replacing its rows would lose them.`;
     throw unavailable(message, "Move them to a table of their own, or set overwrite: true on the target.");
   }
 }

@@ -46,6 +46,13 @@ export interface ComputedTable {
   deleted?: Flow;
 }
 
+export interface KeyHashes {
+  /** The sets of columns that are unique. */
+  columns: string[][];
+  /** It has one column of hashes for each set: h0, h1 and so on. */
+  query: string;
+}
+
 /** What a delivery makes of an incremental product. */
 export interface Increment {
   strategy: Strategy;
@@ -65,7 +72,7 @@ export interface Increment {
   /** The whole table. */
   table: Flow;
   computed?: ComputedTable;
-  hashes?: { columns: string[][]; query: string };
+  hashes?: KeyHashes;
 }
 
 /** The rows of a product that has passed its checks. */

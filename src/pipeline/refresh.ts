@@ -8,7 +8,7 @@ import { StaleDates } from "./plan/stale-dates.js";
 import { type PublicationSetting, type PublishOptions, runPublication } from "./publication.js";
 
 /** The options that also hold for another date. */
-export function refreshOptions(options: PublishOptions): PublishOptions {
+function refreshOptions(options: PublishOptions): PublishOptions {
   const { signal, onProgress, memoryLimit, wait, allowFuture, actor } = options;
   return { signal, onProgress, memoryLimit, wait, allowFuture, actor };
 }

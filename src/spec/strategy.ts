@@ -33,6 +33,11 @@ export function isComputed({ kind }: Strategy): boolean {
   return kind === "merge" || kind === "history";
 }
 
+/** The columns that identify a row within one delivery. With `order_by`, a key may repeat. */
+export function deliveryKey({ key, orderBy }: Strategy): string[] {
+  return orderBy ? [...key, orderBy] : key;
+}
+
 /** The contract of the table that consumers read. `Product.contract` is that of one delivery. */
 export function tableContract({ contract, strategy }: Product): Contract {
   if (strategy?.kind !== "history") return contract;

@@ -74,7 +74,7 @@ export async function checkIntegrity(
   }
 }
 
-export function damageError(releases: Releases, id: string, { status, message }: Integrity, remedy: string): Error {
+function damageError(releases: Releases, id: string, { status, message }: Integrity, remedy: string): Error {
   return new DataRaftError("unavailable", `The release ${releases.product}@${id} is ${status}: ${message}.`, remedy);
 }
 

@@ -16,7 +16,8 @@ const KNOWN: [path: RegExp, remedy: string][] = [
   // Elasticsearch
   [
     /^hits\.total/,
-    "Set offset_param: from. For 10,000 rows or more, put scroll=1m in the URL instead, and set next: _scroll_id, cursor_param: scroll_id and cursor_url: /_search/scroll?scroll=1m.",
+    "Set offset_param: from. For 10,000 rows or more, put scroll=1m in the URL instead, and set next: " +
+      "_scroll_id, cursor_param: scroll_id and cursor_url: /_search/scroll?scroll=1m.",
   ],
   // CKAN's package_search
   [/^result\.count$/, "Set offset_param: start."],

@@ -8,7 +8,9 @@ export function addBackfill(program: Command): void {
     .command("backfill")
     .summary("publish a range of business dates")
     .description(
-      "Publish each business date in a range, oldest first. If the product has an SLA, only its due dates are published. A backfill is idempotent: unchanged dates get no new release, so you can run it again to resume.",
+      "Publish each business date in a range, oldest first. If the product has an SLA, only its due dates are " +
+        "published. A backfill is idempotent: unchanged dates get no new release, so you can run it again to " +
+        "resume.",
     )
     .argument("<product>", "the id of the product")
     .option("--from <date>", "the first business date")

@@ -7,7 +7,8 @@ export function addImpact(program: Command): void {
     .command("impact")
     .summary("find breaking changes in the specs")
     .description(
-      "Check schema evolution: compare the specs with the current releases, and show how each change affects consumers and downstream products. Reads no data. Exits with 1 if a change is breaking.",
+      "Check schema evolution: compare the specs with the current releases, and show how each change affects " +
+        "consumers and downstream products. Reads no data. Exits with 1 if a change is breaking.",
     )
     .option("--against <git-ref>", "compare with this git commit instead of the current releases");
   selectorsOf(command);

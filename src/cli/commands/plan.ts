@@ -17,7 +17,9 @@ export function addPlan(program: Command): void {
     .command("plan")
     .summary("show what the specs would change, row by row")
     .description(
-      "Build the products that have changed since their current releases, and show their contract changes, failing checks and row differences. Writes nothing. Exits with 1 if a change is breaking or a product is blocked.",
+      "Build the products that have changed since their current releases, and show their contract changes, " +
+        "failing checks and row differences. Writes nothing. Exits with 1 if a change is breaking or a product is " +
+        "blocked.",
     )
     .addOption(businessDateOption())
     .addOption(format.choices(["text", "markdown"]).default("text"))

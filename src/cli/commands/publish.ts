@@ -23,7 +23,9 @@ export function addPublish(program: Command): void {
     .command("publish")
     .summary("build, check, release and deliver products")
     .description(
-      "Build and check products, commit an immutable release of each, and deliver it to the product's output ports. Publishing is idempotent: if nothing has changed for the business date, no new release is created. For a dry run, use `dataraft run`.",
+      "Build and check products, commit an immutable release of each, and deliver it to the product's output " +
+        "ports. Publishing is idempotent: if nothing has changed for the business date, no new release is " +
+        "created. For a dry run, use `dataraft run`.",
     )
     .addOption(businessDateOption())
     .addOption(sourceOption())

@@ -7,7 +7,8 @@ export function addRetry(program: Command): void {
     .command("retry")
     .summary("retry failed deliveries and catalog events")
     .description(
-      "Deliver committed releases to the ports that do not have them yet, and send waiting catalog events. Reads no source. A retry is idempotent: finished deliveries are not repeated.",
+      "Deliver committed releases to the ports that do not have them yet, and send waiting catalog events. " +
+        "Reads no source. A retry is idempotent: finished deliveries are not repeated.",
     )
     .argument("[run]", "a run id: retry only the deliveries of this run (default: all)")
     .addOption(redeliverOption())

@@ -6,7 +6,8 @@ export function addRollback(program: Command): void {
     .command("rollback")
     .summary("make an earlier release current again")
     .description(
-      "Make an earlier release current and deliver it again. Releases for later business dates, and later corrections of the same date, are withdrawn but stay on disk.",
+      "Make an earlier release current and deliver it again. Releases for later business dates, and later " +
+        "corrections of the same date, are withdrawn but stay on disk.",
     )
     .argument("<product>", "the id of the product, or group:name; the members of a group always go back together")
     .requiredOption("--to <release>", "the release to go back to, such as v3 or a business date")

@@ -25,7 +25,8 @@ export function addRun(program: Command): void {
     .command("run")
     .summary("dry run: build and check, but do not publish")
     .description(
-      "Build and check products in dependency (DAG) order. This is a dry run of `dataraft publish`: it records the run, but creates no release and writes to no port.",
+      "Build and check products in dependency (DAG) order. This is a dry run of `dataraft publish`: it records " +
+        "the run, but creates no release and writes to no port.",
     )
     .addOption(businessDateOption())
     .addOption(sourceOption())

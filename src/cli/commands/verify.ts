@@ -7,7 +7,8 @@ export function addVerify(program: Command): void {
     .command("verify")
     .summary("check the integrity of releases and outputs")
     .description(
-      "Check that stored releases, and the files and tables that ports wrote, have not changed. Exits with 1 if one is changed or unreadable, or if a release or a table is missing.",
+      "Check that stored releases, and the files and tables that ports wrote, have not changed. Exits with 1 if " +
+        "one is changed or unreadable, or if a release or a table is missing.",
     )
     .option("--rebuild", "also compute each incremental table anew from its stored deliveries, and compare");
   selectorsOf(command);

@@ -10,6 +10,7 @@ import { INTERNAL } from "../../store/product.js";
 import type { ReleaseColumn, StoredDelivery } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import type { DeliverySet } from "../../store/standing-deliveries.js";
+import type { KeyHashes } from "../backend.js";
 import type { LocalEngine } from "../engine.js";
 
 /** A smaller delivery is read about as fast as its index. */
@@ -18,12 +19,7 @@ const INDEXED_FROM = 10_000;
 /** Hashes do not compress, and plain ones are read fastest. */
 const PARQUET = "format parquet, compression uncompressed, dictionary_size_limit 0, write_bloom_filter false";
 
-export interface KeyHashes {
-  /** The sets of columns that are unique. */
-  columns: string[][];
-  /** It has one column of hashes for each set: h0, h1 and so on. */
-  query: string;
-}
+export type { KeyHashes };
 
 /** MD5 gives the same hashes in every version of the engine. Undefined if equal values may differ as text. */
 export function keyHashes(flow: Flow, types: readonly ReleaseColumn[], sets: string[][]): KeyHashes | undefined {

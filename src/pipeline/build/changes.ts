@@ -4,6 +4,7 @@ import { keyCheck } from "../../compile/column-checks.js";
 import { ALL_ROWS, type Flow, from, namesOf, quoted, type StoredFlow } from "../../compile/flow.js";
 import { isDelete } from "../../compile/incremental.js";
 import { materialise } from "../../engines/materialise.js";
+import { deliveryKey } from "../../spec/strategy.js";
 import type { Build } from "./context.js";
 import { type ContractOptions, checkNonempty, checkRows, withContractTypes } from "./contract.js";
 
@@ -55,8 +56,9 @@ async function checkApart(
 
 export async function applyContractToChanges(build: Build, given: Flow, options: ContractOptions): Promise<StoredFlow> {
   const { contract, scope } = options;
-  const { orderBy, deleteWhen } = assertPresent(build.product.strategy);
-  const identity = [...contract.key, ...(orderBy ? [orderBy] : [])];
+  const strategy = assertPresent(build.product.strategy);
+  const { orderBy, deleteWhen } = strategy;
+  const identity = deliveryKey(strategy);
   const typed = await withContractTypes(build, given, options);
   // `unique` holds for the merged table, where a value may have moved from one key to another.
   const columns = contract.columns.map((column) => ({ ...column, unique: false }));

@@ -17,7 +17,14 @@ import { type KeyHashes, keyHashes } from "../../engines/duckdb/key-index.js";
 import { materialise } from "../../engines/materialise.js";
 import { releaseFlow } from "../../engines/release-rows.js";
 import { contractChanges } from "../../governance/contract-changes.js";
-import { incrementalSettings, isComputed, type Strategy, strategyOf, tableContract } from "../../spec/strategy.js";
+import {
+  deliveryKey,
+  incrementalSettings,
+  isComputed,
+  type Strategy,
+  strategyOf,
+  tableContract,
+} from "../../spec/strategy.js";
 import { verifyDeliveries } from "../../store/integrity.js";
 import { sharedFiles } from "../../store/standing-deliveries.js";
 import { checkRowsLost, checkUniqueAcrossDeliveries, partitionsOf, uniqueSets } from "./across-deliveries.js";
@@ -81,8 +88,7 @@ export class IncrementBuild {
 
   /** Under another strategy or key, a delivery may have rows that now tie. */
   async #checkStoredKeys(all: Flow): Promise<void> {
-    const { key, orderBy } = this.#strategy;
-    const identity = [...key, ...(orderBy ? [orderBy] : [])];
+    const identity = deliveryKey(this.#strategy);
     const flow = await materialise(this.build.engine, columnsOnly(all, [...identity, DELIVERED]));
     const check = keyCheck(flow, [...identity, DELIVERED]);
     const problem = `the key (${identity.join(", ")}) is repeated within one delivery`;

@@ -3,7 +3,7 @@ import { type Flow, ORIGIN, orderedBy, type StoredFlow } from "../../compile/flo
 import { engineOf } from "../../engines/engines.js";
 import { materialise, overTable, storedColumns } from "../../engines/materialise.js";
 import { rowsOf } from "../../engines/release-rows.js";
-import { isComputed, type Strategy, strategyOf } from "../../spec/strategy.js";
+import { deliveryKey, isComputed, type Strategy, strategyOf } from "../../spec/strategy.js";
 import type { Pin } from "../plan/pins.js";
 import { withCurrentMasks } from "../shared/reference.js";
 import type { Build } from "./context.js";
@@ -54,6 +54,5 @@ export async function loadStored(
   const strategy = strategyOf(manifest.definition);
   const name = `${id}@${found.date}`;
   if (!part.asDelivered) return loadTable(loader, flow, { name, key, sorted, asOf: strategy });
-  const ownKey = [...(strategy?.key ?? []), ...[strategy?.orderBy ?? []].flat()];
-  return loadTable(loader, flow, { name, key: ownKey, sorted });
+  return loadTable(loader, flow, { name, key: strategy ? deliveryKey(strategy) : [], sorted });
 }

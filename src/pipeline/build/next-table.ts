@@ -16,7 +16,7 @@ import {
 import type { ComputedTable } from "../../engines/backend.js";
 import { materialise } from "../../engines/materialise.js";
 import { releaseFlow } from "../../engines/release-rows.js";
-import { type Strategy, VALID_FROM, VALID_TO } from "../../spec/strategy.js";
+import { deliveryKey, type Strategy, VALID_FROM, VALID_TO } from "../../spec/strategy.js";
 import { checkFiles } from "../../store/integrity.js";
 import type { DataFile, Manifest } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
@@ -38,8 +38,8 @@ export function columnsOnly(flow: Flow, names: readonly string[]): Flow {
 }
 
 /** The columns that are kept of a delete. Undefined if a later delivery always wins, so that none need be kept. */
-export function deleteColumns({ key, orderBy, deleteWhen }: Strategy): string[] | undefined {
-  return orderBy && deleteWhen ? [...key, orderBy] : undefined;
+export function deleteColumns(strategy: Strategy): string[] | undefined {
+  return strategy.orderBy && strategy.deleteWhen ? deliveryKey(strategy) : undefined;
 }
 
 async function mergeChanges(build: Build, table: Flow, delivery: StoredFlow, deleted?: Flow): Promise<Replacement> {

@@ -61,19 +61,17 @@ export class StaleDates {
   /** In date order. With `only`, no other date is looked at. */
   async of(id: string, only?: string): Promise<string[]> {
     const { graph } = this;
-    const readsStore = (other: string): boolean =>
-      graph.followed(other).length > 0 || (other !== id && Boolean(graph.product(other).strategy));
-    if (![...graph.needed([id])].some(readsStore)) return [];
+    // An incremental product upstream has stale dates of its own, so its inputs are not followed.
+    const isIncrementalInput = (other: string): boolean => other !== id && Boolean(graph.find(other)?.strategy);
+    const read = graph.needed([id], isIncrementalInput);
+    if (![...read].some((other) => graph.followed(other).length || isIncrementalInput(other))) return [];
     const releases = await this.#snapshots.of(id);
     const dates = (await standingDates(releases)).filter(({ date }) => !only || date === only);
     const stale = await filterAsync(dates, async ({ date, release }) => {
       // `verify` reports a damaged manifest.
       const manifest = await tryRead(() => releases.manifest(release));
       if (manifest instanceof Error) return false;
-      // An incremental product answers for its own inputs.
-      const isOwn = (other: string): boolean => other !== id && Boolean(graph.find(other)?.strategy);
-      const read = graph.needed([id], isOwn);
-      const built = manifest.upstream.filter((other) => read.has(other.id) && !isOwn(other.id));
+      const built = manifest.upstream.filter((other) => read.has(other.id) && !isIncrementalInput(other.id));
       return someAsync([manifest, ...built], ({ inputs, definition }) =>
         someAsync(inputs, (input) => this.#hasChanged(input, definition, date)),
       );
