@@ -62,12 +62,7 @@ export type { Progress, WorkOptions } from "./pipeline/shared/progress.js";
 export type { Selection } from "./pipeline/shared/selection.js";
 export { type LoadOptions, loadProject, type Project } from "./project/project.js";
 export { type Diagnostic, SpecError } from "./spec/diagnostic.js";
-export type {
-  CheckResult,
-  FrozenReport,
-  Manifest,
-  Measurement,
-  PortReport,
-  ProductReport,
-  RunReport,
-} from "./store/records.js";
+export type { FrozenReport, Measurement } from "./store/frozen-reports.js";
+export type { CheckResult } from "./store/records/evidence.js";
+export type { Manifest } from "./store/records/manifest.js";
+export type { PortReport, ProductReport, RunReport } from "./store/records/run-report.js";

@@ -1,5 +1,5 @@
 import type { ErrorKind, Problem } from "../base/errors.js";
-import type { ProductStatus } from "../store/records.js";
+import type { ProductStatus } from "../store/records/run-report.js";
 
 /** When several codes apply, the command exits with the highest. */
 export const EXIT = { ok: 0, refused: 1, usage: 2, unavailable: 3, partial: 4 } as const satisfies Record<

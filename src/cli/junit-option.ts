@@ -2,7 +2,7 @@
 import { Option } from "commander";
 import type { TestReport } from "../operations/test.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Invocation } from "./invocation.js";
 import type { JunitRequest } from "./junit.js";
 

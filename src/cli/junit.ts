@@ -5,7 +5,7 @@ import { junitPath, type ProjectState } from "../features/ci/junit-file.js";
 import type { TestReport } from "../operations/test.js";
 import { loadFolders } from "../project/project.js";
 import { SpecError } from "../spec/diagnostic.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { junitXml, problemSuites, runSuites, type Suite, testSuites } from "../views/junit.js";
 import type { Invocation } from "./invocation.js";
 import { printFailure } from "./output.js";

@@ -1,8 +1,8 @@
 import { flatMapAsync } from "../base/async.js";
 import type { Publication } from "../operations/publish.js";
 import { sampleFailingRows } from "../operations/rows.js";
-import type { Settings } from "../spec/definitions.js";
-import type { RunReport } from "../store/records.js";
+import type { Settings } from "../spec/project-settings.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { runView } from "../views/run.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { Invocation, Outcome } from "./invocation.js";

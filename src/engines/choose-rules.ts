@@ -1,4 +1,4 @@
-import type { Settings } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import { duckDbRules } from "./duckdb/rules.js";
 import type { EngineRules } from "./rules.js";
 

@@ -3,10 +3,10 @@
 import { DataRaftError } from "../base/errors.js";
 import { identifier } from "../base/quote.js";
 import { type Flow, flowOf, type StoredFlow } from "../compile/flow.js";
-import type { Settings } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Scratch } from "../storage/local/scratch.js";
 import type { FailingRows } from "../store/failing-rows.js";
-import type { RowFile } from "../store/records.js";
+import type { RowFile } from "../store/records/evidence.js";
 import type { Store } from "../store/store.js";
 import type { ClusterTables } from "../store/tables.js";
 import type { Backend, RowSource } from "./backend.js";

@@ -5,7 +5,7 @@ import { number } from "../base/words.js";
 import type { Flow } from "../compile/flow.js";
 import { tableOfDeliveries, withoutDeliveryDate } from "../compile/incremental.js";
 import { strategyOf } from "../spec/strategy.js";
-import type { Manifest, StoredDelivery } from "../store/records.js";
+import type { Manifest, StoredDelivery } from "../store/records/manifest.js";
 import type { Releases } from "../store/releases.js";
 import type { DeliverySet } from "../store/standing-deliveries.js";
 import type { Backend } from "./backend.js";

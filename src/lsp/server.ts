@@ -13,8 +13,8 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { VERSION } from "../base/version.js";
-import type { LoadOptions } from "../spec/definitions.js";
 import type { Span } from "../spec/diagnostic.js";
+import type { LoadOptions } from "../spec/project-settings.js";
 import { complete } from "./completion.js";
 import { hoverText } from "./hover.js";
 import type { Named } from "./names.js";

@@ -5,7 +5,7 @@ import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
 import { metricNamed, withMasks } from "../queries/measure.js";
-import type { FrozenReport } from "../store/records.js";
+import type { FrozenReport } from "../store/frozen-reports.js";
 
 export { type ReportVerification, verifyReport } from "../features/reports/verify.js";
 export type { FreezeOptions };

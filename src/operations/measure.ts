@@ -1,6 +1,6 @@
 import type { Project } from "../project/project.js";
 import { type MeasureOptions, measureRelease, metricNamed, releaseToMeasure, withMasks } from "../queries/measure.js";
-import type { Measurement } from "../store/records.js";
+import type { Measurement } from "../store/frozen-reports.js";
 
 export type { MeasureOptions };
 

@@ -6,7 +6,7 @@ import { type PublishOptions, runPublication } from "../pipeline/publication.js"
 import { refreshConsumers } from "../pipeline/refresh.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 
 export type { PublishOptions };
 

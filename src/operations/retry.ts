@@ -2,7 +2,7 @@ import type { Announced } from "../pipeline/notify/notification.js";
 import { withNotifier } from "../pipeline/notify/notify.js";
 import { type RetryOptions, retryPorts } from "../pipeline/retry.js";
 import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 
 export type { RetryOptions };
 

@@ -2,7 +2,7 @@ import type { Announced } from "../pipeline/notify/notification.js";
 import { withNotifier } from "../pipeline/notify/notify.js";
 import { type RollbackOptions, runRollback } from "../pipeline/rollback.js";
 import type { ProjectOrSettings } from "../pipeline/shared/reference.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 
 export type { RollbackOptions };
 

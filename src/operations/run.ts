@@ -8,7 +8,7 @@ import type { BuildOptions } from "../pipeline/plan/plan-run.js";
 import { checkExportTarget, type ExportTarget, exportRows } from "../pipeline/shared/export.js";
 import { selectProducts } from "../pipeline/shared/selection.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 
 export type { BuildOptions };
 

@@ -3,7 +3,7 @@ import { isDue } from "../governance/sla.js";
 import { dependsOnDate } from "../graph/dependencies.js";
 import { productNamed } from "../graph/selectors.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Store } from "../store/store.js";
 import type { Announced, Notifier } from "./notify/notification.js";
 import { dateRange, refuseFuture, resolveDate } from "./plan/business-date.js";

@@ -2,7 +2,7 @@
 import { assertPresent } from "../base/errors.js";
 import type { StoredFlow } from "../compile/flow.js";
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Store } from "../store/store.js";
 import { type Built, buildGraph } from "./build/graph-build.js";
 import type { Outcomes } from "./outcomes.js";

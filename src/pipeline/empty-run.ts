@@ -1,5 +1,5 @@
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { resolveDate } from "./plan/business-date.js";
 import type { BuildOptions } from "./plan/plan-run.js";
 import { recordedRun } from "./recorded-run.js";

@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { DataRaftError } from "../base/errors.js";
-import type { Settings } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Leases } from "../storage/leases.js";
 import type { Store } from "../store/store.js";
 import { takeProductLocks } from "./locks.js";

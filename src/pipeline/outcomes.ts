@@ -1,6 +1,6 @@
 import { assertPresent } from "../base/errors.js";
 import { decidePolicies, type Project } from "../project/project.js";
-import type { ProductReport } from "../store/records.js";
+import type { ProductReport } from "../store/records/run-report.js";
 import { problemOrInterruption } from "./shared/context.js";
 import type { WorkOptions } from "./shared/progress.js";
 import { identityOf, productReport } from "./shared/report.js";

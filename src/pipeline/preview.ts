@@ -6,7 +6,7 @@ import type { AcceptedRows } from "../engines/backend.js";
 import { dropTablesOfKilledPlans } from "../engines/engines.js";
 import type { Project } from "../project/project.js";
 import { Scratch } from "../storage/local/scratch.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { checkProducts } from "./dry-run.js";
 import { deferralOf } from "./plan/deferral.js";
 import { type BuildOptions, planRun } from "./plan/plan-run.js";

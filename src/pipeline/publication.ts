@@ -1,6 +1,6 @@
 // Sets up one run of `publish`: what it releases, for which date, and in which batches.
 import type { Project } from "../project/project.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Store } from "../store/store.js";
 import { actorOf } from "./exclusive.js";
 import type { Notifier } from "./notify/notification.js";

@@ -2,12 +2,13 @@
 
 import { mapAsync } from "../base/async.js";
 import { dropStagingTables } from "../engines/engines.js";
-import type { Settings } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Leases } from "../storage/leases.js";
 import { Scratch } from "../storage/local/scratch.js";
 import { recordedPorts } from "../store/port-records.js";
 import { tryRead } from "../store/record-file.js";
-import type { Manifest, ProductReport, RunReport } from "../store/records.js";
+import type { Manifest } from "../store/records/manifest.js";
+import type { ProductReport, RunReport } from "../store/records/run-report.js";
 import { productLock, type Store } from "../store/store.js";
 import { hasRecipients } from "./notify/notify.js";
 import { productReport, runStatus } from "./shared/report.js";

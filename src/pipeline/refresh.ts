@@ -2,7 +2,7 @@
 import { flatMapAsync } from "../base/async.js";
 import type { Project } from "../project/project.js";
 import { tryRead } from "../store/record-file.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { requestedProducts } from "./plan/selection.js";
 import { StaleDates } from "./plan/stale-dates.js";
 import { type PublicationSetting, type PublishOptions, runPublication } from "./publication.js";

@@ -5,7 +5,7 @@ import { Locations } from "../store/locations.js";
 import { PortRecords } from "../store/port-records.js";
 import type { ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Releases } from "../store/releases.js";
 import type { Store } from "../store/store.js";
 import { type DeliveryOptions, type DeliveryRequest, portsOf, undelivered } from "./deliver/deliver.js";

@@ -4,7 +4,7 @@ import { assertPresent, DataRaftError } from "../base/errors.js";
 import { select } from "../graph/selectors.js";
 import { compareRank, type ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
-import type { GroupCommit } from "../store/records.js";
+import type { GroupCommit } from "../store/records/manifest.js";
 import type { Releases } from "../store/releases.js";
 import { findRelease, type ProjectOrSettings, resolveProduct } from "./shared/reference.js";
 

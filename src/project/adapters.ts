@@ -10,9 +10,9 @@ import { assertPresent, DataRaftError } from "../base/errors.js";
 import { sha256 } from "../base/hash.js";
 import { withoutSecrets } from "../base/secrets.js";
 import type { AdapterValidators } from "../spec/adapter-validators.js";
-import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { READING_KEYS, type RoleName } from "../spec/endpoint.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Configuration, ReadOptions } from "../spec/read-specs.js";
 import { filledPath } from "./local-paths.js";
 

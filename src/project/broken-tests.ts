@@ -2,8 +2,8 @@
 
 import { resolve } from "node:path";
 import { LIMITS } from "../base/limits.js";
-import type { LoadOptions } from "../spec/definitions.js";
 import { type Diagnostic, Diagnostics } from "../spec/diagnostic.js";
+import type { LoadOptions } from "../spec/project-settings.js";
 import { analyse, type Project } from "./analyse.js";
 import type { Session } from "./session.js";
 import { isSqlFile, type SpecSource, withBuffers } from "./source.js";

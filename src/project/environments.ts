@@ -1,11 +1,13 @@
 // Keeps the chosen environment apart from the others, and finds the one that it defers to.
 import { join } from "node:path";
 import { isInside, isUrl, namesIn, realPath, resolveLocation } from "../base/files.js";
-import type { Environment, PlainVariables, Product, Settings } from "../spec/definitions.js";
+import type { Product } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import type { Environments } from "../spec/environments.js";
+import type { Environment, Settings } from "../spec/project-settings.js";
 import type { ReadCache } from "../spec/read-cache.js";
 import { readSpecs } from "../spec/read-specs.js";
+import type { PlainVariables } from "../spec/variables.js";
 import { withAdapters } from "./adapters.js";
 import { type ProjectSettings, readSpecFiles, settingsFrom } from "./folder.js";
 import { checkTargetsApart } from "./protected-paths.js";

@@ -1,8 +1,8 @@
 // Loads a project for a command, which needs valid specs: any diagnostic is thrown. No data is read.
 
 import { decide, type PolicyDecision } from "../governance/policy.js";
-import type { LoadOptions, Settings } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
+import type { LoadOptions, Settings } from "../spec/project-settings.js";
 import { withAdapters } from "./adapters.js";
 import type { Project } from "./analyse.js";
 import { validProject } from "./broken-tests.js";

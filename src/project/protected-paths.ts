@@ -6,11 +6,12 @@ import { isInside, realPath } from "../base/files.js";
 import { Memo } from "../base/memo.js";
 import { foldName } from "../base/words.js";
 import { inputsOf } from "../graph/dependencies.js";
-import type { Product, Settings } from "../spec/definitions.js";
+import type { Product } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { fillPath, pathPattern } from "../spec/path-template.js";
 import type { Place } from "../spec/place.js";
+import type { Settings } from "../spec/project-settings.js";
 import { canonicalUrl, isRemote } from "../spec/remote-file.js";
 import { withSetVariables } from "./local-paths.js";
 

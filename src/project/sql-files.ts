@@ -2,10 +2,10 @@
 import { basename, resolve } from "node:path";
 import { projectPath } from "../base/files.js";
 import { foldName } from "../base/words.js";
-import type { Settings } from "../spec/definitions.js";
 import type { Diagnostics, SourceFile, Span } from "../spec/diagnostic.js";
 import { instancesOf } from "../spec/for-each.js";
 import { Place } from "../spec/place.js";
+import type { Settings } from "../spec/project-settings.js";
 import { NOT_A_PRODUCT, type SqlFiles, stepFilesOf } from "../spec/read-steps.js";
 import type { Variables } from "../spec/variables.js";
 import { parseDocuments } from "../spec/yaml.js";

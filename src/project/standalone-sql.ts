@@ -1,8 +1,9 @@
-import type { Sql, Variables } from "../spec/definitions.js";
+import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { fillSql } from "../spec/fill-variables.js";
 import { Place } from "../spec/place.js";
 import { readSql } from "../spec/read-rule.js";
+import type { Variables } from "../spec/variables.js";
 import type { Analyser } from "../sql/analyser.js";
 import { parseAll } from "../sql/parse.js";
 

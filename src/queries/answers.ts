@@ -2,7 +2,7 @@
 import type { LifecycleState } from "../governance/lifecycle.js";
 import type { SlaStatus } from "../governance/sla.js";
 import type { Integrity } from "../store/integrity.js";
-import type { ProductStatus, Validation } from "../store/records.js";
+import type { ProductStatus, Validation } from "../store/records/run-report.js";
 import type { Failure } from "./failure.js";
 
 export interface ProductAnswers {

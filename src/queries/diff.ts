@@ -14,7 +14,7 @@ import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { withReader } from "../pipeline/shared/read-only.js";
 import type { OpenRelease, ProjectOrSettings } from "../pipeline/shared/reference.js";
 import { releaseShape } from "../project/shape.js";
-import type { Manifest } from "../store/records.js";
+import type { Manifest } from "../store/records/manifest.js";
 import { areCompatible, exactScale } from "../types/engine-types.js";
 
 export interface DiffOptions extends WorkOptions {

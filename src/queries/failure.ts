@@ -1,5 +1,6 @@
 // Why a product's run failed. It leaves out messages, which may have values that were computed from the rows.
-import type { CheckResult, ProductReport, ProductStatus, RunReport } from "../store/records.js";
+import type { CheckResult } from "../store/records/evidence.js";
+import type { ProductReport, ProductStatus, RunReport } from "../store/records/run-report.js";
 import type { RunEntry } from "../store/runs.js";
 
 export interface Cause {

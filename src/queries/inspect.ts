@@ -9,13 +9,16 @@ import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { type Reference, resolveReference } from "../pipeline/shared/reference.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
-import type { Definition, Settings } from "../spec/definitions.js";
+import type { Definition } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import { checkIntegrity, type Integrity } from "../store/integrity.js";
 import { PortRecords } from "../store/port-records.js";
 import type { ReleaseEntry } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
-import type { InputEvidence, Manifest, PortReport, ProductReport, RunReport, Withdrawal } from "../store/records.js";
-import type { Releases } from "../store/releases.js";
+import type { InputEvidence } from "../store/records/evidence.js";
+import type { Manifest } from "../store/records/manifest.js";
+import type { PortReport, ProductReport, RunReport } from "../store/records/run-report.js";
+import type { Releases, Withdrawal } from "../store/releases.js";
 
 export interface Changes {
   /** The baseline: the highest-ranked earlier release on or before its date. */

@@ -3,7 +3,8 @@ import { releaseName } from "../base/words.js";
 import { inputsOf } from "../graph/dependencies.js";
 import { resolveReference } from "../pipeline/shared/reference.js";
 import type { Project } from "../project/project.js";
-import type { InputEvidence, Manifest } from "../store/records.js";
+import type { InputEvidence } from "../store/records/evidence.js";
+import type { Manifest } from "../store/records/manifest.js";
 import type { Store } from "../store/store.js";
 
 export interface LineageNode {

@@ -17,11 +17,13 @@ import { bindMetric } from "../project/check-metrics.js";
 import { typeLiterals } from "../project/check-values.js";
 import type { Project } from "../project/project.js";
 import { releaseShape } from "../project/shape.js";
-import type { Literal, Metric, Settings } from "../spec/definitions.js";
+import type { Literal, Metric } from "../spec/definitions.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Analyser } from "../sql/analyser.js";
-import type { Manifest, Measurement } from "../store/records.js";
+import type { Measurement } from "../store/frozen-reports.js";
+import type { Manifest } from "../store/records/manifest.js";
 import { parseType } from "../types/column-type.js";
 import { engineType } from "../types/engine-types.js";
 

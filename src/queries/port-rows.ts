@@ -17,11 +17,12 @@ import { adapterContext } from "../pipeline/shared/context.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { type Reader, withReader } from "../pipeline/shared/read-only.js";
 import { fileInput } from "../project/given-inputs.js";
-import type { Port, Settings } from "../spec/definitions.js";
+import type { Port } from "../spec/definitions.js";
 import { Endpoint } from "../spec/endpoint.js";
 import { Place } from "../spec/place.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { LocationRecord } from "../store/locations.js";
-import type { Manifest, ReleaseColumn } from "../store/records.js";
+import type { Manifest, ReleaseColumn } from "../store/records/manifest.js";
 import type { Releases } from "../store/releases.js";
 import { parseType } from "../types/column-type.js";
 

@@ -4,7 +4,7 @@ import { rowsOf } from "../engines/release-rows.js";
 import { haveSameRows } from "../engines/same-rows.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { withReader } from "../pipeline/shared/read-only.js";
-import type { Settings } from "../spec/definitions.js";
+import type { Settings } from "../spec/project-settings.js";
 import type { Releases } from "../store/releases.js";
 import { deliveriesOf, isIncremental } from "../store/standing-deliveries.js";
 

@@ -5,7 +5,7 @@ import { type Engines, readFailingRows } from "../engines/engines.js";
 import { MASK } from "../governance/mask.js";
 import type { FailingRows } from "../store/failing-rows.js";
 import { checkColumn, FILE_COLUMN, ROW_COLUMN, rejectedColumn } from "../store/failing-rows.js";
-import type { RowFile } from "../store/records.js";
+import type { RowFile } from "../store/records/evidence.js";
 import { TEXT } from "../types/engine-types.js";
 
 interface RowFilter {

@@ -9,8 +9,9 @@ import { withReader } from "../pipeline/shared/read-only.js";
 import { resolveReference } from "../pipeline/shared/reference.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
-import type { Settings } from "../spec/definitions.js";
-import type { CheckResult, RowFile, RunReport } from "../store/records.js";
+import type { Settings } from "../spec/project-settings.js";
+import type { CheckResult, RowFile } from "../store/records/evidence.js";
+import type { RunReport } from "../store/records/run-report.js";
 import { isChecked } from "../store/runs.js";
 import { allFailingRowsQuery, type FailingRow, firstFailingRows } from "./row-files.js";
 

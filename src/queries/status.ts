@@ -22,7 +22,7 @@ import { lifecycleState } from "../store/lifecycle.js";
 import { PortRecords } from "../store/port-records.js";
 import { releaseNumber } from "../store/rank.js";
 import { tryRead } from "../store/record-file.js";
-import type { RunReport } from "../store/records.js";
+import type { RunReport } from "../store/records/run-report.js";
 import type { Releases } from "../store/releases.js";
 import { isChecked, type RunEntry } from "../store/runs.js";
 import type { Store } from "../store/store.js";

@@ -1,6 +1,6 @@
 // Says in one sentence whether a product can be trusted now, and as of which date. `status`, `ui` and the site show it.
 import { list } from "../base/words.js";
-import type { Manifest } from "../store/records.js";
+import type { Manifest } from "../store/records/manifest.js";
 import type { RunEntry } from "../store/runs.js";
 import type { ProductAnswers } from "./answers.js";
 import type { Cause, Failure } from "./failure.js";

@@ -1,18 +1,15 @@
 // What the specs say, with defaults filled in and references resolved. Each part keeps its source position.
 
-import type { AdapterSettings, Adapters } from "../adapters/protocol.js";
+import type { AdapterSettings } from "../adapters/protocol.js";
 import type { ColumnType } from "../types/column-type.js";
-import type { Diagnostic, Span } from "./diagnostic.js";
+import type { Span } from "./diagnostic.js";
 import type { Endpoint } from "./endpoint.js";
-import type { Place, Scalar, SingleValue } from "./place.js";
-import type { AlertKind } from "./schema/alert.js";
-import type { HooksSpec } from "./schema/catalog.js";
+import type { Place } from "./place.js";
 import type { ContractSpec } from "./schema/contract.js";
 import type { PolicySpec, SlaSpec } from "./schema/governance.js";
 import type { FileInputSpec } from "./schema/input.js";
 import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
-import type { EngineSpec } from "./schema/trino.js";
 import type { Threshold } from "./threshold.js";
 
 /** A name as a spec wrote it. */
@@ -296,63 +293,4 @@ export interface Metric {
   spec: MetricSpec;
   value: Sql;
   at: Place;
-}
-
-export interface AlertDestination {
-  service: "slack" | "teams" | "webhook";
-  /** As written, perhaps with variables. It is a secret. */
-  url: string;
-  on: AlertKind[];
-  /** In seconds. */
-  timeout: number;
-}
-
-/** Null if a variable is declared, but has no value. */
-export type Value = SingleValue | SingleValue[] | null;
-export type Variables = ReadonlyMap<string, Value>;
-
-/** Values as the library takes them, and as records hold them. */
-export type PlainVariables = Record<string, Scalar | Scalar[]>;
-
-export interface Environment {
-  name: string;
-  /** The releases folders of the other environments, by their names. */
-  otherStores?: ReadonlyMap<string, string>;
-  /** The environment whose releases it reads, with today's specs as that environment has them. */
-  defer?: { name: string; settings: Settings; definitions: ReadonlyMap<string, Definition> };
-}
-
-export interface Settings {
-  name: string;
-  timezone: string;
-  /** Absolute paths. */
-  root: string;
-  specs: string;
-  releases: string;
-  scratch: string;
-  /** Files and folders whose .sql files are not products. */
-  ignoredSql?: string[];
-  /** Why `releases` or `scratch` cannot be used: no environment is chosen, or a variable is not set. */
-  storeError?: Error;
-  environment?: Environment;
-  adapters: Adapters;
-  anomalies?: AnomalyMode;
-  /** False if no result is saved for later publications. */
-  cache?: boolean;
-  engine?: EngineSpec;
-  catalogs?: AdapterSettings[];
-  hooks?: HooksSpec;
-  alerts: AlertDestination[];
-  variables: Variables;
-  /** What the project was loaded with. Pass it on when the specs are read again. */
-  loadOptions: LoadOptions;
-}
-
-export interface LoadOptions {
-  /** One of the `environments` in dataraft.yaml. Default: its `default_environment`. */
-  env?: string;
-  /** If set, a project whose only problems are in tests loads without those tests, and this gets the problems. */
-  onBrokenTests?(diagnostics: Diagnostic[]): void;
-  /** Replaces the values of variables that dataraft.yaml declares. */
-  vars?: PlainVariables;
 }

@@ -1,6 +1,6 @@
-import type { AlertDestination } from "./definitions.js";
 import type { Diagnostics } from "./diagnostic.js";
 import type { Place } from "./place.js";
+import type { AlertDestination } from "./project-settings.js";
 import type { AlertKind, AlertSpec } from "./schema/alert.js";
 
 /** The incidents that also make a command's exit code non-zero. */

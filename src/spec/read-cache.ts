@@ -1,11 +1,12 @@
 // Keeps the definitions that one reading of the specs made, so that the next reads only what an edit affects.
 // A definition is kept if reading it found no problem. It is used again if its file has the same text, and if
 // everything that it looked up elsewhere gives the same answer.
-import type { Variables } from "./definitions.js";
+
 import type { Diagnostics, SourceFile, Span } from "./diagnostic.js";
 import type { Place } from "./place.js";
 import type { SqlFiles } from "./read-steps.js";
 import type { Registry } from "./registry.js";
+import type { Variables } from "./variables.js";
 
 /** What a document can look up outside its own file. */
 export interface Outside {

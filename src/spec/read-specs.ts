@@ -1,7 +1,7 @@
 import * as validators from "#validators";
 import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, assumeAdaptersIn, withAdapterValidators } from "./adapter-validators.js";
-import type { Contract, LoadOptions, Macro, Metric, Policy, Product, Sla } from "./definitions.js";
+import type { Contract, Macro, Metric, Policy, Product, Sla } from "./definitions.js";
 import { Diagnostics, type SourceFile } from "./diagnostic.js";
 import { type Environments, inEnvironment } from "./environments.js";
 import { fillVariables } from "./fill-variables.js";
@@ -9,6 +9,7 @@ import { instancesOf } from "./for-each.js";
 import { readNames, readZone } from "./names.js";
 import { Place } from "./place.js";
 import { checkPlaceholders } from "./placeholders.js";
+import type { LoadOptions } from "./project-settings.js";
 import { type FileDocuments, ReadCache } from "./read-cache.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";

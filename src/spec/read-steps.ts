@@ -1,6 +1,6 @@
 // Reads a product's steps: those of its recipe, or the query of its .sql file.
 import type { Adapters } from "../adapters/protocol.js";
-import type { Step, Variables } from "./definitions.js";
+import type { Step } from "./definitions.js";
 import type { Diagnostics, Span } from "./diagnostic.js";
 import { fillSql } from "./fill-variables.js";
 import type { Place } from "./place.js";
@@ -9,6 +9,7 @@ import { readStep } from "./read-recipe.js";
 import { readSql } from "./read-rule.js";
 import type { ProductSpec } from "./schema/product.js";
 import type { StepSpec } from "./schema/recipe.js";
+import type { Variables } from "./variables.js";
 
 export const NOT_A_PRODUCT = "If the .sql file is not a product, list it under ignore_sql in dataraft.yaml.";
 

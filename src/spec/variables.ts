@@ -3,13 +3,19 @@ import { DataRaftError } from "../base/errors.js";
 import { HIDDEN, hidePasswords } from "../base/secrets.js";
 import { isDate } from "../base/time.js";
 import { suggest } from "../base/words.js";
-import type { PlainVariables, Value, Variables } from "./definitions.js";
 import { Diagnostics } from "./diagnostic.js";
 import { reportRepeats } from "./names.js";
 import type { Place, Scalar, SingleValue } from "./place.js";
 import { parseDocuments } from "./yaml.js";
 
-export type { PlainVariables, SingleValue, Value, Variables };
+export type { SingleValue };
+
+/** Null if a variable is declared, but has no value. */
+export type Value = SingleValue | SingleValue[] | null;
+export type Variables = ReadonlyMap<string, Value>;
+
+/** Values as the library takes them, and as records hold them. */
+export type PlainVariables = Record<string, Scalar | Scalar[]>;
 
 const NAME = /^(?!(business_date|release)$)[A-Za-z]\w*$/i;
 /** Leaves out `007` and `0x1F`, which YAML reads as numbers but which are more likely codes. */

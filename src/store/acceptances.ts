@@ -2,7 +2,7 @@
 import { markersIn } from "./markers.js";
 import type { ProductStore } from "./product.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { Acceptance } from "./records.js";
+import type { Acceptance } from "./records/evidence.js";
 
 /** By the name of the check. */
 export type Acceptances = Record<string, Acceptance>;

@@ -6,7 +6,7 @@ import { FailingRows } from "./failing-rows.js";
 import { commitTogether } from "./group-commits.js";
 import { MANIFEST } from "./product.js";
 import { FORMAT_VERSION, recordText } from "./record-file.js";
-import type { DataFile, Manifest } from "./records.js";
+import type { DataFile, Manifest } from "./records/manifest.js";
 import type { Releases } from "./releases.js";
 
 /** The part of a manifest that says where the rows are. */

@@ -5,7 +5,7 @@ import { assertPresent } from "../base/errors.js";
 import { RESERVED_PREFIX } from "../spec/names.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { ClusterTable, RowFile } from "./records.js";
+import type { ClusterTable, RowFile } from "./records/evidence.js";
 
 export const FILE_COLUMN = `${RESERVED_PREFIX}file`;
 export const ROW_COLUMN = `${RESERVED_PREFIX}row`;

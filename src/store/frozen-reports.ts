@@ -1,8 +1,34 @@
 import { DataRaftError } from "../base/errors.js";
 import { foldName, suggest } from "../base/words.js";
+import type { MetricSpec } from "../spec/schema/metric.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { readRecord, recordText } from "./record-file.js";
-import type { FrozenReport } from "./records.js";
+
+/** A metric on one release. Values are exact text. */
+export interface Measurement {
+  metric: MetricSpec;
+  release: string;
+  business_date: string;
+  manifest_sha256: string;
+  /** Set if it is on an incremental product's table as of `business_date`, which is earlier than the release's. */
+  is_as_of?: true;
+  by: string[];
+  /** The filter: the allowed values of each dimension. */
+  where: Record<string, string[]>;
+  /** The dimensions whose values are masked in output. */
+  masked: string[];
+  /** Each has the dimensions of `by`, and `value`. */
+  values: Record<string, string | null>[];
+}
+
+export interface FrozenReport {
+  format_version: number;
+  name: string;
+  frozen_at: string;
+  frozen_by: string;
+  tool_version: string;
+  metrics: Measurement[];
+}
 
 export class FrozenReports {
   constructor(private readonly objects: ObjectStore) {}

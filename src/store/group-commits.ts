@@ -2,7 +2,7 @@
 import { unavailable } from "../base/errors.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { FORMAT_VERSION, readRecord, recordText } from "./record-file.js";
-import type { GroupCommit } from "./records.js";
+import type { GroupCommit } from "./records/manifest.js";
 
 export type Decision = "committed" | "aborted";
 

@@ -4,7 +4,7 @@ import { DataRaftError, StorageError } from "../base/errors.js";
 import { isDataFile } from "./product.js";
 import type { ReleaseEntry } from "./rank.js";
 import { tryRead } from "./record-file.js";
-import type { DataFile, Manifest } from "./records.js";
+import type { DataFile, Manifest } from "./records/manifest.js";
 import type { Releases } from "./releases.js";
 import { type DeliverySet, filesOf } from "./standing-deliveries.js";
 import type { Integrity } from "./tables.js";

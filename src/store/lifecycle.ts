@@ -1,7 +1,25 @@
 import type { LifecycleState } from "../governance/lifecycle.js";
+import type { PolicyDecision } from "../governance/policy.js";
 import type { ProductStore } from "./product.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { LifecycleRecord, LifecycleStep } from "./records.js";
+
+export interface LifecycleStep {
+  from: LifecycleState;
+  to: LifecycleState;
+  at: string;
+  by: string;
+  definition_sha256: string | null;
+  /** The run that accepted the definition, for `validated`. */
+  run_id?: string;
+  policies: PolicyDecision[];
+  /** Why the step was not taken. */
+  refusal?: { message: string; remedy: string };
+}
+
+interface LifecycleRecord {
+  format_version: number;
+  steps: LifecycleStep[];
+}
 
 /** Oldest first, refused ones included. */
 export async function lifecycleSteps(product: ProductStore): Promise<LifecycleStep[]> {

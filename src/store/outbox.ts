@@ -2,7 +2,7 @@
 import { displayPath } from "../storage/local/locate.js";
 import { markersIn } from "./markers.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { RunReport } from "./records.js";
+import type { RunReport } from "./records/run-report.js";
 import type { Store } from "./store.js";
 
 export interface OutboxEntry {

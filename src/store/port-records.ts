@@ -1,10 +1,18 @@
 import { findAsync, flatMapAsync } from "../base/async.js";
+import type { Port } from "../spec/definitions.js";
 import { addMarker, markersIn } from "./markers.js";
 import type { ProductStore } from "./product.js";
 import { compareRank, type ReleaseEntry } from "./rank.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { DeliveryRecord } from "./records.js";
+import type { PortReport } from "./records/run-report.js";
 import type { Releases } from "./releases.js";
+
+/** The delivery status of each port for one release. */
+export interface DeliveryRecord {
+  format_version: number;
+  release: string;
+  ports: (PortReport & { definition: Port })[];
+}
 
 /** Empty until the release's first port has been tried. */
 export async function recordedPorts(product: ProductStore, release: string): Promise<DeliveryRecord["ports"]> {

@@ -3,7 +3,7 @@ import { DataRaftError } from "../base/errors.js";
 import { sha256 } from "../base/hash.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { DamagedRecord, parseRecord } from "./record-file.js";
-import type { Manifest } from "./records.js";
+import type { Manifest } from "./records/manifest.js";
 import type { ClusterTables } from "./tables.js";
 
 export const MANIFEST = "manifest.json";

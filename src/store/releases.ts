@@ -9,8 +9,26 @@ import { addMarker, markersIn } from "./markers.js";
 import { ProductStore } from "./product.js";
 import { highest, type ReleaseEntry, releaseId, releaseNumber } from "./rank.js";
 import { readRecord, tryRead, writeRecord } from "./record-file.js";
-import type { Manifest, Withdrawal, WithdrawalRecord } from "./records.js";
+import type { Manifest } from "./records/manifest.js";
 import type { ClusterTables } from "./tables.js";
+
+export interface Withdrawal {
+  release: string;
+  /** Null if the release's manifest could not be read. */
+  fingerprint: string | null;
+  /** The rollback's target and its run. */
+  to: string;
+  run_id: string;
+  at: string;
+  by: string;
+  /** While a group is being rolled back: the commit on which this withdrawal depends. */
+  commit?: string;
+}
+
+interface WithdrawalRecord {
+  format_version: number;
+  releases: Withdrawal[];
+}
 
 export const COPYING = "_copying";
 

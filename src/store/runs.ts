@@ -5,7 +5,7 @@ import type { ObjectStore } from "../storage/object-store.js";
 import { appendEntry, entriesIn } from "./log.js";
 import { addMarker, markersIn } from "./markers.js";
 import { readRecord, writeRecord } from "./record-file.js";
-import type { ProductStatus, RunReport, Validation } from "./records.js";
+import type { ProductStatus, RunReport, Validation } from "./records/run-report.js";
 
 /** What the index knows of one product in one run. */
 export interface RunEntry {

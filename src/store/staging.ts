@@ -3,7 +3,7 @@
 import { flatMapAsync } from "../base/async.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { readRecord, tryRead, writeRecord } from "./record-file.js";
-import type { ClusterTable } from "./records.js";
+import type { ClusterTable } from "./records/evidence.js";
 
 export type StagingRecord = Omit<ClusterTable, "name"> & { run_id: string };
 

@@ -7,7 +7,7 @@ import type { NewRelease } from "./commit.js";
 import type { ProductStore } from "./product.js";
 import { compareRank, releaseNumber } from "./rank.js";
 import { DamagedRecord, parseRecord } from "./record-file.js";
-import type { DataFile, DeliveryList, Manifest, ReleaseColumn, StoredDelivery } from "./records.js";
+import type { DataFile, DeliveryList, Manifest, ReleaseColumn, StoredDelivery } from "./records/manifest.js";
 import type { Releases } from "./releases.js";
 
 /** Deliveries with the same columns, and the release through which their rows are read. */

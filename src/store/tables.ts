@@ -1,4 +1,5 @@
-import type { ClusterTable, Manifest } from "./records.js";
+import type { ClusterTable } from "./records/evidence.js";
+import type { Manifest } from "./records/manifest.js";
 
 export interface Integrity {
   status: "verified" | "pruned" | "modified" | "missing" | "unreadable";

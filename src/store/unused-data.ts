@@ -2,7 +2,7 @@
 import { filterAsync, flatMapAsync } from "../base/async.js";
 import { addMarker } from "./markers.js";
 import { tryRead } from "./record-file.js";
-import type { ClusterTable } from "./records.js";
+import type { ClusterTable } from "./records/evidence.js";
 import type { Releases } from "./releases.js";
 import { filesOf } from "./standing-deliveries.js";
 

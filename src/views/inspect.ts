@@ -3,7 +3,7 @@
 import { count, list, number, releaseName } from "../base/words.js";
 import type { Inspection } from "../operations/inspect.js";
 import type { Definition } from "../spec/definitions.js";
-import type { InputEvidence } from "../store/records.js";
+import type { InputEvidence } from "../store/records/evidence.js";
 import { leftOutText, slaText } from "./run.js";
 import { bold, dim, formatTime, statusText } from "./style.js";
 import { aligned, indented } from "./table.js";

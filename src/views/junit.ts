@@ -2,7 +2,7 @@
 import type { Problem } from "../base/errors.js";
 import type { TestReport } from "../operations/test.js";
 import type { Diagnostic } from "../spec/diagnostic.js";
-import type { ProductReport, RunReport } from "../store/records.js";
+import type { ProductReport, RunReport } from "../store/records/run-report.js";
 
 interface Case {
   name: string;

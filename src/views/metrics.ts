@@ -1,5 +1,5 @@
 import type { listReports, ReportVerification } from "../operations/frozen-reports.js";
-import type { FrozenReport, Measurement } from "../store/records.js";
+import type { FrozenReport, Measurement } from "../store/frozen-reports.js";
 import { bold, dim, formatTime, green, red } from "./style.js";
 import { aligned, cellOf, indented, table } from "./table.js";
 

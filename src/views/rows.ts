@@ -1,6 +1,6 @@
 import { count, number } from "../base/words.js";
 import type { FailingRow, RowsResult } from "../operations/rows.js";
-import type { CheckResult } from "../store/records.js";
+import type { CheckResult } from "../store/records/evidence.js";
 import { bold, cyan, dim, statusText } from "./style.js";
 import { cellOf, indented, table } from "./table.js";
 

@@ -2,7 +2,8 @@
 import { count, list, releaseName } from "../base/words.js";
 import type { SlaEvidence } from "../governance/sla.js";
 import type { FailingRow } from "../operations/rows.js";
-import type { FileEvidence, PortReport, ProductReport, RunReport } from "../store/records.js";
+import type { FileEvidence } from "../store/records/evidence.js";
+import type { PortReport, ProductReport, RunReport } from "../store/records/run-report.js";
 import { problemLines } from "./problems.js";
 import { checkView } from "./rows.js";
 import { bold, cyan, dim, formatTime, green, red, statusText, yellow } from "./style.js";

@@ -6,7 +6,7 @@ import { DELIVERED, dateLiteral, rowsWhere, tableFiles, withoutDeliveryDate } fr
 import { isComputed } from "../../spec/strategy.js";
 import type { Contents, NewRelease } from "../../store/commit.js";
 import { INTERNAL } from "../../store/product.js";
-import type { DataFile, ReleaseColumn, StoredDelivery } from "../../store/records.js";
+import type { DataFile, ReleaseColumn, StoredDelivery } from "../../store/records/manifest.js";
 import { inDateOrder } from "../../store/standing-deliveries.js";
 import type { Increment, IncrementLayout } from "../backend.js";
 import type { LocalEngine } from "../engine.js";

@@ -9,7 +9,7 @@ import { releaseShape } from "../../project/shape.js";
 import type { NewRelease } from "../../store/commit.js";
 import { checkFiles } from "../../store/integrity.js";
 import { INTERNAL } from "../../store/product.js";
-import type { ReleaseColumn, StoredDelivery } from "../../store/records.js";
+import type { ReleaseColumn, StoredDelivery } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import type { DeliverySet } from "../../store/standing-deliveries.js";
 import type { Increment, KeyHashes } from "../backend.js";

@@ -13,7 +13,7 @@ import { parquetTable } from "../../formats/parquet/parquet.js";
 import { emptyTable, releaseShape } from "../../project/shape.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
 import type { NewRelease } from "../../store/commit.js";
-import type { DataFile, Manifest, ReleaseColumn } from "../../store/records.js";
+import type { DataFile, Manifest, ReleaseColumn } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { type DeliverySet, deliveryColumns } from "../../store/standing-deliveries.js";
 import type { AcceptedRows, ReadyFile, ReleaseLayout } from "../backend.js";

@@ -1,6 +1,6 @@
 import { inputsOf } from "../../graph/dependencies.js";
-import type { Settings } from "../../spec/definitions.js";
 import { adapterNameIn } from "../../spec/endpoint.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { EngineRules } from "../rules.js";
 
 const NEEDS_TRINO = "This needs Trino as the project's engine.";

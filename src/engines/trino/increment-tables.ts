@@ -3,7 +3,7 @@ import { assertPresent } from "../../base/errors.js";
 import { type Flow, flowOf, from, namesOf, quoted } from "../../compile/flow.js";
 import { DELIVERED, dateLiteral, withDeliveryDate } from "../../compile/incremental.js";
 import type { Integrity } from "../../store/integrity.js";
-import type { Manifest, ReleaseColumn, StoredDelivery } from "../../store/records.js";
+import type { Manifest, ReleaseColumn, StoredDelivery } from "../../store/records/manifest.js";
 import { type DeliverySet, inDateOrder } from "../../store/standing-deliveries.js";
 import type { Increment, IncrementLayout } from "../backend.js";
 import type { TrinoEngine } from "./engine.js";

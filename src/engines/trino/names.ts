@@ -1,7 +1,7 @@
 import { withEnvironment } from "../../base/environment.js";
 import { sha256 } from "../../base/hash.js";
 import { qualified } from "../../base/table-name.js";
-import type { ClusterTable } from "../../store/records.js";
+import type { ClusterTable } from "../../store/records/evidence.js";
 
 /** The suffix of every table that a run creates, so that no two runs or projects use the same name. */
 export function tagOf(runId: string): string {

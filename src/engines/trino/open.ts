@@ -1,5 +1,5 @@
 import { DataRaftError } from "../../base/errors.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { ClusterTables } from "../../store/tables.js";
 import { TrinoEngine, type TrinoOptions } from "./engine.js";
 import { checkTables } from "./increment-tables.js";

@@ -5,7 +5,7 @@ import { filterAsync } from "../../base/async.js";
 import { DataRaftError } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { foldName } from "../../base/words.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { tryRead } from "../../store/record-file.js";
 import type { StagingRecord } from "../../store/staging.js";
 import type { Store } from "../../store/store.js";

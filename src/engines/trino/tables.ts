@@ -6,7 +6,7 @@ import { type Flow, flowOf, from, namesOf, quoted, type StoredFlow } from "../..
 import { releaseShape } from "../../project/shape.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
 import type { Integrity } from "../../store/integrity.js";
-import type { ReleaseColumn, ReleaseTable } from "../../store/records.js";
+import type { ReleaseColumn, ReleaseTable } from "../../store/records/manifest.js";
 import { INSTANT } from "../../types/engine-types.js";
 import type { Field } from "../engine.js";
 import { fieldsOf } from "../materialise.js";

@@ -1,7 +1,7 @@
 // What a product delivered on each of its latest business dates.
 import { mapConcurrently } from "../../base/async.js";
 import type { Statistics } from "../../governance/statistics.js";
-import type { Acceptance } from "../../store/records.js";
+import type { Acceptance } from "../../store/records/evidence.js";
 import { deliveriesOf, inDateOrder, isIncremental } from "../../store/standing-deliveries.js";
 import { type CatalogRun, MAX_SHOWN } from "./past.js";
 import type { ReadErrors } from "./read-errors.js";

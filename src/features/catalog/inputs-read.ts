@@ -3,9 +3,9 @@
 import type { AdapterSettings } from "../../adapters/protocol.js";
 import { count, releaseName } from "../../base/words.js";
 import { fileNode, type LineageNode } from "../../queries/lineage.js";
-import type { Settings } from "../../spec/definitions.js";
 import { Endpoint } from "../../spec/endpoint.js";
-import type { FileEvidence, InputEvidence } from "../../store/records.js";
+import type { Settings } from "../../spec/project-settings.js";
+import type { FileEvidence, InputEvidence } from "../../store/records/evidence.js";
 import type { Built } from "./released.js";
 
 export interface InputRead {

@@ -1,7 +1,8 @@
 // The recent releases and runs of a product. Unlike `history`, it reads a bounded number of records.
 import { mapConcurrently } from "../../base/async.js";
 import { compareRank } from "../../store/rank.js";
-import type { CheckResult, RunReport } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import type { RunEntry, Runs } from "../../store/runs.js";
 import type { ReadErrors } from "./read-errors.js";
 import type { Manifests } from "./released.js";

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { DataRaftError, errorCode, problemOf } from "../../base/errors.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 
 /** Collects errors from unreadable records. The site lists them and shows everything else. */
 export class ReadErrors {

@@ -1,7 +1,8 @@
 // What the releases say about each product. The site describes that, because today's spec may not be released yet.
 import type { Statistics } from "../../governance/statistics.js";
 import type { Definition } from "../../spec/definitions.js";
-import type { CheckResult, InputEvidence, Manifest } from "../../store/records.js";
+import type { CheckResult, InputEvidence } from "../../store/records/evidence.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 
 /** One product's part of a manifest. */

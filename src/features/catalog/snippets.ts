@@ -6,7 +6,7 @@ import { shellWord } from "../../base/words.js";
 import { delimiterOf, isGzip, isUtf8Name } from "../../spec/file-format.js";
 import { parseRemote, type RemoteUrl } from "../../spec/remote-file.js";
 import type { FileTargetSpec } from "../../spec/schema/product.js";
-import type { ReleaseColumn } from "../../store/records.js";
+import type { ReleaseColumn } from "../../store/records/manifest.js";
 import { type ColumnType, isNested, parseType } from "../../types/column-type.js";
 import { engineType, TEXT } from "../../types/engine-types.js";
 

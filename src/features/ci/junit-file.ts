@@ -6,8 +6,8 @@ import { ifExists, realPath } from "../../base/files.js";
 import { refuseUrl } from "../../project/local-paths.js";
 import type { Project } from "../../project/project.js";
 import { ProtectedPaths } from "../../project/protected-paths.js";
-import type { Settings } from "../../spec/definitions.js";
 import { pathPattern } from "../../spec/path-template.js";
+import type { Settings } from "../../spec/project-settings.js";
 
 /** The loaded project, or only its settings, or nothing, depending on how far loading got. */
 export type ProjectState = Project | { settings?: Settings };

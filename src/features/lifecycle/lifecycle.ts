@@ -4,8 +4,8 @@ import type { WriterOptions } from "../../pipeline/shared/context.js";
 import { definitionHash } from "../../pipeline/shared/definition-hash.js";
 import { resolveProduct } from "../../pipeline/shared/reference.js";
 import { decidePolicies, type Project } from "../../project/project.js";
+import type { LifecycleStep } from "../../store/lifecycle.js";
 import { addLifecycleStep, lifecycleState, lifecycleSteps } from "../../store/lifecycle.js";
-import type { LifecycleStep } from "../../store/records.js";
 import type { Releases } from "../../store/releases.js";
 import { isChecked } from "../../store/runs.js";
 

@@ -11,7 +11,8 @@ import { readOnlyStoreOf } from "../../pipeline/shared/store.js";
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { Diff, DiffOptions } from "../../queries/diff.js";
 import { impact, type ProductChange } from "../../queries/impact.js";
-import type { CheckResult, ProductReport, RunReport } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
+import type { ProductReport, RunReport } from "../../store/records/run-report.js";
 import { rowDifferences } from "./row-differences.js";
 import { dataIn, inputsIn, Scope } from "./scope.js";
 

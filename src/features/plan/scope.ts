@@ -5,7 +5,8 @@ import { compareWithReleases, isDated, type Released } from "../../pipeline/plan
 import type { Project } from "../../project/project.js";
 import type { Impact } from "../../queries/impact.js";
 import { lifecycleState } from "../../store/lifecycle.js";
-import type { InputEvidence, Manifest } from "../../store/records.js";
+import type { InputEvidence } from "../../store/records/evidence.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Store } from "../../store/store.js";
 
 /** What the release recorded of the data that a product read: the files' hashes, and the tables' snapshots. */

@@ -6,7 +6,7 @@ import { PortTarget } from "../../pipeline/deliver/port-target.js";
 import { findPin } from "../../pipeline/plan/pins.js";
 import type { WriterOptions } from "../../pipeline/shared/context.js";
 import type { Project } from "../../project/project.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { ResultCache } from "../../storage/local/result-cache.js";
 import { checkIntegrity, isIntact } from "../../store/integrity.js";
 import { PortRecords } from "../../store/port-records.js";

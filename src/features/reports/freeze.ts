@@ -4,8 +4,8 @@ import type { WriterOptions } from "../../pipeline/shared/context.js";
 import type { Project } from "../../project/project.js";
 import { type MeasureOptions, measureRelease, releaseToMeasure } from "../../queries/measure.js";
 import type { Metric } from "../../spec/definitions.js";
+import type { FrozenReport, Measurement } from "../../store/frozen-reports.js";
 import { REPORT_VERSION } from "../../store/record-file.js";
-import type { FrozenReport, Measurement } from "../../store/records.js";
 
 export interface FreezeOptions extends MeasureOptions, WriterOptions, Actor {
   metrics: readonly string[];

@@ -9,7 +9,7 @@ import { parseStandaloneSql } from "../../project/standalone-sql.js";
 import { measureRelease } from "../../queries/measure.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
 import { Analyser } from "../../sql/analyser.js";
-import type { Measurement } from "../../store/records.js";
+import type { Measurement } from "../../store/frozen-reports.js";
 
 export interface ReportVerification {
   name: string;

@@ -5,7 +5,8 @@ import type { Graph } from "../../graph/graph.js";
 import { qualifiedCheck } from "../../project/check-names.js";
 import type { ProductTest } from "../../spec/read-test.js";
 import type { ExpectSpec } from "../../spec/schema/test.js";
-import type { CheckStatus, ProductReport, RunReport } from "../../store/records.js";
+import type { CheckStatus } from "../../store/records/evidence.js";
+import type { ProductReport, RunReport } from "../../store/records/run-report.js";
 import type { RowChange } from "./row-diff.js";
 
 export interface Failure {

@@ -15,7 +15,7 @@ import { storeOf } from "../../pipeline/shared/store.js";
 import type { Project } from "../../project/project.js";
 import type { ProductTest } from "../../spec/read-test.js";
 import { Scratch } from "../../storage/local/scratch.js";
-import type { RunReport } from "../../store/records.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import type { Store } from "../../store/store.js";
 import { compareRows, countFailure } from "./compare-rows.js";
 import { type Failure, reportFailures, testedProductReport } from "./expectations.js";

@@ -15,9 +15,10 @@ import {
   replacementInput,
 } from "../../project/given-inputs.js";
 import type { Project } from "../../project/project.js";
-import type { DataInput, Port, Settings } from "../../spec/definitions.js";
+import type { DataInput, Port } from "../../spec/definitions.js";
 import { adapterNameIn } from "../../spec/endpoint.js";
 import { formatOf, isGzip } from "../../spec/file-format.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { Given, InlineRows, ProductTest } from "../../spec/read-test.js";
 import { withoutConnection } from "../../spec/remote-file.js";
 import type { Scratch } from "../../storage/local/scratch.js";

@@ -2,8 +2,8 @@
 import { problemOf } from "../../base/errors.js";
 import { sha256 } from "../../base/hash.js";
 import { readSettings, readSpecFiles } from "../../project/folder.js";
-import type { LoadOptions } from "../../spec/definitions.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
+import type { LoadOptions } from "../../spec/project-settings.js";
 
 /** An error gives a stamp too, because all that matters is whether the stamp changes. */
 export async function stampOf(read: () => unknown): Promise<string> {

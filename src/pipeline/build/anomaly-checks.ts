@@ -11,7 +11,7 @@ import { ColumnLineage } from "../../graph/column-lineage.js";
 import type { Graph } from "../../graph/graph.js";
 import { keyOf } from "../../graph/trace.js";
 import type { AnomalyMode } from "../../spec/definitions.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import type { RunContext } from "../shared/context.js";
 import type { Build } from "./context.js";
 import { tableResult } from "./results.js";

@@ -10,7 +10,7 @@ import { engineOf } from "../../engines/engines.js";
 import { modeOf } from "../../engines/evaluate.js";
 import { rowsOf } from "../../engines/release-rows.js";
 import type { Rule } from "../../spec/definitions.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import { findAsOf, openAsOf } from "../shared/as-of.js";
 import type { Build } from "./context.js";
 import { describeExcessChange } from "./excess-change.js";

@@ -9,7 +9,7 @@ import { type Count, countFailingAny, evaluate, modeOf } from "../../engines/eva
 import { materialise } from "../../engines/materialise.js";
 import type { Origins } from "../../engines/origins.js";
 import type { Acceptances } from "../../store/acceptances.js";
-import type { CheckResult, RowFile } from "../../store/records.js";
+import type { CheckResult, RowFile } from "../../store/records/evidence.js";
 import type { RunContext } from "../shared/context.js";
 import { validationOf } from "../shared/report.js";
 import type { BuildResult } from "../shared/results.js";

@@ -4,7 +4,7 @@ import type { FileCounts } from "../../ingest/file-counts.js";
 import type { DataInput } from "../../spec/definitions.js";
 import type { ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
-import type { FileEvidence } from "../../store/records.js";
+import type { FileEvidence } from "../../store/records/evidence.js";
 import type { Releases } from "../../store/releases.js";
 import type { CheckScope } from "./check-runner.js";
 import type { Build } from "./context.js";

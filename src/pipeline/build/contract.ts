@@ -10,7 +10,7 @@ import { storeConverted } from "../../engines/decimal-marks.js";
 import { fieldsOf, withQuickestConversion } from "../../engines/materialise.js";
 import { isMasked } from "../../governance/classification.js";
 import type { Contract, Input, Rule } from "../../spec/definitions.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import type { ColumnType } from "../../types/column-type.js";
 import { columnTypeFor, engineType } from "../../types/engine-types.js";
 import type { CheckScope } from "./check-runner.js";

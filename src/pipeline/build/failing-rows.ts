@@ -8,7 +8,7 @@ import { backendOf, engineOf } from "../../engines/engines.js";
 import { fieldsOf } from "../../engines/materialise.js";
 import type { Origins } from "../../engines/origins.js";
 import { checkColumn, FILE_COLUMN, ROW_COLUMN, rejectedColumn } from "../../store/failing-rows.js";
-import type { RowFile } from "../../store/records.js";
+import type { RowFile } from "../../store/records/evidence.js";
 import { columnTypeFor, engineType } from "../../types/engine-types.js";
 import type { RunContext } from "../shared/context.js";
 import type { HeaderCells } from "./header-cells.js";

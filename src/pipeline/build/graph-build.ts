@@ -10,7 +10,7 @@ import { decidePolicies, type Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
 import { ResultCache } from "../../storage/local/result-cache.js";
 import { type Acceptances, readAcceptances } from "../../store/acceptances.js";
-import type { ProductReport } from "../../store/records.js";
+import type { ProductReport } from "../../store/records/run-report.js";
 import { type AcceptRequest, acceptedChecks } from "../plan/accept.js";
 import type { Fingerprints } from "../plan/fingerprint.js";
 import { lifecycleWarnings } from "../plan/lifecycle-warnings.js";

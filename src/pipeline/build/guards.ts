@@ -10,7 +10,7 @@ import type { Product, ProductInput, Sla } from "../../spec/definitions.js";
 import { incrementalSettings } from "../../spec/strategy.js";
 import type { ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import type { Releases } from "../../store/releases.js";
 import { type MainSource, mainSourceOf } from "../plan/main-source.js";
 import { findAsOf, openAsOf } from "../shared/as-of.js";

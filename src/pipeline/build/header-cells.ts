@@ -7,7 +7,7 @@ import { isMasked } from "../../governance/classification.js";
 import { type ExpectedColumn, expectedColumns } from "../../ingest/layout/expectation.js";
 import type { DataInput, Product } from "../../spec/definitions.js";
 import { formatOfInput } from "../../spec/file-format.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import type { Sources } from "../plan/sources.js";
 
 export const HEADER_NOTE =

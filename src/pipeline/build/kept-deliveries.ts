@@ -12,7 +12,7 @@ import { deliveredRows } from "../../engines/release-rows.js";
 import type { Column } from "../../spec/definitions.js";
 import { isComputed } from "../../spec/strategy.js";
 import { verifiedManifest, verifyDeliveries } from "../../store/integrity.js";
-import type { DataFile, Manifest, ReleaseColumn, StoredDelivery } from "../../store/records.js";
+import type { DataFile, Manifest, ReleaseColumn, StoredDelivery } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { type DeliverySet, deliveryColumns, inDateOrder } from "../../store/standing-deliveries.js";
 import { parseType } from "../../types/column-type.js";

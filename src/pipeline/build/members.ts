@@ -9,7 +9,7 @@ import { membersShape } from "../../project/members-shape.js";
 import type { Shape } from "../../project/shape.js";
 import type { MembersInput } from "../../spec/definitions.js";
 import { Diagnostics } from "../../spec/diagnostic.js";
-import type { CheckResult } from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
 import type { CheckScope } from "./check-runner.js";
 import { type Build, reportStep } from "./context.js";
 import { tableResult } from "./results.js";

@@ -18,7 +18,7 @@ import { materialise } from "../../engines/materialise.js";
 import { releaseFlow } from "../../engines/release-rows.js";
 import { deliveryKey, type Strategy, VALID_FROM, VALID_TO } from "../../spec/strategy.js";
 import { checkFiles } from "../../store/integrity.js";
-import type { DataFile, Manifest } from "../../store/records.js";
+import type { DataFile, Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { sharedFiles } from "../../store/standing-deliveries.js";
 import type { Build } from "./context.js";

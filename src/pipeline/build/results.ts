@@ -2,7 +2,7 @@
 import { count, number, shellWord } from "../../base/words.js";
 import type { Count } from "../../engines/evaluate.js";
 import type { Threshold } from "../../spec/threshold.js";
-import type { CheckResult, CheckStatus } from "../../store/records.js";
+import type { CheckResult, CheckStatus } from "../../store/records/evidence.js";
 
 const SEVERITY: CheckStatus[] = ["passed", "warning", "failed", "error"];
 

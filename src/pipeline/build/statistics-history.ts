@@ -4,7 +4,7 @@ import type { Delivery } from "../../governance/statistics.js";
 import { LEAST_HISTORY } from "../../governance/usual-range.js";
 import type { Graph } from "../../graph/graph.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Store } from "../../store/store.js";
 
 export interface History {

@@ -11,7 +11,7 @@ import { recordedVariables } from "../../spec/variables.js";
 import { commit, type Draft, type PreparedRelease } from "../../store/commit.js";
 import { groupCommit } from "../../store/group-commits.js";
 import { PortRecords } from "../../store/port-records.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { writeLists } from "../../store/standing-deliveries.js";
 import { isInFuture } from "../plan/future-release.js";

@@ -1,11 +1,14 @@
 import { filterAsync, mapAsync } from "../../base/async.js";
 import { assertPresent, problemOf } from "../../base/errors.js";
-import type { Port, Product, Settings } from "../../spec/definitions.js";
+import type { Port, Product } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { Locations } from "../../store/locations.js";
+import type { DeliveryRecord } from "../../store/port-records.js";
 import { PortRecords } from "../../store/port-records.js";
 import { compareRank, highest, type ReleaseEntry } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
-import type { DeliveryRecord, Manifest, PortReport } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
+import type { PortReport } from "../../store/records/run-report.js";
 import type { Releases } from "../../store/releases.js";
 import { adapterContext, problemOrInterruption, type RunContext } from "../shared/context.js";
 import type { ProductOutcome } from "../shared/results.js";

@@ -9,7 +9,7 @@ import { rowsOf, tableNameOf } from "../../engines/release-rows.js";
 import { verifiedManifest } from "../../store/integrity.js";
 import { type LocationRecord, writesOf } from "../../store/locations.js";
 import { compareRank } from "../../store/rank.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { adapterContext, checkpoint, type RunContext } from "../shared/context.js";
 import { storeOf } from "../shared/store.js";

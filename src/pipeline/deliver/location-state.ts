@@ -2,11 +2,11 @@
 import { adapterError } from "../../adapters/failure.js";
 import type { Contents, Context, Inspection } from "../../adapters/protocol.js";
 import { count, findNamed, list, number } from "../../base/words.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { type LocationRecord, Locations, type WrittenDate, writesOf } from "../../store/locations.js";
 import { PortRecords } from "../../store/port-records.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { PortTarget } from "./port-target.js";
 

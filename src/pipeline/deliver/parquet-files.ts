@@ -11,7 +11,7 @@ import { inLocalEngine } from "../../engines/engines.js";
 import { releaseFlow, rowsOf } from "../../engines/release-rows.js";
 import { isComputed, type Strategy, strategyOf, VALID_TO } from "../../spec/strategy.js";
 import { verifyFiles } from "../../store/integrity.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import type { RunContext } from "../shared/context.js";
 

@@ -1,7 +1,8 @@
 import type { AdapterSettings } from "../../adapters/protocol.js";
-import type { Settings, TargetSpec } from "../../spec/definitions.js";
+import type { TargetSpec } from "../../spec/definitions.js";
 import { Endpoint, hasFileSettings } from "../../spec/endpoint.js";
 import type { PathValues } from "../../spec/path-template.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { withoutConnection } from "../../spec/remote-file.js";
 import { type LocationRecord, Locations, locationId } from "../../store/locations.js";
 import type { ReleaseEntry } from "../../store/rank.js";

@@ -1,9 +1,9 @@
 // Stores a run's events just before its record is closed. They count only from then, so a kill leaves both or neither.
 import { problemOf } from "../../base/errors.js";
 import { unknownSources } from "../../project/catalogs.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { HookOutbox } from "../../store/hook-outbox.js";
-import type { RunReport } from "../../store/records.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import type { Store } from "../../store/store.js";
 import { Alerts } from "./alerts/alerts.js";
 import { eventsOf } from "./events.js";

@@ -2,11 +2,11 @@
 // ended, so a later command runs it if this one is killed. Each has one owner, so no two commands run the same one.
 import { someAsync } from "../../base/async.js";
 import { problemOf } from "../../base/errors.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { Leases } from "../../storage/leases.js";
 import { HookOutbox, hookLock, type PendingHook } from "../../store/hook-outbox.js";
 import { tryRead } from "../../store/record-file.js";
-import type { RunReport } from "../../store/records.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import type { Store } from "../../store/store.js";
 import { type HookName, isInsideHook, runHook } from "./hooks.js";
 import { shouldNotify } from "./should-notify.js";

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { problemOf } from "../../base/errors.js";
 import { hidePasswords, withoutSecrets } from "../../base/secrets.js";
-import type { Settings } from "../../spec/definitions.js";
 import { SpecError } from "../../spec/diagnostic.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { NotificationContext } from "./notification.js";
 
 type HookSettings = Pick<Settings, "root" | "hooks" | "environment">;

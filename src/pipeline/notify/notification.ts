@@ -1,7 +1,7 @@
 // The types that a run and its notifier share.
 import type { Graph } from "../../graph/graph.js";
 import type { DataInput } from "../../spec/definitions.js";
-import type { RunReport } from "../../store/records.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import type { WriterOptions } from "../shared/context.js";
 
 /** What happened to one catalog's events in this command. */

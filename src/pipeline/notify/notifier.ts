@@ -1,6 +1,6 @@
 import { problemOf } from "../../base/errors.js";
-import type { Settings } from "../../spec/definitions.js";
-import type { RunReport } from "../../store/records.js";
+import type { Settings } from "../../spec/project-settings.js";
+import type { RunReport } from "../../store/records/run-report.js";
 import { storeOf } from "../shared/store.js";
 import { Alerts } from "./alerts/alerts.js";
 import { enqueueEvents } from "./enqueue.js";

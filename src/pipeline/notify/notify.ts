@@ -1,7 +1,7 @@
 // The entry to catalogs, alerts and hooks. A project that has none loads none of their code.
 import { type LoadOptions, loadDespiteProblems } from "../../project/project.js";
-import type { Settings } from "../../spec/definitions.js";
 import { SpecError } from "../../spec/diagnostic.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { PortSla } from "./alerts/findings.js";
 import type { Announced, NotificationContext, Notifier } from "./notification.js";
 

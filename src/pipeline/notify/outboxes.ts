@@ -3,8 +3,8 @@
 import type { CatalogEvent } from "../../adapters/catalog.js";
 import { filterAsync } from "../../base/async.js";
 import { sha256 } from "../../base/hash.js";
-import type { Settings } from "../../spec/definitions.js";
 import { Endpoint } from "../../spec/endpoint.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { ALERT_PREFIX } from "../../store/alert-outbox.js";
 import { Outbox } from "../../store/outbox.js";
 import type { Store } from "../../store/store.js";

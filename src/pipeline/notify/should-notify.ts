@@ -1,6 +1,6 @@
 // Decides whether a run has anything to tell catalogs and hooks.
 import { tryRead } from "../../store/record-file.js";
-import type { ProductReport, RunReport } from "../../store/records.js";
+import type { ProductReport, RunReport } from "../../store/records/run-report.js";
 import type { RunEntry } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 

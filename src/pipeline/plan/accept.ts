@@ -1,7 +1,7 @@
 // `--accept` lets a guard or a change rule through. What a contract promises can never be waived.
 import { DataRaftError } from "../../base/errors.js";
 import type { Product } from "../../spec/definitions.js";
-import type { Acceptance } from "../../store/records.js";
+import type { Acceptance } from "../../store/records/evidence.js";
 
 const GUARD = /^(repeated_delivery|gap|rows_lost|complete|(stale_input|anomaly):.+)$/s;
 

@@ -1,6 +1,6 @@
 import { sha256 } from "../../base/hash.js";
 import type { Strategy } from "../../spec/strategy.js";
-import type { StoredDelivery } from "../../store/records.js";
+import type { StoredDelivery } from "../../store/records/manifest.js";
 
 type Identified = Pick<StoredDelivery, "date" | "fingerprint">;
 

@@ -5,7 +5,7 @@ import type { LeftOut } from "../../graph/graph.js";
 import type { Product } from "../../spec/definitions.js";
 import { membersIn } from "../../spec/read-members.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 
 /** For the release's product and each that was built for it: its members, and whether it has their rows. */

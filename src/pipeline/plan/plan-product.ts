@@ -10,7 +10,7 @@ import { checkFiles, checkIntegrity, type Integrity } from "../../store/integrit
 import { lifecycleState } from "../../store/lifecycle.js";
 import { compareRank } from "../../store/rank.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { problemOrInterruption, type RunContext } from "../shared/context.js";
 import { hasSameLogic } from "../shared/definition-hash.js";

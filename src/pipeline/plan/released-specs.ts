@@ -2,7 +2,7 @@
 import { dependsOnDate } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import type { Definition } from "../../spec/definitions.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Store } from "../../store/store.js";
 import { findAsOf } from "../shared/as-of.js";
 import { hasSameLogic } from "../shared/definition-hash.js";

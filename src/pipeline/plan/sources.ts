@@ -14,7 +14,7 @@ import { typedColumns } from "../../ingest/layout/expectation.js";
 import type { DataInput, ProductInput } from "../../spec/definitions.js";
 import { usesBusinessDate } from "../../spec/path-template.js";
 import { tryRead } from "../../store/record-file.js";
-import type { InputEvidence, NotPicked } from "../../store/records.js";
+import type { InputEvidence, NotPicked } from "../../store/records/evidence.js";
 import { filesOf } from "../../store/standing-deliveries.js";
 import { adapterContext, type RunContext } from "../shared/context.js";
 import { needsDate } from "./business-date.js";

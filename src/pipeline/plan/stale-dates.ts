@@ -5,7 +5,7 @@ import type { Graph } from "../../graph/graph.js";
 import type { Definition } from "../../spec/definitions.js";
 import { strategyOf } from "../../spec/strategy.js";
 import { tryRead } from "../../store/record-file.js";
-import type { InputEvidence } from "../../store/records.js";
+import type { InputEvidence } from "../../store/records/evidence.js";
 import type { Releases } from "../../store/releases.js";
 import { Snapshots } from "../../store/snapshots.js";
 import { deliveriesOf, inDateOrder, isIncremental } from "../../store/standing-deliveries.js";

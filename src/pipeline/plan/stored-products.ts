@@ -1,7 +1,7 @@
 // What a run knows of the store: the standing deliveries of incremental products, and the releases that inputs read.
 import { followsDate } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
-import type { StoredDelivery } from "../../store/records.js";
+import type { StoredDelivery } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 import { Snapshots } from "../../store/snapshots.js";
 import { type DeliverySet, inDateOrder, standingSets } from "../../store/standing-deliveries.js";

@@ -3,7 +3,7 @@ import { inputsOf } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import { lifecycleState } from "../../store/lifecycle.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import { isIncremental } from "../../store/standing-deliveries.js";
 import type { RunContext } from "../shared/context.js";
 import { leftOutOf } from "./left-out.js";

@@ -1,4 +1,4 @@
-import type { ProductReport } from "../../store/records.js";
+import type { ProductReport } from "../../store/records/run-report.js";
 import type { Outcomes } from "../outcomes.js";
 import { notBuilt, productReport } from "../shared/report.js";
 

@@ -2,7 +2,7 @@
 import { flatMapAsync, mapAsync } from "../../base/async.js";
 import { assertPresent } from "../../base/errors.js";
 import type { PreparedRelease } from "../../store/commit.js";
-import type { Manifest } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
 import type { Built } from "../build/graph-build.js";
 import { commitReleases, prepareRelease } from "../commit/commit.js";
 import { deliverTogether } from "../deliver/together.js";

@@ -4,7 +4,7 @@ import { DataRaftError, type Problem, problemOf } from "../../base/errors.js";
 import { realPath } from "../../base/files.js";
 import type { Backend } from "../../engines/backend.js";
 import type { Engines } from "../../engines/engines.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { Leases } from "../../storage/leases.js";
 import type { Store } from "../../store/store.js";
 import type { WorkOptions } from "./progress.js";

@@ -2,7 +2,7 @@
 import { findNamed } from "../../base/words.js";
 import type { Draft } from "../../store/commit.js";
 import { tryRead } from "../../store/record-file.js";
-import type { Manifest, ReleaseColumn } from "../../store/records.js";
+import type { Manifest, ReleaseColumn } from "../../store/records/manifest.js";
 import type { Releases } from "../../store/releases.js";
 
 /** Undefined if there is none, or if it cannot be read. */

@@ -1,4 +1,4 @@
-import type { ProductReport } from "../../store/records.js";
+import type { ProductReport } from "../../store/records/run-report.js";
 
 /** The events by which a long operation reports its progress. */
 export type Progress =

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { realPath, uniqueSuffix } from "../../base/files.js";
 import { DuckDbEngine } from "../../engines/duckdb/engine.js";
 import { type EngineSettings, type Engines, openEngines } from "../../engines/engines.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { withCachedFiles } from "../../storage/local/file-cache.js";
 import { Scratch } from "../../storage/local/scratch.js";
 import type { WorkOptions } from "./progress.js";

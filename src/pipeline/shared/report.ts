@@ -1,13 +1,8 @@
 // Derives a run's report from the results of its stages. Nothing else writes a report.
 import type { Product } from "../../spec/definitions.js";
-import type {
-  CheckResult,
-  Manifest,
-  ProductReport,
-  ProductStatus,
-  RunReport,
-  Validation,
-} from "../../store/records.js";
+import type { CheckResult } from "../../store/records/evidence.js";
+import type { Manifest } from "../../store/records/manifest.js";
+import type { ProductReport, ProductStatus, RunReport, Validation } from "../../store/records/run-report.js";
 import { definitionHash } from "./definition-hash.js";
 import type { BuildResult, ProductIdentity, ProductOutcome } from "./results.js";
 

@@ -2,7 +2,8 @@
 import type { Problem } from "../../base/errors.js";
 import type { PolicyDecision } from "../../governance/policy.js";
 import type { Statistics } from "../../governance/statistics.js";
-import type { Manifest, PortReport, ProductReport } from "../../store/records.js";
+import type { Manifest } from "../../store/records/manifest.js";
+import type { PortReport, ProductReport } from "../../store/records/run-report.js";
 
 export type ProductIdentity = Readonly<Pick<ProductReport, "id" | "version" | "definition_sha256">>;
 

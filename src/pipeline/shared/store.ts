@@ -1,6 +1,6 @@
 import { assertPresent } from "../../base/errors.js";
 import { type EngineSettings, storedTables } from "../../engines/engines.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import { LocalObjectStore } from "../../storage/local/object-store.js";
 import { observed } from "../../storage/observed.js";
 import { readOnly } from "../../storage/read-only.js";

@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import { errorCode } from "../../base/errors.js";
 import { namesIn, realPath } from "../../base/files.js";
 import { sha256, sha256OfFile } from "../../base/hash.js";
-import type { Settings } from "../../spec/definitions.js";
+import type { Settings } from "../../spec/project-settings.js";
 import type { Scratch } from "./scratch.js";
 
 const RECORD = "result.json";

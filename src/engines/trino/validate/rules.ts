@@ -1,7 +1,8 @@
 import { inputsOf } from "../../../graph/dependencies.js";
-import type { Column, Product, Settings } from "../../../spec/definitions.js";
+import type { Column, Product } from "../../../spec/definitions.js";
 import type { Diagnostics } from "../../../spec/diagnostic.js";
 import { adapterNameIn } from "../../../spec/endpoint.js";
+import type { Settings } from "../../../spec/project-settings.js";
 import type { EngineSpec } from "../../../spec/schema/trino.js";
 import { isNested } from "../../../types/column-type.js";
 import type { EngineRules } from "../../rules.js";

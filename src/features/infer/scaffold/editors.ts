@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { ifExists, namesIn, projectPath, writeAtomically } from "../../../base/files.js";
 import { loadFolders } from "../../../project/project.js";
-import type { Settings } from "../../../spec/definitions.js";
+import type { Settings } from "../../../spec/project-settings.js";
 import { NewFiles } from "./new-files.js";
 
 const INSTALLED = "node_modules/dataraft/schemas";

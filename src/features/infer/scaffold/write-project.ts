@@ -7,7 +7,7 @@ import { list } from "../../../base/words.js";
 import { select } from "../../../graph/selectors.js";
 import { dryRun } from "../../../pipeline/dry-run.js";
 import { loadProject } from "../../../project/project.js";
-import type { RunReport } from "../../../store/records.js";
+import type { RunReport } from "../../../store/records/run-report.js";
 import type { Draft, InitOptions, InitTarget, NewProduct } from "./drafts.js";
 import { collapseSchemaFiles, editorFiles, hasEditorSchemas, modeline } from "./editors.js";
 import { NewFiles } from "./new-files.js";

@@ -7,7 +7,7 @@ import { inputsOf, membersInputs, pinnedInputs, sqlOfRule, tablesOf } from "../.
 import type { Graph } from "../../../graph/graph.js";
 import type { FileCounts } from "../../../ingest/file-counts.js";
 import type { DataInput, Product } from "../../../spec/definitions.js";
-import type { CheckResult, RowFile } from "../../../store/records.js";
+import type { CheckResult, RowFile } from "../../../store/records/evidence.js";
 import type { Fingerprints } from "../../plan/fingerprint.js";
 import { isDated } from "../../plan/released-specs.js";
 import type { Sources } from "../../plan/sources.js";

@@ -6,7 +6,7 @@ import { problemOf, unavailable } from "../../../base/errors.js";
 import { sha256 } from "../../../base/hash.js";
 import { count } from "../../../base/words.js";
 import type { Graph } from "../../../graph/graph.js";
-import type { AlertDestination, Settings } from "../../../spec/definitions.js";
+import type { AlertDestination, Settings } from "../../../spec/project-settings.js";
 import {
   ALERT_PREFIX,
   type AlertMessage,
@@ -17,7 +17,7 @@ import {
 } from "../../../store/alert-outbox.js";
 import { Outbox, type OutboxEntry } from "../../../store/outbox.js";
 import { DamagedRecord } from "../../../store/record-file.js";
-import type { RunReport } from "../../../store/records.js";
+import type { RunReport } from "../../../store/records/run-report.js";
 import { newRunId } from "../../../store/runs.js";
 import type { Store } from "../../../store/store.js";
 import { storeOf } from "../../shared/store.js";

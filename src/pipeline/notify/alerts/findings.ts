@@ -6,7 +6,8 @@ import type { Graph } from "../../../graph/graph.js";
 import type { SpecError } from "../../../spec/diagnostic.js";
 import type { Finding, Trouble } from "../../../store/alert-outbox.js";
 import { PortRecords } from "../../../store/port-records.js";
-import type { CheckStatus, ProductReport, RunReport } from "../../../store/records.js";
+import type { CheckStatus } from "../../../store/records/evidence.js";
+import type { ProductReport, RunReport } from "../../../store/records/run-report.js";
 import type { Store } from "../../../store/store.js";
 
 export interface PortSla extends SlaEvidence {

@@ -1,5 +1,5 @@
 // The request body for each service. Text goes only into elements that have no markup.
-import type { AlertDestination } from "../../../spec/definitions.js";
+import type { AlertDestination } from "../../../spec/project-settings.js";
 import type { AlertMessage, Change } from "../../../store/alert-outbox.js";
 import { paragraphsOf, textOf } from "./text.js";
 

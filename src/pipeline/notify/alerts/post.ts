@@ -4,7 +4,7 @@ import { isHttp } from "../../../adapters/catalog-address.js";
 import { HttpClient, networkErrorCode, readBody, statusText } from "../../../adapters/http-client.js";
 import { withEnvironment } from "../../../base/environment.js";
 import { unavailable } from "../../../base/errors.js";
-import type { AlertDestination } from "../../../spec/definitions.js";
+import type { AlertDestination } from "../../../spec/project-settings.js";
 import type { AlertMessage } from "../../../store/alert-outbox.js";
 import { PAYLOADS } from "./payloads.js";
 
