@@ -62,7 +62,7 @@ export class PortRecords {
     port: string,
     businessDate: string,
     now: Date,
-    entries = this.releases.list(),
+    entries = this.releases.notWithdrawn(),
   ): Promise<string | undefined> {
     const later = await findAsync(
       entries.filter((entry) => entry.businessDate > businessDate).reverse(),

@@ -34,6 +34,20 @@ test.skipIf(IN_BUCKET)(
   },
 );
 
+test("a date that a rollback withdrew is missing for sla too, and the date before it can become stale", async () => {
+  const outputs = [{ id: "p", sla: { available_by: "09:00", freshness: 1 } }];
+  const project = new Sandbox().product(delivery("first"), COLUMNS, { outputs });
+  const [from, to] = ["2162-10-01", "2162-10-02"];
+  const statuses = async () =>
+    (await project.call("sla", { from, to, at: "2162-10-03T00:00Z" })).slas.map(({ status }) => status);
+  for (const businessDate of [from, to]) await project.publish({ businessDate, allowFuture: true });
+  expect(await statuses()).toEqual(["met", "stale"]);
+  await project.call("rollback", "t", { to: "v1" });
+  expect(await statuses()).toEqual(["stale", "missing"]);
+  await project.write("t.csv", delivery("second")).publish({ businessDate: to, allowFuture: true });
+  expect(await statuses()).toEqual(["met", "stale"]);
+});
+
 test("a failed publication stands until that date, or a later one, is published", async () => {
   const project = new Sandbox().product(delivery("first"), COLUMNS, {
     outputs: [port("p", "out/{business_date}.csv")],

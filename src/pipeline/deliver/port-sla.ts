@@ -4,7 +4,7 @@ import type { Sla } from "../../spec/definitions.js";
 import { PortRecords } from "../../store/port-records.js";
 import type { Releases } from "../../store/releases.js";
 
-/** How a port stands with its SLA for one business date, by what it has delivered. */
+/** How a port stands with its SLA for one business date, by the releases that no rollback has withdrawn. */
 export async function portSla(
   releases: Releases,
   port: string,
@@ -15,7 +15,9 @@ export async function portSla(
   const portRecords = new PortRecords(releases);
   const at = await portRecords.firstDelivery(
     port,
-    releases.list().filter((entry) => entry.businessDate === businessDate || entry.deliveredDate === businessDate),
+    releases
+      .notWithdrawn()
+      .filter((entry) => entry.businessDate === businessDate || entry.deliveredDate === businessDate),
   );
   const isLatest = Boolean(at && sla.freshness) && !(await portRecords.laterDelivery(port, businessDate, now));
   return evaluateSla(sla, businessDate, at && { at, isLatest }, now);
@@ -28,13 +30,8 @@ export async function currentSla(
   sla: Sla,
   now: Date,
 ): Promise<SlaEvidence & { date: string }> {
-  // A date that a rollback withdrew was delivered once, but the port no longer has it.
-  const hasActiveRelease = (date: string): boolean =>
-    releases.notWithdrawn().some((one) => one.businessDate === date || one.deliveredDate === date);
   const on = async (date: string): Promise<SlaEvidence & { date: string }> => ({
-    ...(hasActiveRelease(date)
-      ? await portSla(releases, port, sla, date, now)
-      : evaluateSla(sla, date, undefined, now)),
+    ...(await portSla(releases, port, sla, date, now)),
     date,
   });
   const latest = await on(latestDueDate(sla, now));
