@@ -7,6 +7,8 @@ const BUILD_COMMANDS = ["run", "test", "publish", "backfill", "plan"];
 export const SELECTORS =
   "products: id, +id (with its upstream in the DAG), id+ (with its downstream), tag:name, group:name or changed:git-ref";
 
+export const PUBLISHED_SELECTORS = `${SELECTORS} (default: all products that have outputs)`;
+
 /** Adds the selectors and --exclude. */
 export function selectorsOf(command: Command, description = `${SELECTORS} (default: all)`): Command {
   return command

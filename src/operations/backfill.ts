@@ -4,9 +4,13 @@ import type { Project } from "../project/project.js";
 
 export type { Backfill, BackfillOptions };
 
-/** One publication for each due date, oldest first. */
-export function backfill(project: Project, id: string, options: BackfillOptions): Promise<Backfill> {
+/** One publication for each due date, oldest first. An empty `select` means the products that have outputs. */
+export function backfill(
+  project: Project,
+  select: string | readonly string[],
+  options: BackfillOptions,
+): Promise<Backfill> {
   return withNotifier(project.settings, { ...options, command: "backfill" }, (notifier) =>
-    publishDates(project, id, options, notifier),
+    publishDates(project, [select].flat(), options, notifier),
   );
 }

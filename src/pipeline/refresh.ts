@@ -28,7 +28,8 @@ export async function refreshConsumers(
   const changed = runs.flatMap(({ products }) => products.flatMap(({ id, status }) => (status === "cached" ? [] : id)));
   const causes = [...new Set([...changed, ...requestedProducts(graph, options.select)])];
   const affected = graph.downstream(causes.flatMap((id) => graph.children(id)));
-  const waiting = new Set(last.selected.filter((id) => affected.has(id)));
+  const selected = [...new Set(runs.flatMap((run) => run.selected))];
+  const waiting = new Set(selected.filter((id) => affected.has(id)));
   const further: RunReport[] = [];
   while (waiting.size && !options.signal?.aborted) {
     const staleDates = new StaleDates(graph, store);
@@ -47,7 +48,7 @@ export async function refreshConsumers(
       await runPublication(
         project,
         { ...refreshOptions(options), select, businessDate },
-        { ...setting, isRefresh: true, selectedBefore: last.selected },
+        { ...setting, isRefresh: true, selectedBefore: selected },
       ),
     );
   }

@@ -167,6 +167,38 @@ describe("backfill", () => {
     expect(await outcome("--keep-going")).toEqual([["1 cached", "2 missing", "5 published", "6 published"], []]);
   });
 
+  test("takes selectors as publish does, and publishes each product on its own due dates", async () => {
+    const sla = { available_by: "09:00", weekdays_only: true };
+    const project = daily({ partition_by: undefined, outputs: [{ id: "p", sla }] });
+    project.product(undefined, COLUMNS, { id: "every", file: "in/{business_date}.csv", outputs: [{ id: "p" }] });
+    project.product("id\n1\n", { id: "integer" }, { id: "undated", outputs: [{ id: "p" }] });
+    for (const number of [2, 3]) project.write(`in/${day(number)}.csv`, `d,id,v\n${day(number)},1,1\n`);
+    const range = { from: day(2), to: day(3) };
+    const selected = async (select, more) =>
+      (await project.call("backfill", select, { ...range, ...more })).runs.map((run) => run.selected.toSorted());
+    const { stdout } = await project.cli(`backfill --from ${day(2)} --to ${day(3)}`);
+    expect(stdout).toContain("Left out undated");
+    expect(["t", "every", "undated"].map((id) => project.releases(id).length)).toEqual([1, 2, 0]);
+    expect(await selected([])).toEqual([["every", "t"], ["every"]]);
+    expect(await selected([], { exclude: ["every"] })).toEqual([["t"]]);
+    await expect(selected(["t", "undated"])).rejects.toThrow("Nothing in undated depends");
+    await expect(selected([], { afresh: true })).rejects.toThrow("takes one product");
+  });
+
+  test("--stale without a selector also publishes what its own runs make stale", async () => {
+    const project = daily({ partition_by: undefined, incremental: "append" });
+    const consumer = (id, source) =>
+      project.spec("Product", id, { source, contract: { columns: COLUMNS }, outputs: [{ id: "p" }] });
+    consumer("u", { product: "t" });
+    consumer("w", { product: "u", release: "latest" });
+    const deliver = (number, v) => project.write(`in/${day(number)}.csv`, `d,id,v\n${day(number)},${number},${v}\n`);
+    for (const number of [1, 2]) await deliver(number, 1).call("publish", { businessDate: day(number) });
+    await deliver(1, 9).publish({ businessDate: day(1) });
+    await project.call("backfill", [], { stale: true });
+    expect((await project.call("query", "select sum(v) from w")).rows).toEqual([["10"]]);
+    expect((await project.call("backfill", [], { stale: true })).runs).toEqual([]);
+  });
+
   test("takes a product whose SQL uses the date, and refuses a range that makes no sense", async () => {
     const project = new Sandbox().product(
       "id\n1\n",

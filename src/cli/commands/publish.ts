@@ -4,9 +4,9 @@ import { junitOption, withJunit } from "../junit-option.js";
 import {
   businessDateOption,
   examples,
+  PUBLISHED_SELECTORS,
   publishingOptions,
   revealOption,
-  SELECTORS,
   selectorsOf,
   setAction,
   sourceOption,
@@ -32,7 +32,7 @@ export function addPublish(program: Command): void {
     .addOption(junitOption())
     .addOption(revealOption());
   publishingOptions(command);
-  selectorsOf(command, `${SELECTORS} (default: all products that have outputs)`);
+  selectorsOf(command, PUBLISHED_SELECTORS);
   examples(command, [
     ["publish --business-date 2026-10-02", "Publish one date, or correct it"],
     ["publish --business-date due --quiet", "For cron: publish the date that is due, and print only problems"],
