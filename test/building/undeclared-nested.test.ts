@@ -38,6 +38,27 @@ test.each([
   expect(remedy).toContain("Give the column a type");
 });
 
+const inputRule = (rule) => ({ contract: { allow_extra: true, columns: { id: "integer" }, quality: [rule] } });
+
+test.each([
+  ["the source's contract", (n) => ({ source: inputRule({ check: `${n} = 2` }), recipe: [{ select: ["id"] }] })],
+  [
+    "another input's contract",
+    (n) => ({ inputs: { x: { file: "t.jsonl", ...inputRule({ assert: `max(${n}) = 2` }) } } }),
+  ],
+  [
+    "the product, on another input",
+    (n) => ({ inputs: { x: { file: "t.jsonl" } }, quality: [{ sql: `from x where ${n} <> 2` }] }),
+  ],
+])("len of a json column is refused in a rule of %s", async (_, fieldsOf) => {
+  const run = (n) =>
+    new Sandbox()
+      .product(LINE, { id: "integer" }, { file: "t.jsonl", source: { extra: "ignore" }, ...fieldsOf(n) })
+      .check();
+  expect(checkNamed(await run("len(items)"), "schema").message).toContain("json value");
+  expect((await run("json_array_length(items)")).status).toBe("completed");
+});
+
 test("a declared list is counted, and validate refuses len of a declared json column", async () => {
   const recipe = [{ mutate: { m: "id + 1", n: "len(items)" } }, { select: ["n"] }];
   const declared = (items) => computing(recipe, { n: "integer" }, { source: { columns: { id: "integer", items } } });

@@ -15,6 +15,7 @@ import { withJsonColumns } from "../../ingest/nested-columns.js";
 import type { DataInput, Input, ProductInput } from "../../spec/definitions.js";
 import type { LocatedFile } from "../../storage/local/locate.js";
 import type { RunContext } from "../shared/context.js";
+import { bindInputRules } from "./bind.js";
 import type { CheckScope } from "./check-runner.js";
 import { checkComplete } from "./complete.js";
 import { type Build, reportStep } from "./context.js";
@@ -177,6 +178,7 @@ export async function readInput(
   // Without a recipe, the output's checks run on these rows, so each row gets all its failures at once.
   if (!flow || isOutput) return flow;
   if (!input.contract) return checkTypes(build, flow, scope);
+  if (!(await bindInputRules(build, flow, input.contract, scope))) return undefined;
   const checked = await applyContract(build, flow, {
     contract: input.contract,
     rules: input.contract.rules,

@@ -1,15 +1,8 @@
 // Builds one product: its inputs, their contracts, the recipe, the output's types, quarantine, the remaining checks.
 
-import { DataRaftError } from "../../base/errors.js";
-import { findNamed } from "../../base/words.js";
 import { flowOf, orderedBy, type StoredFlow } from "../../compile/flow.js";
-import type { BoundStep } from "../../compile/plan.js";
-import { fieldsOf } from "../../engines/materialise.js";
 import { readingOrder, sqlOf } from "../../graph/dependencies.js";
-import { bindRecipe } from "../../project/bind-recipe.js";
-import { Binder } from "../../project/binder.js";
-import { contractShape, type Shape } from "../../project/shape.js";
-import { Diagnostics } from "../../spec/diagnostic.js";
+import { bindSteps } from "./bind.js";
 import { checkChangeRules } from "./change-rules.js";
 import { applyContractToChanges } from "./changes.js";
 import { type Build, reportStep } from "./context.js";
@@ -17,42 +10,8 @@ import { applyContract, checkTypes } from "./contract.js";
 import { checkGuards } from "./guards.js";
 import { InputTables } from "./input-tables.js";
 import { RecipeRun } from "./recipe.js";
-import { QuarantineLimit, tableResult } from "./results.js";
+import { QuarantineLimit } from "./results.js";
 import type { Reuse } from "./reuse/reuse.js";
-
-/** Binds the recipe to the inputs' actual columns. Returns undefined if a needed column is missing. */
-async function bind(
-  { engine, project, product, tables, checker }: Build,
-  source: StoredFlow,
-): Promise<BoundStep[] | undefined> {
-  const shapeOf = async (flow: StoredFlow): Promise<Shape> => ({
-    columns: await fieldsOf(engine, flow),
-    open: false,
-  });
-  const shapes = new Map<string, Shape>();
-  for (const [name, flow] of tables) shapes.set(name, await shapeOf(flow));
-  const binder = new Binder(project.analyser, shapes, new Diagnostics(), new Diagnostics());
-  const { steps, shape } = await bindRecipe(binder, await shapeOf(source), product.recipe);
-  if (product.contract.allowExtra) {
-    const { columns } = contractShape(product.contract);
-    await binder.rules(
-      { columns: [...columns, ...shape.columns.filter(({ name }) => !findNamed(columns, name))], open: false },
-      product.rules,
-    );
-  }
-  const placed = (found: Diagnostics): string[] =>
-    found.list().map(({ file, line, message }) => `${file}:${line}: ${message}`);
-  const [problem] = binder.columnDiagnostics.list();
-  if (problem) {
-    checker.record(
-      tableResult("schema", placed(binder.columnDiagnostics), `${problem.remedy} Correct the delivery, or the spec.`),
-    );
-    return undefined;
-  }
-  if (binder.diagnostics.size)
-    throw new DataRaftError("usage", placed(binder.diagnostics).join(" "), binder.diagnostics.list()[0]?.remedy);
-  return steps;
-}
 
 /** What the first step starts from if the product has no source. Validation refuses SQL that reads it. */
 function noRows({ engine }: Build): StoredFlow {
@@ -101,7 +60,7 @@ export async function buildProduct(build: Build, reuse?: Reuse): Promise<StoredF
     return undefined;
   }
 
-  const steps = product.recipe.length || contract.allowExtra ? await bind(build, source) : [];
+  const steps = await bindSteps(build, source);
   if (!steps) return undefined;
   reportStep(build, steps.length ? "computing" : "checking");
   const recipe = new RecipeRun(build, steps);
