@@ -3,6 +3,7 @@ import { flatMapAsync, mapAsync, someAsync } from "../base/async.js";
 import { assertPresent } from "../base/errors.js";
 import { sha256 } from "../base/hash.js";
 import { FailingRows } from "./failing-rows.js";
+import { FrozenReports } from "./frozen-reports.js";
 import { commitTogether } from "./group-commits.js";
 import { MANIFEST } from "./product.js";
 import { FORMAT_VERSION, recordText } from "./record-file.js";
@@ -41,6 +42,7 @@ async function restrictEarlierRows(releases: Releases): Promise<void> {
   for (const { product, path } of await new FailingRows(objects).list()) {
     if (product === releases.product && path.endsWith(".parquet")) await objects.restrict(path);
   }
+  await new FrozenReports(objects).restrict(releases.product);
   // The newest comes last, so that a run which is killed here is continued by the next.
   for (const key of await flatMapAsync(earlier, (id) => releases.dataKeys(id))) await objects.restrict(key);
 }

@@ -2,7 +2,7 @@ import { DataRaftError } from "../base/errors.js";
 import { foldName, suggest } from "../base/words.js";
 import type { MetricSpec } from "../spec/schema/metric.js";
 import type { ObjectStore } from "../storage/object-store.js";
-import { readRecord, recordText } from "./record-file.js";
+import { readRecord, recordText, tryRead } from "./record-file.js";
 
 /** A metric on one release. Values are exact text. */
 export interface Measurement {
@@ -47,6 +47,17 @@ export class FrozenReports {
       `No frozen report is called ${name}.`,
       suggest(name, await this.names(), "`dataraft report freeze` makes one."),
     );
+  }
+
+  /** Closes to other users the reports that have a metric of this product. */
+  async restrict(product: string): Promise<void> {
+    for (const name of await this.names()) {
+      const key = `_reports/${name}.json`;
+      if (!(await this.objects.isUnrestricted(key))) continue;
+      const report = await tryRead(() => this.read(name));
+      if (report instanceof Error || report.metrics.some(({ metric }) => metric.product === product))
+        await this.objects.restrict(key);
+    }
   }
 
   #nameTaken(name: string): DataRaftError {

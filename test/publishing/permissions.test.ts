@@ -34,6 +34,17 @@ test.each([
   expect(modes(project, /manifest\.json$/)).toEqual([manifest]);
 });
 
+test("classifying a column restricts the reports that were frozen from that product", async () => {
+  const project = new Sandbox().product(ROWS, PLAIN, QUARANTINE).product(ROWS, PLAIN, { ...QUARANTINE, id: "other" });
+  await project.cli([...PUBLISH, "t", "other"], withUmask("022"));
+  for (const product of ["t", "other"]) {
+    project.spec("Metric", `m_${product}`, { product, value: "count(*)", dimensions: ["email"], approved: true });
+    await project.cli(`report freeze ${product} --metric m_${product} --by email`, withUmask("022"));
+  }
+  await project.product(ROWS, CLASSIFIED, QUARANTINE).publish();
+  expect([modes(project, /_reports\/t\./), modes(project, /_reports\/other\./)]).toEqual([["640"], ["644"]]);
+});
+
 test("a row that cannot be split into cells is restricted too", async () => {
   const project = new Sandbox().product("day,email\n2026-10-01,a@example.org\n2026-10-01,b,c\n", CLASSIFIED);
   await project.cli("run t", { code: 1, ...withUmask("022") });
