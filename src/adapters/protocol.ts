@@ -168,6 +168,8 @@ export interface Contents {
 export interface Inspection extends Context {
   /** Do not wait for a target that is busy or down. */
   quick: boolean;
+  /** Read the bytes, and do not rely on sizes and times. */
+  thorough?: boolean;
   /** The product's latest writes to the location, if it has any. Their marks may save reading the contents. */
   earlier?: readonly Write[];
 }

@@ -40,7 +40,8 @@ export async function verify(
       releases.push({ product, ...result, ...(rebuilt === false ? DIFFERS : rebuilt && { rebuilt }) });
     }
     const outputs = site.graph?.find(product)?.ports ?? [];
-    const checks = await checkPorts(site.settings, stored, outputs, standing instanceof Error ? [] : standing, options);
+    const entries = standing instanceof Error ? [] : standing;
+    const checks = await checkPorts(site.settings, stored, outputs, entries, { ...options, thorough: true });
     // A damaged release is no measure for a table.
     const isIntact = releases.every((one) => one.product !== product || ["verified", "pruned"].includes(one.status));
     for (const counted of checks) {

@@ -1,6 +1,8 @@
 import { chmodSync, cpSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isDataFile } from "../../src/adapters/delta/data-files.js";
+import { openFolder } from "../../src/adapters/delta/folder.js";
 import { COLUMNS, date, deliver, FEED, rowsOf } from "../incremental/support.js";
 import { Sandbox } from "../support/sandbox.js";
 import { actionsOf, ask, PLACES, portStatus, tableRows, versions, withTable } from "./delta.js";
@@ -210,6 +212,17 @@ test("a lost table, an older copy and a lost data file are restored", async () =
   await expectRestored("missing");
   project.remove(`lake/t/${actionsOf(project, 0, "add")[0].path}`);
   await expectRestored("modified", { redeliver: true });
+});
+
+test.each(PLACES)("verify finds a data file with other bytes of the same size in %s", async (place) => {
+  const project = withTable(place, { incremental: "append" });
+  for (const day of [1, 2]) await deliver(project, day, [`${day},${day}`]);
+  const folder = openFolder(project.table, { root: project.root, signal: new AbortController().signal });
+  const [name] = (await folder.list("")).filter(isDataFile).sort();
+  await folder.put(name, "x".repeat((await folder.get(name)).length));
+  expect(await portStatus(project)).toBe("modified");
+  await deliver(project, 2, ["2,2"], { redeliver: true });
+  expect([await tableRows(project), await portStatus(project)]).toEqual([["1,1", "2,2"], "verified"]);
 });
 
 test("a classified column has its values in the data files, which the folder's readers may read, but not in the log", async () => {

@@ -330,7 +330,7 @@ describe("an upload", () => {
     expect([String(remote.read("out.csv")), remote.list()]).toEqual(["theirs", ["out.csv"]]);
   });
 
-  test("of a large file is checked without a download, until its time changes", async () => {
+  test("of a large file is checked without a download, until its time changes or verify reads it", async () => {
     let received = 0;
     const count = ({ direction, size }) => {
       if (direction === "down") received += size;
@@ -339,7 +339,13 @@ describe("an upload", () => {
     const project = writer(remote, "out.csv", {}, large());
     const verify = async () => (await project.call("verify")).ports[0].status;
     await project.publish();
-    expect([await verify(), (await project.publish()).status, received < 50_000]).toEqual(["verified", "cached", true]);
+    expect([(await project.publish()).status, received < 50_000]).toEqual(["cached", true]);
+    const { mtime } = statSync(remote.path("out.csv"));
+    writeFileSync(remote.path("out.csv"), manyRows(80_000, "2.50"));
+    utimesSync(remote.path("out.csv"), mtime, mtime);
+    expect(await verify()).toBe("modified");
+    await project.publish({ redeliver: true });
+    expect(await verify()).toBe("verified");
     remote.write("out.csv", LARGE);
     expect(await verify()).toBe("verified");
     remote.write("out.csv", manyRows(80_000, "2.50"));

@@ -1,7 +1,7 @@
 // The table's own copies of a release's Parquet files. A file's name says what it holds, so it is written only once.
 import { statSync } from "node:fs";
 import { uniqueSuffix } from "../../base/files.js";
-import { sha256 } from "../../base/hash.js";
+import { sha256, sha256OfFile } from "../../base/hash.js";
 import { identifier } from "../../base/quote.js";
 import type { LocalEngine } from "../../engines/engine.js";
 import { parquetTable } from "../../formats/parquet/parquet.js";
@@ -13,14 +13,22 @@ import { type Folder, intactFiles } from "./folder.js";
 import type { AddFile } from "./snapshot.js";
 import { statisticsOf } from "./statistics.js";
 
-/** The table's version, a hash of the content, and a random part. A name is never used twice, as VACUUM requires. */
-const NAME = /^part-\d{10}-([0-9a-f]{32})-[0-9a-f]{12}\.parquet$/;
+/**
+ * The table's version, a hash of the content, a random part, and the start of the file's SHA-256. A name is never used
+ * twice, as VACUUM requires.
+ */
+const NAME = /^part-\d{10}-([0-9a-f]{32})-[0-9a-f]{12}(?:-([0-9a-f]{16}))?\.parquet$/;
 
 /** Files that are copied at the same time. */
 const COPIES = 4;
 
 export function isDataFile(name: string): boolean {
   return NAME.test(name);
+}
+
+/** Reads the file, and compares it with the hash in its name. */
+export async function hasItsBytes(folder: Folder, { path }: AddFile): Promise<boolean> {
+  return Boolean((await folder.sha256(path))?.startsWith(NAME.exec(path)?.[2] ?? ""));
 }
 
 export class DataFiles {
@@ -57,7 +65,9 @@ export class DataFiles {
     const work = async (engine: LocalEngine): Promise<void> => {
       for (const source of sources) {
         const file = await this.#converted(engine, await source.open());
-        const path = `part-${String(version).padStart(10, "0")}-${this.#contentOf(source)}-${uniqueSuffix()}.parquet`;
+        const hash = await sha256OfFile(file, this.delivery.signal);
+        const parts = [String(version).padStart(10, "0"), this.#contentOf(source), uniqueSuffix(), hash.slice(0, 16)];
+        const path = `part-${parts.join("-")}.parquet`;
         await copying.at(-COPIES);
         this.#created.push(path);
         const copy = this.folder.addFile(path, file);

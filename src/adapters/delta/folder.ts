@@ -19,6 +19,8 @@ export interface Folder {
   list(folder: string, from?: string): Promise<string[]>;
   /** The sizes of those of these files that exist. They are directly in the table's folder. */
   sizes(names: readonly string[]): Promise<Map<string, number | undefined>>;
+  /** Reads the whole file. Undefined if it does not exist. */
+  sha256(name: string): Promise<string | undefined>;
   /** Atomic. It replaces the file. */
   put(name: string, content: string): Promise<void>;
   /** Atomic. Of several writers, only one gets true. If it throws, the file may have been written. */
@@ -32,12 +34,13 @@ export interface Folder {
   probe(): Promise<void>;
 }
 
-function localFolder(path: string): Folder {
+function localFolder(path: string, signal: AbortSignal): Folder {
   const files = new LocalObjectStore(path);
   return {
     get: (name) => files.get(name),
     list: (folder) => files.list(folder),
     sizes: async (names) => new Map(names.map((name) => [name, ifExists(() => statSync(join(path, name)))?.size])),
+    sha256: (name) => files.hash(name, signal),
     put: (name, content) => files.put(name, content),
     putIfAbsent: (name, content) => files.putIfAbsent(name, content),
     async addFile(name, source) {
@@ -70,6 +73,10 @@ function bucketFolder(bucket: Bucket, prefix: string, signal: AbortSignal): Fold
     get: async (name) => (await bucket.get(prefix + name))?.bytes,
     list: async (folder, from) => [...(await entries(folder, from)).keys()],
     sizes: async (names) => (names.length ? entries("", names.toSorted()[0]) : new Map()),
+    async sha256(name) {
+      const object = await bucket.head(prefix + name);
+      return object && bucket.read(object, undefined, signal);
+    },
     put: async (name, content) => void (await bucket.put(prefix + name, content, { signal })),
     putIfAbsent: async (name, content) => (await bucket.put(prefix + name, content, { expected: null })) !== undefined,
     addFile: upload,
@@ -89,7 +96,7 @@ export async function intactFiles(folder: Folder, files: readonly AddFile[]): Pr
 }
 
 export function openFolder(path: string, { root, signal }: Pick<Context, "root" | "signal">): Folder {
-  if (!isS3Url(path)) return localFolder(resolve(root, path));
+  if (!isS3Url(path)) return localFolder(resolve(root, path), signal);
   const location = parseS3Url(path);
   if (!location) throw unavailable(`${withoutSecrets(path)} names no bucket.`, "Write it as s3://bucket/folder.");
   return bucketFolder(new Bucket(location.bucket), `${location.key}/`.replace(/\/+/g, "/").replace(/^\//, ""), signal);

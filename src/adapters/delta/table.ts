@@ -1,7 +1,8 @@
+import { filterAsync } from "../../base/async.js";
 import { withoutSecrets } from "../../base/secrets.js";
 import type { DeltaTargetSpec } from "../../spec/schema/delta.js";
-import type { Contents, Context } from "../protocol.js";
-import { isDataFile } from "./data-files.js";
+import type { Contents, Context, Inspection } from "../protocol.js";
+import { hasItsBytes, isDataFile } from "./data-files.js";
 import { type Folder, intactFiles, openFolder } from "./folder.js";
 import { Log } from "./log.js";
 import { ownerOf } from "./ownership.js";
@@ -28,10 +29,15 @@ export class Table {
     this.log = new Log(this.folder, this.shown, context);
   }
 
-  async read(): Promise<TableState> {
+  /** With `isThorough`, a file is intact only if it also has its bytes. */
+  async read(isThorough = false): Promise<TableState> {
     const snapshot = await this.log.read();
     const own = [...snapshot.files.values()].filter(({ path }) => isDataFile(path));
-    return { snapshot, intact: await intactFiles(this.folder, own) };
+    const sized = await intactFiles(this.folder, own);
+    return {
+      snapshot,
+      intact: isThorough ? await filterAsync(sized, (file) => hasItsBytes(this.folder, file)) : sized,
+    };
   }
 }
 
@@ -49,8 +55,8 @@ export function takeInspected({ delta }: DeltaTargetSpec, { scratchFile }: Conte
   return last?.path === delta ? last.state : undefined;
 }
 
-export async function contents(settings: DeltaTargetSpec, context: Context): Promise<Contents | undefined> {
-  const state = await new Table(settings, context).read();
+export async function contents(settings: DeltaTargetSpec, context: Inspection): Promise<Contents | undefined> {
+  const state = await new Table(settings, context).read(context.thorough);
   inspected.set(context.scratchFile, { path: settings.delta, state });
   if (state.snapshot.version < 0) return undefined;
   return { mark: "another writer", ...ownerOf(state.snapshot), rows: rowsIn(state.intact) };

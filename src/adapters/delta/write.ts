@@ -137,7 +137,7 @@ class VersionWriter {
           `Another program keeps writing to ${this.table.shown}.`,
           "Stop it, and run `dataraft retry`.",
         );
-      plan = await this.plan(await this.table.read());
+      plan = await this.plan(await this.table.read(this.delivery.redeliver));
     }
     await this.cleanUp();
   }
@@ -151,7 +151,9 @@ export async function stage(settings: DeltaTargetSpec, delivery: Delivery): Prom
   const table = new Table(settings, delivery);
   const writer = new VersionWriter(table, delivery);
   try {
-    const plan = await writer.plan(takeInspected(settings, delivery) ?? (await table.read()));
+    const inspected = takeInspected(settings, delivery);
+    // A redelivery must not keep a file that `verify` found damaged.
+    const plan = await writer.plan(inspected && !delivery.redeliver ? inspected : await table.read(delivery.redeliver));
     await table.folder.probe();
     return {
       rows: rowsIn(plan.files),

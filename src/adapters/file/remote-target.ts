@@ -15,9 +15,12 @@ const QUICK_TIMEOUT_SECONDS = 10;
 /** Stands for the hash of a file that its size alone tells from all that were written. */
 const OTHER_HASH = "other";
 
-async function hashOf(remote: RemoteFiles, entry: Entry, writes: readonly Write[], context: Context): Promise<string> {
+type Checking = Context & { quick?: boolean; thorough?: boolean; redeliver?: boolean };
+
+async function hashOf(remote: RemoteFiles, entry: Entry, writes: readonly Write[], context: Checking): Promise<string> {
   const known = writes.find(({ mark }) => mark === entry.version)?.sha256;
-  if (known && (remote.hasExactVersions || entry.bytes > ALWAYS_HASHED_BYTES)) return known;
+  const isHashed = entry.bytes <= ALWAYS_HASHED_BYTES || context.thorough || context.redeliver;
+  if (known && (remote.hasExactVersions || !isHashed)) return known;
   if (writes.length && writes.every(({ mark }) => mark && !mark.startsWith(versionOf(entry.bytes)))) return OTHER_HASH;
   try {
     const copy = await download(remote, entry, context);
@@ -29,10 +32,7 @@ async function hashOf(remote: RemoteFiles, entry: Entry, writes: readonly Write[
   }
 }
 
-export async function remoteDestination(
-  settings: RemoteSpec,
-  context: Context & { quick?: boolean },
-): Promise<Destination> {
+export async function remoteDestination(settings: RemoteSpec, context: Checking): Promise<Destination> {
   const timeout = settings.timeout ?? (context.quick ? QUICK_TIMEOUT_SECONDS : undefined);
   const remote = await openRemote({ ...settings, timeout }, context);
   const { path } = remote.url;

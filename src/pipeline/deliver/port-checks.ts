@@ -94,7 +94,7 @@ export async function checkPorts(
   releases: Releases,
   ports: readonly Port[],
   entries: readonly ReleaseEntry[],
-  { signal }: WorkOptions,
+  { signal, thorough }: WorkOptions & { thorough?: boolean },
 ): Promise<PortCheck[]> {
   if (!entries.length || !ports.some(({ target }) => target)) return [];
   if ((await tryRead(() => lifecycleState(releases))) === "retired") return [];
@@ -107,6 +107,7 @@ export async function checkPorts(
       const context = {
         ...adapterContext({ settings, businessDate: entry.businessDate, scratch, signal, backend }),
         quick: true,
+        thorough,
       };
       for (const { id, target } of ports) {
         const to = target && new PortTarget(settings, target, entry);
