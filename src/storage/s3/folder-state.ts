@@ -48,6 +48,12 @@ export function leaseLost(): StorageError {
   );
 }
 
+/** A key that ends in `/` keeps an empty folder listed. */
+export function keysBelow(entries: Entries, folder: string): string[] {
+  const prefix = `${folder}/`;
+  return [...entries.keys()].filter((key) => key.startsWith(prefix));
+}
+
 function applied(entries: Iterable<Changes[number]>): Map<string, string | Listed> {
   const result = new Map<string, string | Listed>();
   for (const [key, value] of entries) value === null ? result.delete(key) : result.set(key, value);

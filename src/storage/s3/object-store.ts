@@ -3,29 +3,21 @@ import { statSync } from "node:fs";
 import { mapConcurrently } from "../../base/async.js";
 import { assertPresent, StorageError } from "../../base/errors.js";
 import { uniqueSuffix } from "../../base/files.js";
-import { sha256, sha256OfFile } from "../../base/hash.js";
-import { withoutSecrets } from "../../base/secrets.js";
+import { sha256OfFile } from "../../base/hash.js";
 import type { Database } from "../../engines/duckdb/database.js";
 import type { Leases } from "../leases.js";
 import { FileCache } from "../local/file-cache.js";
 import type { NewFolder, ObjectStore } from "../object-store.js";
 import { Bucket } from "./bucket.js";
-import { type Changes, type Entries, FolderState, type Listed } from "./folder-state.js";
-import { isListedObject, isProduct, STATE, stateFolderOf } from "./layout.js";
+import { type Changes, type Entries, FolderState, keysBelow, type Listed } from "./folder-state.js";
+import { isListedObject, isProduct, stateFolderOf } from "./layout.js";
 import { BucketLeases } from "./leases.js";
 import { ObjectReader } from "./object-reader.js";
 import { checkConditionalWrites } from "./probe.js";
+import { isOfAttempt, ReleaseFolders } from "./release-folders.js";
+import { StoreObjects } from "./store-objects.js";
 import { storedText } from "./stored-json.js";
 import type { S3Location } from "./url.js";
-
-/** The suffix that `beginFolder` gives to the names of one attempt. */
-const ATTEMPT = /\.[\da-f]{12}\.\w+$/;
-
-/** A key that ends in `/` keeps an empty folder listed. */
-function keysBelow(entries: Entries, folder: string): string[] {
-  const prefix = `${folder}/`;
-  return [...entries.keys()].filter((key) => key.startsWith(prefix));
-}
 
 function removal(keys: readonly string[]): Changes | undefined {
   return keys.length ? keys.map((key) => [key, null]) : undefined;
@@ -36,9 +28,9 @@ export class BucketObjectStore implements ObjectStore {
   readonly #prefix: string;
   readonly #cache: FileCache;
   readonly #reader: ObjectReader;
+  readonly #objects: StoreObjects;
+  readonly #releases: ReleaseFolders;
   readonly #states = new Map<string, FolderState>();
-  /** The objects of each folder that has been begun, and not yet committed. */
-  readonly #begun = new Map<string, Map<string, Listed>>();
   readonly #written = new Map<string, Listed>();
   #probing?: Promise<void>;
 
@@ -47,6 +39,8 @@ export class BucketObjectStore implements ObjectStore {
     this.#prefix = key.replace(/(?<=[^/])\/*$/, "/");
     this.#cache = new FileCache(scratch);
     this.#reader = new ObjectReader(this.#bucket, this.#cache);
+    this.#objects = new StoreObjects(this.#bucket, this.#prefix, this.#reader);
+    this.#releases = new ReleaseFolders(this.#objects, (folder) => this.#stateOf(folder));
   }
 
   #checkServer = (): Promise<void> => {
@@ -107,7 +101,7 @@ export class BucketObjectStore implements ObjectStore {
     if (key.endsWith(".jsonl")) return entries?.size ? Buffer.from([...entries.values()].join("")) : undefined;
     const entry = entries?.get(key);
     if (typeof entry === "string") return Buffer.from(entry);
-    return entries && !entry ? undefined : this.#reader.record(this.#prefix + key, entry);
+    return entries && !entry ? undefined : this.#objects.get(key, entry);
   }
 
   async exists(key: string): Promise<boolean> {
@@ -120,7 +114,7 @@ export class BucketObjectStore implements ObjectStore {
     const entries = folder === "_history" ? undefined : await this.#entriesOf(folder);
     const prefix = folder && `${folder}/`;
     let keys = entries && keysBelow(entries, folder);
-    if (keys && isThorough) keys.push(...(await this.#objectsBelow(folder)).filter((key) => !ATTEMPT.test(key)));
+    if (keys && isThorough) keys.push(...(await this.#objects.below(folder)).filter((key) => !isOfAttempt(key)));
     if (!keys) {
       const { objects, folders } = await this.#bucket.list(this.#prefix + prefix);
       keys = [...objects.map(({ key }) => key), ...folders].map((key) => key.slice(this.#prefix.length));
@@ -128,15 +122,10 @@ export class BucketObjectStore implements ObjectStore {
     return [...new Set(keys.map((key) => key.slice(prefix.length).replace(/\/.*/s, "")))].filter(Boolean);
   }
 
-  async #objectsBelow(folder: string): Promise<string[]> {
-    const { objects } = await this.#bucket.list(`${this.#prefix}${folder}/`, { isRecursive: true });
-    return objects.map(({ key }) => key.slice(this.#prefix.length));
-  }
-
   async keys(folder: string): Promise<string[]> {
     if (folder === "_history") return (await this.list(folder)).map((name) => `${folder}/${name}`);
     const entries = await this.#entriesOf(folder);
-    return entries ? keysBelow(entries, folder).filter((key) => !key.endsWith("/")) : this.#objectsBelow(folder);
+    return entries ? keysBelow(entries, folder).filter((key) => !key.endsWith("/")) : this.#objects.below(folder);
   }
 
   async hash(key: string, signal?: AbortSignal, isThorough = false): Promise<string | undefined> {
@@ -154,22 +143,10 @@ export class BucketObjectStore implements ObjectStore {
     return state.etag();
   }
 
-  #begunWith(key: string): Map<string, Listed> | undefined {
-    return this.#begun.get(key.split("/", 2).join("/"));
-  }
-
-  async #putObject(key: string, content: string, expected?: string | null): Promise<Listed | undefined> {
-    const etag = await this.#bucket.put(this.#prefix + key, content, { expected });
-    const listed =
-      etag === undefined ? undefined : { etag, sha256: sha256(content), bytes: Buffer.byteLength(content) };
-    if (listed) this.#reader.remember(this.#prefix + key, listed, content);
-    return listed;
-  }
-
   /** Each ETag was read before a write of the state succeeded, so a former holder of the lease cannot win. */
   async #replaceListed(key: string, content: string): Promise<void> {
     for (let expected = (await this.#listed(key))?.etag; ; ) {
-      const listed = await this.#putObject(key, content, expected ?? null);
+      const listed = await this.#objects.put(key, content, expected ?? null);
       if (listed) return this.#stateOf(key).writeLater([[key, listed]]);
       expected = (await this.#bucket.head(this.#prefix + key))?.etag;
       await this.#stateOf(key).write([]);
@@ -177,9 +154,9 @@ export class BucketObjectStore implements ObjectStore {
   }
 
   async put(key: string, content: string, mayWait = false): Promise<void> {
-    const begun = this.#begunWith(key);
-    if (begun) begun.set(key, assertPresent(await this.#putObject(key, content)));
-    else if (!stateFolderOf(key)) await this.#putObject(key, content);
+    const begun = this.#releases.begunWith(key);
+    if (begun) begun.set(key, assertPresent(await this.#objects.put(key, content)));
+    else if (!stateFolderOf(key)) await this.#objects.put(key, content);
     else if (isListedObject(key)) await this.#replaceListed(key, content);
     else await this.#stateOf(key)[mayWait ? "writeLater" : "write"]([[key, content]]);
   }
@@ -192,7 +169,7 @@ export class BucketObjectStore implements ObjectStore {
     if (stateFolderOf(key))
       return this.#stateOf(key).update((entries) => (entries.has(key) ? undefined : [[key, content]]));
     await this.#checkServer();
-    return (await this.#putObject(key, content, null)) !== undefined;
+    return (await this.#objects.put(key, content, null)) !== undefined;
   }
 
   append(key: string, text: string): Promise<void> {
@@ -216,15 +193,11 @@ export class BucketObjectStore implements ObjectStore {
     await this.#stateOf(folder).update((entries) => (entries.has(`${folder}/`) ? undefined : [[`${folder}/`, ""]]));
   }
 
-  async #deleteObjects(keys: readonly string[]): Promise<void> {
-    await mapConcurrently(keys, (key) => this.#bucket.delete(this.#prefix + key));
-  }
-
   async deleteFolder(folder: string): Promise<void> {
     const keys = await this.keys(folder);
-    if (!stateFolderOf(folder)) return this.#deleteObjects(keys);
+    if (!stateFolderOf(folder)) return this.#objects.delete(keys);
     await this.#stateOf(folder).update((entries) => removal(keysBelow(entries, folder)));
-    await this.#deleteObjects(keys.filter((key) => ATTEMPT.test(key) && isListedObject(key)));
+    await this.#objects.delete(keys.filter((key) => isOfAttempt(key) && isListedObject(key)));
   }
 
   async deleteFolderIfEmpty(folder: string): Promise<void> {
@@ -247,7 +220,7 @@ export class BucketObjectStore implements ObjectStore {
     const listed = { etag, sha256: hash, bytes: statSync(file).size };
     this.#cache.add(file, this.describe(key), hash);
     this.#written.set(key, listed);
-    const begun = this.#begunWith(key)?.set(key, listed);
+    const begun = this.#releases.begunWith(key)?.set(key, listed);
     if (!begun && stateFolderOf(key)) await this.#stateOf(key).writeLater([[key, listed]]);
     return result;
   }
@@ -264,50 +237,20 @@ export class BucketObjectStore implements ObjectStore {
     return false;
   }
 
-  /** Two writers may both upload to the folder, so each attempt has names of its own. */
   async beginFolder(folder: string): Promise<NewFolder> {
-    this.#begun.set(folder, new Map());
-    const suffix = uniqueSuffix();
-    return { folder, nameOf: (name) => name.replace(/\.\w+$/, `.${suffix}$&`) };
+    return this.#releases.begin(folder);
   }
 
-  /** The manifest stays in the state until `finishFolder`, because only the winner may write it at its own key. */
-  async commitFolder(folder: string, name: string, content: string): Promise<void> {
-    const changes: Changes = [...assertPresent(this.#begun.get(folder)), [`${folder}/${name}`, content]];
-    if (!(await this.#stateOf(folder).update((entries) => (keysBelow(entries, folder).length ? undefined : changes))))
-      throw new StorageError(
-        `Another writer has committed ${withoutSecrets(this.describe(folder))}.`,
-        "Run the command again.",
-      );
-    this.#begun.delete(folder);
+  commitFolder(folder: string, name: string, content: string): Promise<void> {
+    return this.#releases.commit(folder, name, content);
   }
 
-  async #writeOut(key: string, content: string): Promise<void> {
-    // An earlier attempt may have written it, with the same bytes.
-    const isOwn = async (): Promise<boolean> => String(await this.#reader.record(this.#prefix + key)) === content;
-    const listed =
-      (await this.#putObject(key, content, null)) ?? ((await isOwn()) && (await this.#putObject(key, content)));
-    if (!listed)
-      throw new StorageError(
-        `${withoutSecrets(this.describe(key))} is of a release that ${STATE} does not list, so that file is not the latest.`,
-        `Restore the latest ${STATE}. To go on without that release, move its manifest away.`,
-      );
-    await this.#stateOf(key).writeLater([[key, listed]]);
+  finishFolder(folder: string): Promise<void> {
+    return this.#releases.finish(folder);
   }
 
-  async finishFolder(folder: string): Promise<void> {
-    const entries = await this.#stateOf(folder).entries();
-    const writing = keysBelow(entries, folder).map((key) => {
-      const content = entries.get(key);
-      return typeof content === "string" && this.#writeOut(key, content);
-    });
-    const [found] = await Promise.all([this.#objectsBelow(folder), Promise.all(writing)]);
-    await this.#deleteObjects(found.filter((key) => ATTEMPT.test(key) && !entries.has(key)));
-  }
-
-  /** A commit whose reply was lost may still succeed, so its objects are left for the next writer to remove. */
   async abortFolder(folder: string): Promise<void> {
-    this.#begun.delete(folder);
+    this.#releases.abort(folder);
   }
 
   retractFolder(folder: string): Promise<void> {
@@ -325,6 +268,6 @@ export class BucketObjectStore implements ObjectStore {
   }
 
   describe(key: string): string {
-    return this.#bucket.url(this.#prefix + key);
+    return this.#objects.url(key);
   }
 }
