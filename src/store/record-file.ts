@@ -1,5 +1,6 @@
-import { DataRaftError } from "../base/errors.js";
+import { DataRaftError, unavailable } from "../base/errors.js";
 import type { ObjectStore } from "../storage/object-store.js";
+import { parseVersioned } from "../storage/versioned-json.js";
 
 /** The version of every record that is written, except reports. */
 export const FORMAT_VERSION = 2;
@@ -29,22 +30,11 @@ export function parseRecord<T extends { format_version: number }>(
   path: string,
   keys: readonly (keyof T)[],
 ): T {
-  let record: T | null;
-  try {
-    record = JSON.parse(text);
-  } catch {
-    throw new DamagedRecord(path);
-  }
-  if (record && record.format_version > FORMAT_VERSION) {
-    throw new DataRaftError(
-      "unavailable",
-      `${path} was written by a newer DataRaft (format ${record.format_version}).`,
-      "Upgrade DataRaft.",
-    );
-  }
-  if (!record || !(record.format_version >= 1) || keys.some((key) => record[key] === undefined))
-    throw new DamagedRecord(path);
-  return record;
+  return parseVersioned<T>(text, keys, FORMAT_VERSION, (newerVersion) =>
+    newerVersion
+      ? unavailable(`${path} was written by a newer DataRaft (format ${newerVersion}).`, "Upgrade DataRaft.")
+      : new DamagedRecord(path),
+  );
 }
 
 export async function readRecord<T extends { format_version: number }>(
