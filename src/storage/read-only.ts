@@ -1,6 +1,6 @@
 import type { ObjectStore } from "./object-store.js";
 
-const READS: PropertyKey[] = [
+export const READS: PropertyKey[] = [
   "refresh",
   "prefetch",
   "get",

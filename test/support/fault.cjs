@@ -15,26 +15,13 @@ function before(name, subject) {
   else throw Object.assign(new Error(FAULT), { code: FAULT, syscall: name, path: String(subject) });
 }
 
-// A kill before a read leaves the same state as a kill before the next write. So does one before `flush`, which always
-// starts together with the write of the run's record.
-const READS = [
-  "get",
-  "exists",
-  "list",
-  "hash",
-  "size",
-  "stamp",
-  "localFiles",
-  "prefetch",
-  "flush",
-  "keys",
-  "isUnrestricted",
-];
 // The first file call of an operation that was just counted is the same step.
 let isCounted = false;
 
 require("node:diagnostics_channel").subscribe("dataraft:object-store", (message) => {
-  if (READS.includes(message.operation)) return;
+  // A kill before a read leaves the same state as a kill before the next write. So does one before `flush`, which always
+  // starts together with the write of the run's record.
+  if (message.isRead || message.operation === "flush") return;
   const count = steps.length;
   try {
     before(`store.${message.operation}`, message.location);
