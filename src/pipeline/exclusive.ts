@@ -30,7 +30,7 @@ export async function withLocks<T>(
 ): Promise<T> {
   const locks = await store.openLocks();
   try {
-    const [problem] = (await takeProductLocks(store, locks, products, options)).values();
+    const [problem] = (await takeProductLocks(store, locks, products, options)).problems.values();
     if (problem) throw new DataRaftError(problem.kind, problem.message, problem.remedy);
     return await work(locks);
   } finally {

@@ -76,18 +76,18 @@ export async function recordedRun(
   const opening = DuckDbEngine.on(database, { ...options, timezone: settings.timezone, businessDate, spillFolder });
   const opened = opening.catch(() => undefined);
   const runWork = async (locks: Leases): Promise<void> => {
-    if (command !== "run") {
-      for (const [id, error] of await takeProductLocks(store, locks, ids, options)) outcomes.add(id, { error });
-      // The writer that this run waited for may have been killed.
-      await recover(settings, store, locks, undefined, options.signal);
-    }
+    const isWriter = command !== "run";
+    const { locked, problems } = await takeProductLocks(store, locks, isWriter ? ids : [], options);
+    for (const [id, error] of problems) outcomes.add(id, { error });
+    // The writer that this run waited for may have been killed.
+    if (isWriter) await recover(settings, store, locks, undefined, options.signal);
     scratch.create();
     const engines = await openEngines(settings, await opening, scratch, {
       businessDate,
       signal,
       run: { id: runId, store },
     });
-    await work({ ...options, ...engines, signal, settings, store, locks, runId, businessDate }, outcomes);
+    await work({ ...options, ...engines, signal, settings, store, locks, locked, runId, businessDate }, outcomes);
   };
   const runAndClose = async (locks: Leases): Promise<RunReport> => {
     const open = { runId, lock: await locks.takeFirstFree(runLock) };

@@ -51,8 +51,8 @@ async function takeOver(store: Store, locks: Leases, products: readonly string[]
   for (const product of products) {
     if (!(await locks.tryTake(productLock(product)))) continue;
     try {
-      await (await store.releases(product)).abortOpenCommits();
-      await unlessDamaged(async () => (await store.releases(product)).index());
+      const releases = await store.takeOver(product);
+      await unlessDamaged(() => releases.index());
     } finally {
       await locks.release(productLock(product));
     }

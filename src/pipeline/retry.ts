@@ -16,7 +16,7 @@ import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
 import { recordedRun } from "./recorded-run.js";
 import { closeKilledRuns } from "./recover.js";
-import { confine, type RunContext, type WriterOptions } from "./shared/context.js";
+import { confine, type RunContext, releasesToWrite, type WriterOptions } from "./shared/context.js";
 import type { ProjectOrSettings } from "./shared/reference.js";
 import { identityById } from "./shared/report.js";
 import { storeOf } from "./shared/store.js";
@@ -91,7 +91,7 @@ async function requestFor(
   { product: id, entry }: Outstanding,
   { redeliver }: DeliveryOptions,
 ): Promise<DeliveryRequest | undefined> {
-  const releases = await context.store.releases(id);
+  const releases = await releasesToWrite(context, id);
   const ports = await portsOf(graph?.find(id), releases, entry.id);
   const isReplaced = releases.ofDate(entry.businessDate).at(-1)?.id !== entry.id;
   const isNeeded = !isReplaced && (await undelivered(context.settings, releases, entry, ports)).length > 0;

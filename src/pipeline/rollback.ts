@@ -18,7 +18,13 @@ import type { Notifier } from "./notify/notification.js";
 import type { Outcomes } from "./outcomes.js";
 import { recordedRun } from "./recorded-run.js";
 import { type RollbackTargets, rollbackTargets } from "./rollback-targets.js";
-import { confine, problemOrInterruption, type RunContext, type WriterOptions } from "./shared/context.js";
+import {
+  confine,
+  problemOrInterruption,
+  type RunContext,
+  releasesToWrite,
+  type WriterOptions,
+} from "./shared/context.js";
 import type { ProjectOrSettings } from "./shared/reference.js";
 import { identityById } from "./shared/report.js";
 
@@ -77,7 +83,7 @@ async function requestFor(
   [id, target]: [string, ReleaseEntry],
   { redeliver }: DeliveryOptions,
 ): Promise<DeliveryRequest & { target: ReleaseEntry }> {
-  const releases = await context.store.releases(id);
+  const releases = await releasesToWrite(context, id);
   if (releases.withdrawals().has(target.id)) {
     const remedy = `To restore its rows, publish them again: \`dataraft publish ${id} --business-date ${target.deliveredDate} --force\`.`;
     throw new DataRaftError("refused", `${target.id} has been withdrawn, and cannot become current again.`, remedy);

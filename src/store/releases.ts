@@ -54,7 +54,7 @@ function settle<T>(reading: Promise<T>): Promise<() => T> {
   );
 }
 
-/** A snapshot of one product's releases. It is read once, so load a new one after taking the product's lock. */
+/** A snapshot of one product's releases. It is read once, so a writer takes it with `takeOver`. */
 export class Releases extends ProductStore {
   #entries!: () => ReleaseEntry[];
   /** Releases that are not in the index: their run was killed, or they were copied here without it. */
@@ -77,6 +77,17 @@ export class Releases extends ProductStore {
     releases.#entries = await settle(releases.#readEntries());
     releases.#pruned = await settle(markersIn(objects, releases.key("_pruned")).then((ids) => new Set(ids.flat())));
     return releases;
+  }
+
+  /** For a writer that has just taken the product's lock. It first decides the commits that the one before left open. */
+  static async takeOver(objects: ObjectStore, product: string, tables: ClusterTables): Promise<Releases> {
+    const releases = await Releases.load(objects, product, tables);
+    if (!releases.#undecided.size && !releases.#uncommitted.size) return releases;
+    for (const commit of releases.#undecided) await abortCommit(objects, commit);
+    for (const [id, commit] of releases.#uncommitted)
+      if (!(await releases.#isCommitted(commit))) await objects.retractFolder(releases.key(id));
+    // The writer before may have made its commit since the first reading.
+    return Releases.load(objects, product, tables);
   }
 
   async #isCommitted(groupCommit: string | undefined): Promise<boolean> {
@@ -197,13 +208,6 @@ export class Releases extends ProductStore {
       const fields = [id, businessDate, deliveredDate, manifestSha256, sourceHash ?? []].flat();
       await addMarker(this.objects, this.key("_index"), fields, true);
     }
-  }
-
-  /** For a writer that has just taken the product's lock: decides the commits that the one before has left open. */
-  async abortOpenCommits(): Promise<void> {
-    for (const commit of this.#undecided) await abortCommit(this.objects, commit);
-    for (const [id, commit] of this.#uncommitted)
-      if (!(await this.#isCommitted(commit))) await this.objects.retractFolder(this.key(id));
   }
 
   /** The withdrawals, by release id. */

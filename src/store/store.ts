@@ -40,6 +40,11 @@ export class Store {
     return Releases.load(this.objects, product, this.tables);
   }
 
+  /** Call this after taking the product's lock. While that is held, no other writer can outdate the snapshot. */
+  takeOver(product: string): Promise<Releases> {
+    return Releases.takeOver(this.objects, product, this.tables);
+  }
+
   /** Changes when a run starts or ends. */
   stamp(): Promise<string> {
     return this.objects.stamp("");

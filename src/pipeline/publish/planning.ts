@@ -6,7 +6,7 @@ import type { Releases } from "../../store/releases.js";
 import type { Built } from "../build/graph-build.js";
 import type { Outcomes } from "../outcomes.js";
 import { planProduct } from "../plan/plan-product.js";
-import type { RunContext } from "../shared/context.js";
+import { type RunContext, releasesToWrite } from "../shared/context.js";
 import type { ProductPlan } from "../shared/results.js";
 import type { Refusals } from "./refusals.js";
 import type { PublishRequest } from "./request.js";
@@ -86,7 +86,7 @@ export class Planning {
     const { project, sources } = this.request;
     const { graph } = project;
     for (const id of ids) {
-      this.#releases.set(id, await context.store.releases(id));
+      this.#releases.set(id, await releasesToWrite(context, id));
       outcomes.add(id, { plan: await this.#plan(id) });
     }
     refusals.addIf(ids, ({ status, error }) => status === "blocked" || error);

@@ -1,4 +1,4 @@
-// What the stages of one run may use. None of it changes during the run.
+// What the stages of one run may use.
 import type { Context } from "../../adapters/protocol.js";
 import { DataRaftError, type Problem, problemOf } from "../../base/errors.js";
 import { realPath } from "../../base/files.js";
@@ -6,6 +6,7 @@ import type { Backend } from "../../engines/backend.js";
 import type { Engines } from "../../engines/engines.js";
 import type { Settings } from "../../spec/project-settings.js";
 import type { Leases } from "../../storage/leases.js";
+import type { Releases } from "../../store/releases.js";
 import type { Store } from "../../store/store.js";
 import type { WorkOptions } from "./progress.js";
 import { deferredFolders } from "./store.js";
@@ -20,6 +21,8 @@ export interface RunContext extends WorkOptions, Engines {
   store: Store;
   /** Absent in a command that writes nothing. */
   locks?: Leases;
+  /** The releases of each product whose lock the run holds, with the changes that the run has made to them. */
+  locked?: ReadonlyMap<string, Releases>;
   /** A temporary store for failing rows, for a command that must not write to the project. */
   rowStore?: Store;
   runId: string;
@@ -70,6 +73,11 @@ export function confine({ engine, store, scratch, settings }: RunContext, files:
     files: [...files, ...files.map(realPath)],
     folders: [scratch.folder, ...store.engineFolders(), ...deferredFolders(settings)],
   });
+}
+
+/** The releases that a writer changes. Without the product's lock, they are read again. */
+export async function releasesToWrite({ locked, store }: RunContext, product: string): Promise<Releases> {
+  return locked?.get(product) ?? store.releases(product);
 }
 
 /** Throws if the run must not go on to commit a write to a target. */
