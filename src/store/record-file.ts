@@ -1,4 +1,5 @@
 import { DataRaftError, unavailable } from "../base/errors.js";
+import { withoutSecrets } from "../base/secrets.js";
 import type { ObjectStore } from "../storage/object-store.js";
 import { parseVersioned } from "../storage/versioned-json.js";
 
@@ -12,7 +13,7 @@ export class DamagedRecord extends DataRaftError {
   constructor(path: string) {
     super(
       "unavailable",
-      `The record ${path} is damaged.`,
+      `The record ${withoutSecrets(path)} is damaged.`,
       "Restore it from a backup; `dataraft verify` shows what else is affected.",
     );
   }
@@ -32,7 +33,10 @@ export function parseRecord<T extends { format_version: number }>(
 ): T {
   return parseVersioned<T>(text, keys, FORMAT_VERSION, (newerVersion) =>
     newerVersion
-      ? unavailable(`${path} was written by a newer DataRaft (format ${newerVersion}).`, "Upgrade DataRaft.")
+      ? unavailable(
+          `${withoutSecrets(path)} was written by a newer DataRaft (format ${newerVersion}).`,
+          "Upgrade DataRaft.",
+        )
       : new DamagedRecord(path),
   );
 }

@@ -24,3 +24,14 @@ test("a path reads the environment, and the value is shown and stored nowhere", 
   const everything = [...said.map((result) => result.said), ...stored.map((name) => project.read(name))].join("\n");
   expect([everything.includes("${SHARE}/in/1.csv"), everything.includes("canary")]).toEqual([true, false]);
 });
+
+test.each([
+  ["{", "is damaged"],
+  ['{"format_version":99}', "was written by a newer DataRaft"],
+])("the message about the record %s does not show the store's variable", async (text, problem) => {
+  const project = new Sandbox({ inBucket: false }).product(delivery("x"), COLUMNS);
+  project.write("dataraft.yaml", "releases: ${STORE}/all").write("canary/all/t/_withdrawn.json", text);
+  const { said } = await project.cli("publish t", { code: 3, env: { STORE: project.path("canary") } });
+  expect(said).toContain(`\${STORE}/all/t/_withdrawn.json ${problem}`);
+  expect(said + project.everything("canary/all/_runs")).not.toContain("canary");
+});
