@@ -1,5 +1,7 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { decodeHTML } from "entities";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { StorageError } from "../../src/index.js";
 import { DAY, Sandbox } from "../support/sandbox.js";
 import { at, dailyReleases, everything, HOSTILE, hostileProject, textOf } from "./projects.js";
 
@@ -112,4 +114,17 @@ test("a product that reads an old release of its own consumer is drawn", async (
   await project.call("docs");
   expect(project.read("site/lineage.html")).toContain('href="product-t.html"');
   expect(everything(project)).not.toContain("NaN");
+});
+
+test("an outage of the store fails the command, and leaves the last site as it was", async () => {
+  const project = await dailyReleases(1);
+  await project.call("docs");
+  const before = everything(project);
+  const failRunReads = (message) => {
+    if (message.location.includes("_history")) message.error = new StorageError("The bucket does not answer.");
+  };
+  subscribe("dataraft:object-store", failRunReads);
+  onTestFinished(() => void unsubscribe("dataraft:object-store", failRunReads));
+  await expect(project.call("docs")).rejects.toThrow("does not answer");
+  expect(everything(project)).toBe(before);
 });

@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { DataRaftError, errorCode, problemOf } from "../../base/errors.js";
+import { DataRaftError, errorCode, problemOf, StorageError } from "../../base/errors.js";
 import type { Settings } from "../../spec/project-settings.js";
 
 /** Collects errors from unreadable records. The site lists them and shows everything else. */
@@ -15,6 +15,8 @@ export class ReadErrors {
   }
 
   note(what: string, error: unknown): void {
+    // An outage of the bucket must not replace a complete site with one that lacks history.
+    if (error instanceof StorageError) throw error;
     // A parser's own message may quote the record.
     const hasSafeMessage = error instanceof DataRaftError || errorCode(error);
     this.#messages.add(
@@ -22,7 +24,7 @@ export class ReadErrors {
     );
   }
 
-  /** Catches every error, because a record can be valid JSON and still have the wrong structure. */
+  /** Catches errors of any kind, because a record can be valid JSON and still have the wrong structure. */
   async attempt<T>(what: string, read: () => T | Promise<T>): Promise<T | undefined> {
     try {
       return await read();
