@@ -6,8 +6,9 @@ import { guessCellKind, isTyped, Sample } from "./cell-kind.js";
 const TITLE = /^(printed|generated|exported|report|(made|prepared|created) by|as of)\b|:$/i;
 
 /** The labels of rows such as `Author,Ann`. */
-const LABEL =
-  /^(title|author|source|date|time|from|to|period|version|created|updated|last|user|units?|currency|account|company|description|filters?|notes?|dataset|rows)\b/i;
+const LABEL_WORDS = `title author source date time from to period version created updated last user units? currency
+  account company description filters? notes? dataset rows`;
+const LABEL = new RegExp(`^(${LABEL_WORDS.split(/\s+/).join("|")})\\b`, "i");
 
 /** A sentence that is split at its commas has cells that start with a space, unlike the table's `other` row. */
 export function isSplitSentence(row: Row, other: Row): boolean {
@@ -30,19 +31,27 @@ function areLabelledValues(rows: readonly Row[]): boolean {
   return labelled.length * 2 > rows.length || (hasTwoColumns && kinds.size > 1);
 }
 
+/** The filled rows, up to the first that does not stay within the header's columns. */
+function rowsWithin(header: Row, below: readonly Row[]): Row[] {
+  const isUnnamed = (cell: string, index: number): boolean =>
+    index > 0 && !isBlankCell(cell) && isBlankCell(header[index] ?? "");
+  const rows = below.filter((row) => !isBlankRow(row));
+  const end = rows.findIndex((row) => row.length !== header.length || row.some(isUnnamed));
+  return end === -1 ? rows : rows.slice(0, end);
+}
+
+/** Each cell has two words at most, which is fewer than titles usually have. */
+function isShort(row: Row): boolean {
+  return row.every((cell) => /^[^\s:]*( [^\s:]+)?$/.test(cell.trim()));
+}
+
 /** Whether the first row has names without gaps, and is followed by rows that stay within its columns. */
 function startsTable([first = [], ...rest]: readonly Row[]): boolean {
   const names = first.slice(first.findIndex((cell) => !isBlankCell(cell))).slice(0, filledCells(first));
   if (looksLikeTitle(first) || names.some(isBlankCell)) return false;
-  const isOutside = (row: Row): boolean =>
-    row.length !== first.length ||
-    row.some((cell, index) => index && !isBlankCell(cell) && isBlankCell(first[index] ?? ""));
-  const rows = rest.filter((row) => !isBlankRow(row));
-  const end = rows.findIndex(isOutside);
-  const body = end === -1 ? rows : rows.slice(0, end);
+  const body = rowsWithin(first, rest);
   const withValues = body.filter((row) => filledCells(row) > 1 || row.some(isTyped));
-  // A sparse table may fill only its first column, with values that are shorter than titles usually are.
-  const isShort = (row: Row): boolean => row.every((cell) => /^[^\s:]*( [^\s:]+)?$/.test(cell.trim()));
+  // A sparse table may fill only its first column.
   if (!withValues.length) return body.length > 1 && [first, ...body].every(isShort) && !first.some(isTyped);
   if (areLabelledValues([first, ...withValues])) return false;
   return body.length > 1 || new Sample(body).kinds.some((kind) => kind && kind !== "text");
@@ -60,8 +69,9 @@ export function findTableAbove(all: readonly Row[], start: number): number {
 
 /** The arguments are the rows at which two tables start. */
 export function severalTables(first: number, second: number): UnreadableFile {
+  const skip = `If the rows above row ${second} are not needed, add --skip ${second - 1}.`;
   return new UnreadableFile(
     `has more than one table: one starts in row ${first}, and another in row ${second}`,
-    `Save each table as a file or a sheet of its own. If the rows above row ${second} are not needed, add --skip ${second - 1}.`,
+    `Save each table as a file or a sheet of its own. ${skip}`,
   );
 }
