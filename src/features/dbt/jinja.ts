@@ -34,7 +34,7 @@ export function relationOf({ relation_name, config, alias, name, unique_id }: No
 }
 
 /** The SQL of a full refresh, as dbt would compile it. */
-export function render(code: string, node: Node, manifest: Manifest): string {
+function render(code: string, node: Node, manifest: Manifest): string {
   /** For each open `if`, whether its current branch is taken. */
   const branches: boolean[] = [];
   let [sql, end, trimsNext] = ["", 0, false];

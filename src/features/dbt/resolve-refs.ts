@@ -63,7 +63,7 @@ function withCtes(sql: string, ctes: readonly string[]): string {
   return edited(sql, [[end, end, ` ${ctes.join(",\n")},\n`]]);
 }
 
-export function tableName(id: string, { keywords }: Import): string {
+function tableName(id: string, { keywords }: Import): string {
   return keywords.has(id.toLowerCase()) ? identifier(id) : id;
 }
 

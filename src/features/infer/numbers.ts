@@ -9,7 +9,7 @@ import { type Candidate, type Choice, type ColumnId, STRING, type Values } from 
 type Style = Candidate["style"];
 
 /** The simplest first. */
-export const NUMBER_STYLES: Style[] = [
+const NUMBER_STYLES: Style[] = [
   {},
   { decimal: "," },
   { thousands: "," },

@@ -21,7 +21,7 @@ function withoutDescriptions(value: unknown, isNamed = false): unknown {
 }
 
 /** The part of a definition that can change the rows or their checks. Ports only decide where a release goes. */
-export function logicOf(definition: Definition): unknown {
+function logicOf(definition: Definition): unknown {
   // Inferred columns follow from the rest, and the unbound specs of another environment do not have them.
   const contract = definition.contract.inferred ? { inferred: true } : definition.contract;
   return withoutDescriptions({ ...definition, contract, outputs: undefined });

@@ -69,7 +69,7 @@ function spans(row: Row, below: Sample): boolean {
   return filledCells(row) > 1 ? gaps.every((index) => !index) : below.used.length === 2 && gaps.join() === "0";
 }
 
-export function isCertainHeader(rows: readonly Row[], index: number): boolean {
+function isCertainHeader(rows: readonly Row[], index: number): boolean {
   const row = rows[index] ?? [];
   if (filledCells(row) < 2 || row.some((cell) => guessCellKind(cell) === "email")) return false;
   const below = sampleBelow(rows, index);
