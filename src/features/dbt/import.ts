@@ -7,9 +7,10 @@ import { importConstraints, importDataTest } from "./data-tests.js";
 import { allDrafts, columnOf, type Draft, draftsOf, type Extra, type Import } from "./draft.js";
 import { importSeed, importSource } from "./inputs.js";
 import { noteLeftOut } from "./left-out.js";
-import { type Manifest, nodesOf, readManifest } from "./manifest.js";
+import { type Manifest, nodesOf } from "./manifest.js";
 import { importMetric } from "./metrics.js";
 import { importModel } from "./models.js";
+import { readManifest } from "./read-manifest.js";
 import { importUnitTest } from "./unit-tests.js";
 import { type Files, filesOf, inferColumns, validFiles } from "./valid-project.js";
 
