@@ -2,20 +2,17 @@
 
 import { DataRaftError } from "../base/errors.js";
 import { exactText, parseExact, subtract } from "../base/exact.js";
-import { identifier } from "../base/quote.js";
 import { findNamed, list } from "../base/words.js";
-import type { Dialect } from "../compile/dialect.js";
 import type { Flow } from "../compile/flow.js";
-import type { Engine, Field } from "../engines/engine.js";
+import type { Engine } from "../engines/engine.js";
 import { engineOf } from "../engines/engines.js";
 import { rowsTogether } from "../engines/release-rows.js";
 import { MASK } from "../governance/mask.js";
 import type { WorkOptions } from "../pipeline/shared/progress.js";
 import { withReader } from "../pipeline/shared/read-only.js";
 import type { OpenRelease, ProjectOrSettings } from "../pipeline/shared/reference.js";
-import { releaseShape } from "../project/shape.js";
 import type { Manifest } from "../store/records/manifest.js";
-import { areCompatible, exactScale } from "../types/engine-types.js";
+import { Side, type TableFacts } from "./diff-side.js";
 
 export interface DiffOptions extends WorkOptions {
   /** The later release. Without it, the first is compared with its baseline. */
@@ -44,68 +41,6 @@ export interface Diff {
   samples: { change: "added" | "removed" | "changed"; before: Values | null; after: Values | null }[];
 }
 
-type TableFacts = Pick<Manifest, "product" | "release" | "business_date" | "rows" | "columns" | "key">;
-
-/** One of the two releases in the join. */
-class Side {
-  readonly fields: Field[];
-  readonly dialect: Dialect;
-  /** Its columns are renamed to the alias plus a number, so that both sides fit in one table. */
-  readonly table: string;
-  readonly isPresent: string;
-
-  constructor(
-    readonly manifest: TableFacts,
-    flow: Flow,
-    private readonly alias: string,
-  ) {
-    this.fields = releaseShape(manifest.columns).columns as Field[];
-    this.dialect = flow.dialect;
-    const values = this.fields.map(({ name }, index) => `${identifier(name)} as ${alias}${index}`);
-    this.table = `(select ${values.join(", ")}, true as ${alias}there from (${flow.sql}))`;
-    this.isPresent = `${alias}there is not null`;
-  }
-
-  field(name: string): Field | undefined {
-    return findNamed(this.fields, name);
-  }
-
-  value(name: string): string {
-    return `${this.alias}${this.fields.indexOf(this.field(name) as Field)}`;
-  }
-
-  /** SQL for a value that can be compared with the other side's. It is text if the two types are incompatible. */
-  comparableValue(other: Side, name: string): string {
-    const [own = "", theirs = ""] = [this.field(name)?.type, other.field(name)?.type];
-    return areCompatible(own, theirs) ? this.value(name) : this.dialect.textOf(this.value(name), own);
-  }
-
-  /** The table, with a number for each row among those that are equal in these columns. */
-  numbered(other: Side, names: readonly string[]): string {
-    const values = names.map((name) => this.comparableValue(other, name)).join(", ");
-    return `(select *, row_number() over (${values && `partition by ${values}`}) as ${this.alias}copy from ${this.table})`;
-  }
-
-  total(name: string): string {
-    const type = this.field(name)?.type ?? "";
-    if (type === "DOUBLE") return this.dialect.textOf(this.dialect.sumOfDoubles(this.value(name)), type);
-    const scale = exactScale(type);
-    return scale === undefined ? "null" : `cast(sum(cast(${this.value(name)} as decimal(38,${scale}))) as varchar)`;
-  }
-
-  async totals(engine: Engine, names: string[]): Promise<(string | null)[]> {
-    if (!names.length) return [];
-    const sums = names.map((name) => this.total(name)).join(", ");
-    // count(*) makes the query return one row even if this side has none of the columns.
-    return (await engine.select<(string | null)[]>(`select ${sums}, count(*) from ${this.table}`))[0] ?? [];
-  }
-
-  get summary(): Diff["from"] {
-    const { product, release, business_date, rows } = this.manifest;
-    return { product, release, business_date, rows };
-  }
-}
-
 function schemaChanges({ columns: before }: TableFacts, { columns: after }: TableFacts): Diff["schema"] {
   const names = [...after, ...before.filter(({ name }) => !findNamed(after, name))].map(({ name }) => name);
   return names.flatMap((column) => {
@@ -119,7 +54,8 @@ async function identifiesRows(engine: Engine, key: string[], earlier: Side): Pro
   if (!key.length || !key.every((name) => earlier.field(name))) return false;
   if (own.length && own.every((name) => key.includes(name))) return true;
   const values = key.map((name) => earlier.value(name));
-  const query = `select count(*) from (select distinct ${values.join(", ")} from ${earlier.table} where ${values.join(" is not null and ")} is not null)`;
+  const isComplete = values.map((value) => `${value} is not null`).join(" and ");
+  const query = `select count(*) from (select distinct ${values.join(", ")} from ${earlier.table} where ${isComplete})`;
   return Number((await engine.select(query))[0]?.[0]) === rows;
 }
 
@@ -142,9 +78,11 @@ async function compareSides(
   const same = identity.map(
     (name) => `${earlier.comparableValue(later, name)} ${equals} ${later.comparableValue(earlier, name)}`,
   );
-  const joined = key.length
-    ? `${earlier.table} full join ${later.table} on ${same.join(" and ")}`
-    : `${earlier.numbered(later, shared)} full join ${later.numbered(earlier, shared)} on ${[...same, "earliercopy = latercopy"].join(" and ")}`;
+  const [left, right] = key.length
+    ? [earlier.table, later.table]
+    : [earlier.numbered(later, shared), later.numbered(earlier, shared)];
+  if (!key.length) same.push("earliercopy = latercopy");
+  const joined = `${left} full join ${right} on ${same.join(" and ")}`;
   const both = `${earlier.isPresent} and ${later.isPresent}`;
   const kinds = {
     added: `not ${earlier.isPresent}`,
