@@ -5,7 +5,7 @@ import { settingsFrom } from "../project/folder.js";
 import type { SpecSource } from "../project/source.js";
 import { validate } from "../queries/validate.js";
 import { Diagnostics, diagnostic } from "../spec/diagnostic.js";
-import type { ReadOptions } from "../spec/read-specs.js";
+import type { ReadOptions } from "../spec/read-configuration.js";
 import type { Problem } from "./problems.js";
 
 export function problemsIn(diagnostics: Diagnostics): Problem[] {

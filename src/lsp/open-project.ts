@@ -8,7 +8,7 @@ import { CachedSource } from "../project/cached-source.js";
 import { Session } from "../project/session.js";
 import { PROJECT_FILE, readFile, type SpecSource, withBuffers } from "../project/source.js";
 import { Diagnostics, type SourceFile } from "../spec/diagnostic.js";
-import type { ReadOptions } from "../spec/read-specs.js";
+import type { ReadOptions } from "../spec/read-configuration.js";
 import { adapterNotice, checkEnvironment, environmentsOf, problemsIn } from "./check.js";
 import { startOf } from "./names.js";
 import type { Problem } from "./problems.js";

@@ -10,7 +10,7 @@ import { failureOf } from "../queries/failure.js";
 import { failureText } from "../queries/trust.js";
 import { Diagnostics } from "../spec/diagnostic.js";
 import type { Settings } from "../spec/project-settings.js";
-import type { ReadOptions } from "../spec/read-specs.js";
+import type { ReadOptions } from "../spec/read-configuration.js";
 import type { Store } from "../store/store.js";
 import { environmentsOf } from "./check.js";
 

@@ -5,7 +5,7 @@ import type { Connection, Diagnostic, TextDocuments } from "vscode-languageserve
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { projectPath } from "../base/files.js";
 import type { SourceFile } from "../spec/diagnostic.js";
-import type { ReadOptions } from "../spec/read-specs.js";
+import type { ReadOptions } from "../spec/read-configuration.js";
 import { type Located, locate } from "./locate.js";
 import { type Host, OpenProject } from "./open-project.js";
 import { diagnosticOf, type Problem } from "./problems.js";

@@ -13,7 +13,7 @@ import type { AdapterValidators } from "../spec/adapter-validators.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
 import { READING_KEYS, type RoleName } from "../spec/endpoint.js";
 import type { Settings } from "../spec/project-settings.js";
-import type { Configuration, ReadOptions } from "../spec/read-specs.js";
+import type { Configuration, ReadOptions } from "../spec/read-configuration.js";
 import { filledPath } from "./local-paths.js";
 
 const REMEDY = "docs/guides/write-an-adapter.md says what an adapter's module exports.";

@@ -10,7 +10,7 @@ import { noChoiceError } from "../spec/environments.js";
 import { checkPlaceholders } from "../spec/placeholders.js";
 import type { Settings } from "../spec/project-settings.js";
 import { readAlerts } from "../spec/read-alerts.js";
-import { type Configuration, type ReadOptions, readConfiguration } from "../spec/read-specs.js";
+import { type Configuration, type ReadOptions, readConfiguration } from "../spec/read-configuration.js";
 import { parseS3Url } from "../storage/s3/url.js";
 import { checkLocalPath, filledPath, withSetVariables } from "./local-paths.js";
 import { folderSource, isFolder, isSqlFile, PROJECT_FILE, readFile, type SpecSource } from "./source.js";

@@ -9,7 +9,8 @@ import type { Diagnostics } from "../spec/diagnostic.js";
 import { Endpoint, hasFileSettings } from "../spec/endpoint.js";
 import type { Place } from "../spec/place.js";
 import type { Settings } from "../spec/project-settings.js";
-import type { Configuration, Specs } from "../spec/read-specs.js";
+import type { Configuration } from "../spec/read-configuration.js";
+import type { Specs } from "../spec/read-specs.js";
 import { isRemote } from "../spec/remote-file.js";
 import { isS3Url } from "../storage/s3/url.js";
 

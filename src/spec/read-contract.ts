@@ -1,12 +1,13 @@
 import { LIMITS } from "../base/limits.js";
 import { findNamed, number } from "../base/words.js";
-import { type ColumnType, isNested, PLAIN_TYPES, parseType, typeName, typesIn } from "../types/column-type.js";
-import type { Column, Contract, Literal } from "./definitions.js";
+import { type ColumnType, isNested, typeName, typesIn } from "../types/column-type.js";
+import type { Column, Contract, Literal, Name } from "./definitions.js";
 import { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readNames, readZone, reportRepeats } from "./names.js";
 import { Place } from "./place.js";
 import { checkRuleNames, readRules } from "./read-rule.js";
-import { correction, type Remedy } from "./remedy.js";
+import { readType } from "./read-type.js";
+import { correction } from "./remedy.js";
 import type { ColumnSpec, ContractSpec } from "./schema/contract.js";
 
 const ORDERED: ColumnType["kind"][] = [
@@ -32,45 +33,6 @@ const TYPES_BY_SETTING: Partial<Record<keyof ColumnSpec, ColumnType["kind"][]>> 
   max_length: ["string"],
   timezone: ["timestamp"],
 };
-
-/** Type names from other tools, used for suggestions. */
-const OTHER_NAMES: Record<string, string> = {
-  int: "integer",
-  bigint: "integer",
-  long: "integer",
-  text: "string",
-  str: "string",
-  varchar: "string",
-  float: "number",
-  double: "number",
-  bool: "boolean",
-  jsonb: "json",
-  timestamptz: "timestamp",
-};
-
-function typeRemedy(text: string): Remedy {
-  const name = text
-    .toLowerCase()
-    .replace(/[(<].*/s, "")
-    .trim();
-  if (/^(list|array|struct|object|record|row|map)$|\]$/.test(name)) {
-    const limits = `${LIMITS.typeDepth} levels and ${LIMITS.typeParts} parts at most`;
-    return `Write list<T> or struct<name: T, ...> in quotes, such as "list<struct<id: integer, tag: string>>", with known types, distinct names, and ${limits}. For any other shape, use json.`;
-  }
-  if (/^(decimal|numeric|money)$/.test(name))
-    return "Write decimal(p,s), such as decimal(12,2): p digits in all, 38 at most, and s of them after the point.";
-  const ownName = Object.hasOwn(OTHER_NAMES, name) ? String(OTHER_NAMES[name]) : name;
-  const remedy = correction(ownName, [...PLAIN_TYPES, "decimal(p,s)"]);
-  return typeof remedy === "string" ? remedy : { ...remedy, written: text };
-}
-
-/** Reports an unknown type, and returns undefined for it. */
-export function readType(text: string, at: Place, diagnostics: Diagnostics): ColumnType | undefined {
-  const type = parseType(text);
-  if (type) return type;
-  diagnostics.report("unknown-type", at, `Unknown type ${text}.`, typeRemedy(text));
-  return undefined;
-}
 
 function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diagnostics): Column | undefined {
   const type = readType(spec.type, at.get("type"), diagnostics);
@@ -110,6 +72,26 @@ function readColumn(name: string, spec: ColumnSpec, at: Place, diagnostics: Diag
   };
 }
 
+/** Returns the key as its columns are spelt. `names` includes the columns whose type was refused. */
+function readKey(key: Name[], names: readonly Name[], columns: readonly Column[], diagnostics: Diagnostics): string[] {
+  const known = names.map(({ name }) => name);
+  reportRepeats(key, "key column", diagnostics);
+  for (const { name, at: place } of key) {
+    const column = findNamed(columns, name);
+    if (!findNamed(names, name)) {
+      const remedy = correction(name, known);
+      diagnostics.report("unknown-column", place, `The key ${name} is not a column.`, remedy);
+    } else if (column && isNested(column.type)) {
+      const message = `${name} has the type ${column.type.kind}, so it cannot be in the key.`;
+      diagnostics.report("conflicting-settings", place, message, "Copy the identifying value to a column of its own.");
+    } else if (column?.nullable) {
+      const message = `${name} is in the key, so it cannot be null.`;
+      diagnostics.report("conflicting-settings", column.at.get("nullable"), message, "Remove nullable.");
+    }
+  }
+  return key.flatMap(({ name }) => findNamed(columns, name)?.name ?? []);
+}
+
 /** `1.10` is `1.10.0`. */
 export function fullVersion(version = "1.0.0"): string {
   return version.replace(/^[\d.]+/, (core) => [...core.split("."), "0", "0"].slice(0, 3).join("."));
@@ -144,25 +126,7 @@ export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnos
     else untyped.push(name);
   }
 
-  const key = readNames(spec.key, at.get("key"));
-  reportRepeats(key, "key column", diagnostics);
-  for (const { name, at: place } of key) {
-    const column = findNamed(columns, name);
-    if (!findNamed(names, name)) {
-      const remedy = correction(
-        name,
-        names.map((known) => known.name),
-      );
-      diagnostics.report("unknown-column", place, `The key ${name} is not a column.`, remedy);
-    } else if (column && isNested(column.type)) {
-      const message = `${name} has the type ${column.type.kind}, so it cannot be in the key.`;
-      diagnostics.report("conflicting-settings", place, message, "Copy the identifying value to a column of its own.");
-    } else if (column?.nullable) {
-      const message = `${name} is in the key, so it cannot be null.`;
-      diagnostics.report("conflicting-settings", column.at.get("nullable"), message, "Remove nullable.");
-    }
-  }
-
+  const key = readKey(readNames(spec.key, at.get("key")), names, columns, diagnostics);
   const rules = readRules(spec.quality, at.get("quality"), diagnostics);
   checkRuleNames(rules, diagnostics);
   const classification = spec.governance?.classification;
@@ -170,7 +134,7 @@ export function readContract(spec: ContractSpec, at: Place, diagnostics: Diagnos
     version: spec.version ?? "1.0.0",
     columns,
     untyped,
-    key: key.flatMap(({ name }) => findNamed(columns, name)?.name ?? []),
+    key,
     allowExtra: spec.allow_extra ?? false,
     allowEmpty: spec.allow_empty ?? false,
     rules,

@@ -5,7 +5,8 @@ import type { CharacterSpan, Contract, InputColumn, ReadingSpec } from "./defini
 import type { Diagnostics } from "./diagnostic.js";
 import { checkNewColumns, readZone } from "./names.js";
 import type { Place } from "./place.js";
-import { checkColumnCount, readType } from "./read-contract.js";
+import { checkColumnCount } from "./read-contract.js";
+import { readType } from "./read-type.js";
 
 type ColumnSpec = Exclude<NonNullable<ReadingSpec["columns"]>[string], string>;
 

@@ -2,15 +2,13 @@ import * as validators from "#validators";
 import { foldName, nearest, suggest } from "../base/words.js";
 import { type AdapterValidators, assumeAdaptersIn, withAdapterValidators } from "./adapter-validators.js";
 import type { Contract, Macro, Metric, Policy, Product, Sla } from "./definitions.js";
-import { Diagnostics, type SourceFile } from "./diagnostic.js";
-import { type Environments, inEnvironment } from "./environments.js";
-import { fillVariables } from "./fill-variables.js";
+import type { Diagnostics, SourceFile } from "./diagnostic.js";
 import { instancesOf } from "./for-each.js";
-import { readNames, readZone } from "./names.js";
-import { Place } from "./place.js";
+import { readNames } from "./names.js";
+import type { Place } from "./place.js";
 import { checkPlaceholders } from "./placeholders.js";
-import type { LoadOptions } from "./project-settings.js";
 import { type FileDocuments, ReadCache } from "./read-cache.js";
+import type { Configuration } from "./read-configuration.js";
 import { readContract } from "./read-contract.js";
 import { readPolicy, readSla } from "./read-governance.js";
 import { asMember, type Group, groupsByMember, readGroup } from "./read-group.js";
@@ -26,12 +24,11 @@ import type { PolicySpec, SlaSpec } from "./schema/governance.js";
 import type { GroupSpec } from "./schema/group.js";
 import type { MetricSpec } from "./schema/metric.js";
 import type { ProductSpec } from "./schema/product.js";
-import type { ProjectSpec } from "./schema/project.js";
 import type { MacroSpec, SharedRuleSpec } from "./schema/reuse.js";
 import type { TestSpec } from "./schema/test.js";
 import { inlineSharedRules, readSharedRule, type SharedRule } from "./shared-rules.js";
-import { ignoringErrors, validateDocument } from "./validate-document.js";
-import { readVariables, type Variables, withOverrides } from "./variables.js";
+import { validateDocument } from "./validate-document.js";
+import type { Variables } from "./variables.js";
 import { parseDocuments } from "./yaml.js";
 
 const VALIDATORS = {
@@ -48,20 +45,6 @@ const VALIDATORS = {
 
 type Kind = keyof typeof VALIDATORS;
 
-export interface Configuration {
-  spec: ProjectSpec;
-  at: Place;
-  variables: Variables;
-  environments?: Environments;
-}
-
-export interface ReadOptions extends LoadOptions {
-  /** The specs are those of an earlier commit or another environment, which may lack what the other options name. */
-  isEarlier?: boolean;
-  /** The project's own adapters are not loaded, because that runs their code. Their settings are then not checked. */
-  skipsAdapters?: boolean;
-}
-
 export interface Specs {
   products: Registry<Product>;
   contracts: Contract[];
@@ -74,52 +57,6 @@ export interface Specs {
   unusedRules: SharedRule[];
   /** By kind. */
   registries: ReadonlyMap<string, Registry<unknown>>;
-}
-
-/** Reads only the line with `specs` from a broken dataraft.yaml, so that the products can still be found. */
-function specsSettingOf(file: SourceFile): Omit<Configuration, "variables"> {
-  const { 0: line = "", index = 0 } = /^specs:.*/m.exec(file.text) ?? {};
-  const [document] = parseDocuments({ ...file, text: line }, new Diagnostics()).documents;
-  const specs = document?.child("specs")?.scalar;
-  const at = new Place(file, index, index + line.length);
-  return { spec: specs && typeof specs === "string" ? { specs } : {}, at };
-}
-
-/** Reads dataraft.yaml. An absent file counts as an empty one. */
-export function readConfiguration(
-  file: SourceFile,
-  diagnostics: Diagnostics,
-  options: ReadOptions = {},
-): Configuration {
-  const { documents, whole } = parseDocuments(file, diagnostics);
-  const [first, second] = documents;
-  if (second) {
-    const remedy = "Move this one to the specs folder.";
-    diagnostics.report("invalid-yaml", second, "dataraft.yaml holds one document.", remedy);
-  }
-  const { document: written, environments } = inEnvironment(
-    first,
-    options.env,
-    !whole || Boolean(options.isEarlier),
-    diagnostics,
-  );
-  const isComplete = whole && Boolean(written || !first);
-  const declared = readVariables(written?.child("vars"), diagnostics);
-  const given = Object.entries(options.vars ?? {}).filter(
-    ([name]) => (isComplete && !options.isEarlier) || declared.has(name),
-  );
-  const variables = withOverrides(declared, Object.fromEntries(given));
-  const at = written && fillVariables(written, variables, diagnostics);
-  // Catalogs are validated later, after the project's own adapters have loaded. Variables already are.
-  const validate = ignoringErrors(validators.project, ({ instancePath }) => /^\/(catalogs|vars)\//.test(instancePath));
-  const spec = at && validateDocument<ProjectSpec>(at, validate, diagnostics);
-  if (!at || !spec) return { ...specsSettingOf(file), variables };
-  return {
-    spec: { ...spec, timezone: readZone(spec.timezone, at.get("timezone"), diagnostics) },
-    at,
-    variables,
-    environments,
-  };
 }
 
 function kindOf(document: Place, diagnostics: Diagnostics): Kind | undefined {
