@@ -56,3 +56,8 @@ export function shellWord(text: string): string {
 export function releaseName(read: { product: string; release?: string; environment?: string }): string {
   return `${read.product}@${read.release}${read.environment ? ` of ${read.environment}` : ""}`;
 }
+
+/** For lists of keywords that are written as text. */
+export function wordSet(text: string): Set<string> {
+  return new Set(text.trim().split(/\s+/));
+}

@@ -1,7 +1,7 @@
 // Follows columns through SQL by its syntax tree.
 import { findNamed, foldName } from "../base/words.js";
 import { TABLE_FUNCTIONS } from "../sql/functions.js";
-import { childrenOf, type Tree } from "../sql/tree.js";
+import { childrenOf, type Tree, trees } from "../sql/tree.js";
 import {
   combined,
   NOTHING,
@@ -52,10 +52,6 @@ const STEERING_FIELDS = [
   "start_expr",
   "end_expr",
 ];
-
-function trees(value: unknown): Tree[] {
-  return (Array.isArray(value) ? value : value ? [value] : []) as Tree[];
-}
 
 function columnTrace([first = "", second]: string[], scope: Scope): Trace | undefined {
   const scopes: Scope[] = [];

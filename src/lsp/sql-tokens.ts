@@ -1,12 +1,11 @@
 // SQL as tokens with matched brackets. Unlike the parser, this accepts text that is still being typed.
+import { wordSet } from "../base/words.js";
 import type { Span } from "../spec/diagnostic.js";
 import { bracketChange } from "../spec/sql-pieces.js";
 import { type Token, tokensOf } from "../sql/tokens.js";
 
-const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
-
 /** A column or an alias with one of these names needs quotes. */
-const KEYWORDS = words(`
+const KEYWORDS = wordSet(`
   all and anti any array as asc asof at between both by case cast check collate column constraint create cross default
   desc describe distinct do else end except false fetch for foreign from full glob group having ilike in inner intersect
   into is isnull join lambda lateral leading left like limit natural not notnull null offset on only or order outer

@@ -1,7 +1,5 @@
 // Builds products against a store that it only reads. Its own record, locks and failing rows are temporary.
-import { tmpdir } from "node:os";
 import { DataRaftError } from "../base/errors.js";
-import { uniqueSuffix } from "../base/files.js";
 import type { AcceptedRows } from "../engines/backend.js";
 import { dropTablesOfKilledPlans } from "../engines/engines.js";
 import type { Project } from "../project/project.js";
@@ -33,7 +31,7 @@ export async function preview(
   const deferral = found && { ...found, ids: found.ids.filter((id) => !unbuilt.includes(id)) };
   const products = ids.map((id) => graph.product(id));
   const plan = planRun(project, products, options, { unbuilt, deferral });
-  const folder = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const folder = Scratch.outsideProject();
   const engine = settings.engine && { ...settings.engine, schema: `${settings.engine.schema}_dataraft_plan` };
   const temporary = { ...settings, engine, releases: folder.file("releases"), scratch: folder.file("scratch") };
   await dropTablesOfKilledPlans(temporary, options.signal);

@@ -1,22 +1,22 @@
 // What users' SQL may not call. A test compares these lists with the engine's own catalogue.
 
-const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
+import { wordSet } from "../base/words.js";
 
 /** These read the clock or the session even without brackets, unless a column has that name. */
-export const BARE_CLOCK_NAMES = words(`
+export const BARE_CLOCK_NAMES = wordSet(`
   current_date current_time current_timestamp localtime localtimestamp
   current_user current_role current_catalog current_schema session_user user
 `);
 
-export const CLOCK_FUNCTIONS = words(`
+export const CLOCK_FUNCTIONS = wordSet(`
   now today ago current_date current_localtime current_localtimestamp get_current_time get_current_timestamp
   transaction_timestamp pg_conf_load_time pg_postmaster_start_time
 `);
 
-export const RANDOM_FUNCTIONS = words("random setseed uuid uuidv4 uuidv7 gen_random_uuid reservoir_quantile");
+export const RANDOM_FUNCTIONS = wordSet("random setseed uuid uuidv4 uuidv7 gen_random_uuid reservoir_quantile");
 
 /** These read or change the state of the engine itself. */
-export const ENGINE_FUNCTIONS = words(`
+export const ENGINE_FUNCTIONS = wordSet(`
   current_connection_id current_database current_catalog current_query current_query_id current_schema current_schemas
   current_setting current_transaction_id txid_current in_search_path getvariable getenv nextval currval setval
   sleep_ms pg_sleep write_log stats vector_type json_serialize_plan pg_get_constraintdef pg_get_viewdef format_type
@@ -40,13 +40,13 @@ export const TABLE_FUNCTIONS = new Map([
 ]);
 
 /** With a zero divisor, these give infinity or NaN. */
-export const DIVISIONS = words("/ % mod fdiv fmod");
+export const DIVISIONS = wordSet("/ % mod fdiv fmod");
 
 /** These turn one row into several. */
-export const ROW_MULTIPLIERS = words("unnest unlist generate_subscripts regexp_split_to_table");
+export const ROW_MULTIPLIERS = wordSet("unnest unlist generate_subscripts regexp_split_to_table");
 
 /** Without an `order by` of their own, the results of these depend on the order of the rows. */
-export const ORDERED_FUNCTIONS = words(`
+export const ORDERED_FUNCTIONS = wordSet(`
   first last any_value arbitrary list array_agg string_agg group_concat listagg json_group_array json_group_object
   mode arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null
   row_number lag lead first_value last_value nth_value ntile fill

@@ -20,6 +20,11 @@ export interface Tree {
   [field: string]: unknown;
 }
 
+/** The trees in a field that may hold one, a list or nothing. */
+export function trees(value: unknown): Tree[] {
+  return (Array.isArray(value) ? value : value ? [value] : []) as Tree[];
+}
+
 /** The trees in a node's fields, with the name of each one's field. */
 export function childrenOf(tree: Tree): [field: string, child: Tree][] {
   // This runs for every node of every tree, and `flatMap` takes several times as long.

@@ -1,8 +1,6 @@
 // Runs one product test through the ordinary pipeline, in its own temporary folder.
 
-import { tmpdir } from "node:os";
 import type { Problem } from "../../base/errors.js";
-import { uniqueSuffix } from "../../base/files.js";
 import type { StoredFlow } from "../../compile/flow.js";
 import type { Engine } from "../../engines/engine.js";
 import { releaseFlow } from "../../engines/release-rows.js";
@@ -117,7 +115,7 @@ export async function runTest(project: Project, productTest: ProductTest, option
   const { id, product, description } = productTest.spec;
   const head = { id, product, description, file: productTest.at.file.path };
   options.onProgress?.({ type: "step", product, doing: `testing ${id}` });
-  const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const scratch = Scratch.outsideProject();
   try {
     scratch.create();
     const outcome = await evaluateTest(project, productTest, scratch, options).catch((error: unknown) =>

@@ -1,10 +1,8 @@
 // For `status` and `verify`: whether ports still hold what was written to them. It takes no lock and changes nothing.
 
-import { tmpdir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { filterAsync } from "../../base/async.js";
 import { problemOf } from "../../base/errors.js";
-import { uniqueSuffix } from "../../base/files.js";
 import { list } from "../../base/words.js";
 import { remoteAccess } from "../../engines/engines.js";
 import type { Port } from "../../spec/definitions.js";
@@ -98,7 +96,7 @@ export async function checkPorts(
 ): Promise<PortCheck[]> {
   if (!entries.length || !ports.some(({ target }) => target)) return [];
   if ((await tryRead(() => lifecycleState(releases))) === "retired") return [];
-  const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const scratch = Scratch.outsideProject();
   const backend = await remoteAccess(settings, signal);
   const checks = new Map<string, PortCheck>();
   try {

@@ -1,5 +1,4 @@
-import { tmpdir } from "node:os";
-import { realPath, uniqueSuffix } from "../../base/files.js";
+import { realPath } from "../../base/files.js";
 import { DuckDbEngine } from "../../engines/duckdb/engine.js";
 import { type EngineSettings, type Engines, openEngines } from "../../engines/engines.js";
 import type { Settings } from "../../spec/project-settings.js";
@@ -20,7 +19,7 @@ export async function withReader<T>(
   options: WorkOptions & { businessDate?: string },
   work: (reader: Reader) => Promise<T>,
 ): Promise<T> {
-  const scratch = new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
+  const scratch = Scratch.outsideProject();
   const engine = await DuckDbEngine.open({
     ...options,
     timezone: settings.timezone,

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { makeFolder, realPath } from "../../base/files.js";
+import { makeFolder, realPath, uniqueSuffix } from "../../base/files.js";
 import type { Settings } from "../../spec/project-settings.js";
 
 /** One command's temporary folder. */
@@ -10,6 +11,11 @@ export class Scratch {
 
   constructor(settings: Pick<Settings, "scratch">, name: string) {
     this.folder = join(realPath(settings.scratch), `tmp-${name}`);
+  }
+
+  /** In the system's temporary folder, for a command that must not write to the project. */
+  static outsideProject(): Scratch {
+    return new Scratch({ scratch: tmpdir() }, `dataraft-${uniqueSuffix()}`);
   }
 
   create(): void {

@@ -1,9 +1,9 @@
 // Finds the type of an expression, and refuses every node that is not known to mean the same on both engines.
-import type { Tree } from "../../../sql/tree.js";
+import { type Tree, trees } from "../../../sql/tree.js";
 import { call } from "./functions.js";
 import { cast, constant } from "./literals.js";
 import { commonType, comparableType } from "./mixed-types.js";
-import { columnValue, NO_FROM, type Scope, trees, valuesOf } from "./scope.js";
+import { columnValue, NO_FROM, type Scope, valuesOf } from "./scope.js";
 import { BOOLEAN, describe, isUnknown, typeOf, UNKNOWN, type Value } from "./values.js";
 
 export function condition(tree: Tree, scope: Scope): void {

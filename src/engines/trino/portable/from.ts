@@ -1,6 +1,6 @@
 // Portability rules for the tables and joins of a `from` clause.
 import { foldName } from "../../../base/words.js";
-import { childrenOf, type Tree } from "../../../sql/tree.js";
+import { childrenOf, type Tree, trees } from "../../../sql/tree.js";
 import { commonType } from "./mixed-types.js";
 import {
   type Checker,
@@ -11,7 +11,6 @@ import {
   NO_FROM,
   type Scope,
   type Table,
-  trees,
 } from "./scope.js";
 import { typeOf, UNKNOWN } from "./values.js";
 

@@ -1,12 +1,12 @@
 // Finds the portability rule for a function call. DuckDB's parser rewrites some syntax into function calls, so the SQL
 // text is checked as well as the syntax tree.
 import { foldName } from "../../../base/words.js";
-import type { Tree } from "../../../sql/tree.js";
+import { type Tree, trees } from "../../../sql/tree.js";
 import { AGGREGATES, checkWindowCall, windowSignature } from "./aggregates.js";
 import { arithmetic, INTERVAL_REMEDY } from "./arithmetic.js";
 import { checkCall } from "./calls.js";
 import { ALTERNATIVES, SCALARS } from "./scalars.js";
-import { type Checker, expressionsOf, type Refusal, type Scope, trees, valuesOf } from "./scope.js";
+import { type Checker, expressionsOf, type Refusal, type Scope, valuesOf } from "./scope.js";
 import type { Value } from "./values.js";
 
 const ARITHMETIC = ["+", "-", "*", "/", "%"];

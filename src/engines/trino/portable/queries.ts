@@ -1,9 +1,9 @@
 // Portability rules for selects, set operations and `with` clauses.
 import { findNamed, foldName } from "../../../base/words.js";
-import type { Tree } from "../../../sql/tree.js";
+import { type Tree, trees } from "../../../sql/tree.js";
 import { AGGREGATES } from "./aggregates.js";
 import { contains, fromClause, UNKNOWN_TABLE, unionOf, withColumnAliases } from "./from.js";
-import { type Checker, columnsNamed, expressionsOf, type Scope, type Table, trees } from "./scope.js";
+import { type Checker, columnsNamed, expressionsOf, type Scope, type Table } from "./scope.js";
 import { integerOf, typeOf } from "./values.js";
 
 function star(tree: Tree, { from, checker }: Scope): Table {

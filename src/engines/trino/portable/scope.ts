@@ -1,6 +1,6 @@
 // The state of one portability check, and the names that are in scope at each point of the SQL.
 import { findNamed, foldName } from "../../../base/words.js";
-import type { Tree } from "../../../sql/tree.js";
+import { type Tree, trees } from "../../../sql/tree.js";
 import { UNKNOWN, type Value, type ValueType } from "./values.js";
 
 export interface Column {
@@ -63,10 +63,6 @@ export const NO_FROM: From = { relations: [], all: { columns: [], open: false },
 
 export function fromTable(name: string, table: Table): From {
   return { relations: [{ ...table, name }], all: table, usingColumns: [] };
-}
-
-export function trees(value: unknown): Tree[] {
-  return (Array.isArray(value) ? value : value ? [value] : []) as Tree[];
 }
 
 /** Checks each expression. A part may be one node, a list of nodes, or absent. */

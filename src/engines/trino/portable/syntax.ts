@@ -1,13 +1,12 @@
 // Refuses syntax that only DuckDB has. This works on tokens, because the syntax tree does not show most of it.
 
+import { wordSet } from "../../../base/words.js";
 import { type Token, tokensOf } from "../../../sql/tokens.js";
 import { mapByNames } from "./calls.js";
 import type { Refusal } from "./scope.js";
 
-const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
-
-const PORTABLE_SYMBOLS = words("( ) , . + - * / % = < > <> <= >= != ||");
-const COMPARISONS = words("= < > <> <= >= != is in like between");
+const PORTABLE_SYMBOLS = wordSet("( ) , . + - * / % = < > <> <= >= != ||");
+const COMPARISONS = wordSet("= < > <> <= >= != is in like between");
 
 const SYMBOL_REMEDIES = mapByNames({
   "::": "Write cast(x as type).",
@@ -20,14 +19,14 @@ const SYMBOL_REMEDIES = mapByNames({
 });
 
 /** Keywords on both engines, which Trino reserves. DuckDB reads them as names only after `as` or next to a dot. */
-const KEYWORDS = words(`
+const KEYWORDS = wordSet(`
   and as between by case cast constraint create cross describe distinct else end escape except false for from full group having
   in inner intersect into is join left like natural not null on or order outer recursive right select table then true union
   using values when where with
 `);
 
 /** Words that Trino reserves. DuckDB reads them as names unless a parenthesis follows. */
-const RESERVED = words(`
+const RESERVED = wordSet(`
   alter cube current_catalog current_date current_path current_role current_schema current_time current_timestamp current_user
   deallocate delete drop execute exists extract grouping insert json_array json_exists json_object json_query json_table
   json_value listagg localtime localtimestamp normalize prepare rollup skip trim uescape unnest values
@@ -53,8 +52,8 @@ const PHRASES: [pattern: RegExp, remedy: string][] = [
 ];
 
 /** After one of these tokens, a new comparison may start without parentheses. */
-const SEPARATORS = words(", and or when then else select from where having on by join union intersect except");
-const BEFORE_OPERAND = new Set([...SEPARATORS, ...words("( is not case distinct")]);
+const SEPARATORS = wordSet(", and or when then else select from where having on by join union intersect except");
+const BEFORE_OPERAND = new Set([...SEPARATORS, ...wordSet("( is not case distinct")]);
 
 /** What has been seen so far inside one pair of parentheses, or one `case`. */
 interface Level {
