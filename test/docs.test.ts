@@ -98,11 +98,12 @@ function linksOf(page) {
   }));
 }
 
-test.each(pages)("every link and anchor of %s resolves", (page) => {
+test.each([...pages, "CHANGELOG.md", "CONTRIBUTING.md"])("every link and anchor of %s resolves", (page) => {
   const broken = linksOf(page).filter(
     ({ target, anchor }) => !existsSync(join(REPOSITORY, target)) || (anchor && !anchorsOf(target).includes(anchor)),
   );
   expect(broken).toEqual([]);
+  expect(proseOf(page)).not.toContain("]()");
 });
 
 test("the README links to every page of the manual", () => {
