@@ -87,7 +87,7 @@ export function referenceCheck(flow: Flow, column: Column, target: Flow): Check 
 /** The checks for a column's settings. A null passes all of them except `nullable: false`. */
 export function settingChecks(flow: Flow, column: Column): Check[] {
   const { name, type, min, max, pattern, minLength, maxLength } = column;
-  const failedWhen = columnOf(flow, name).failedValueConditions;
+  const { failedValueConditions: failedWhen, matches } = columnOf(flow, name);
   const value = identifier(name);
   const checks: Check[] = [];
   const add = (kind: string, test: string | CheckTest, problem: string, remedy?: string, isJoin?: boolean): void => {
@@ -108,8 +108,10 @@ export function settingChecks(flow: Flow, column: Column): Check[] {
   }
   if (min) add("min", `${value} < ${constant(flow, min, type)}`, `is below ${min.text}`);
   if (max) add("max", `${value} > ${constant(flow, max, type)}`, `is above ${max.text}`);
-  if (pattern !== undefined)
-    add("pattern", `not ${flow.dialect.matchesPattern(value, pattern)}`, `does not match ${pattern}`);
+  if (pattern !== undefined) {
+    const fails = `not ${flow.dialect.matchesPattern(value, pattern)}`;
+    add("pattern", matches === pattern ? { form: "proven" } : fails, `does not match ${pattern}`);
+  }
   if (minLength !== undefined || maxLength !== undefined) {
     const bounds = [
       minLength ? `shorter than ${minLength}` : [],

@@ -31,6 +31,8 @@ export interface FlowColumn {
   type?: string;
   /** A check has shown that the column has no nulls. */
   hasNoNulls?: boolean;
+  /** Reading the file has shown that every value matches this pattern. It holds until the first contract is checked. */
+  matches?: string;
   rejected?: Rejection;
   /**
    * SQL conditions that are true if this value already failed a check, or was computed from a value that did. Later

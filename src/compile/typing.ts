@@ -85,7 +85,7 @@ export function convertColumns(
   });
   const columns = flow.columns.map((column) => {
     const retyping = retypings.get(column.name);
-    return retyping ? { ...column, type: engineType(retyping.type), hasNoNulls: false } : column;
+    return retyping ? { ...column, type: engineType(retyping.type), hasNoNulls: false, matches: undefined } : column;
   });
   if (!converts && !rejects.length) return { flow: { ...flow, columns }, rejections };
 

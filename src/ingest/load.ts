@@ -18,6 +18,7 @@ import { type ScanRequest, UnreadableFile } from "./layout/scan.js";
 import { nestedColumns } from "./nested-columns.js";
 import { type OpenContext, openFile, partsOf } from "./open-file.js";
 import { fileNameOf } from "./path-columns.js";
+import { withMatchedPatterns } from "./matched-patterns.js";
 import { type ReadFile, readFiles, rowCountMismatch } from "./read-files.js";
 import { type Column, type OpenFile, unionColumns } from "./unite.js";
 
@@ -188,7 +189,7 @@ export async function loadFiles(
     return { faults: [...faults, faultOf(rowCountMismatch(counted, flow.rows), { name }, origins)], mismatches };
   }
   return {
-    flow,
+    flow: withMatchedPatterns(flow, opened),
     faults,
     mismatches,
     headers: opened.map((open) => open.columns.map(({ name }) => name)),

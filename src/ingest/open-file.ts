@@ -60,6 +60,7 @@ export async function openFile(
     return {
       type: column?.type ?? { kind: "string" },
       style: styleOf(input, column, true, reading.timezone),
+      pattern: column?.pattern,
       isNullable: Boolean(column?.type && !column.inEveryFile),
     };
   };

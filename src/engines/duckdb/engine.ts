@@ -32,6 +32,9 @@ const SMALL_TABLE = 20_000;
  */
 const LEAST_THREADS = 3;
 
+/** Every file is local. Reading ahead would only cost memory, and the time to allocate it. */
+const NO_READ_AHEAD = "set global read_ahead_depth = 0; set global disable_parquet_prefetching = true";
+
 export class DuckDbEngine implements LocalEngine {
   readonly dialect = DUCKDB;
   readonly capabilities = { isEmbedded: true, hasCollations: true, mayDivideByZero: true };
@@ -71,7 +74,7 @@ export class DuckDbEngine implements LocalEngine {
     const threads = Math.max(Number(usual), memoryLimit ? 1 : LEAST_THREADS);
     await checking.rows(
       `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false;
-      set global threads = ${threads}`,
+      set global threads = ${threads}; ${NO_READ_AHEAD}`,
     );
     return new DuckDbEngine(database, building, checking, Boolean(memoryLimit), threads);
   }

@@ -32,8 +32,14 @@ export class Grammar {
     this.#blankRow = new RegExp(`${cell}(?:[${delimiter}]${cell})*${lineEnd}`, "y");
   }
 
-  get forms(): CellForm[] {
+  /** The forms that every row so far has matched. */
+  get matched(): CellForm[] {
     return this.columns.map(([form]) => assertPresent(form));
+  }
+
+  /** The forms in which the engine must read those rows. */
+  get forms(): CellForm[] {
+    return this.matched.map((form) => form.within ?? form);
   }
 
   /** The forms that have changed since `before`. */
@@ -43,7 +49,7 @@ export class Grammar {
 
   /** For each column, a pattern for its cell and the separator or line end after it. */
   #cells(): string[] {
-    return this.forms.map(
+    return this.matched.map(
       ({ pattern }, index) => `(?:${pattern})${index < this.columns.length - 1 ? `[${this.delimiter}]` : this.lineEnd}`,
     );
   }
@@ -73,7 +79,7 @@ export class Grammar {
   /** Moves each column to the next form that matches its cells in the first rows. False if that does not help. */
   loosen(text: string): boolean {
     const cell = new RegExp(`(${anyCell(this.delimiter).pattern})(?:([${this.delimiter}])|${this.lineEnd})`, "gy");
-    const before = this.forms;
+    const before = this.matched;
     let cells: string[] = [];
     let examined = 0;
     for (const [, written = "", separator] of text.matchAll(cell)) {
@@ -88,6 +94,6 @@ export class Grammar {
     }
     this.#row = undefined;
     this.#block = undefined;
-    return this.since(before).length > 0 && ++this.#patterns < MAX_PATTERNS;
+    return this.matched.some((form, index) => form !== before[index]) && ++this.#patterns < MAX_PATTERNS;
   }
 }

@@ -5,6 +5,7 @@ import { SAFE_DIGITS } from "../../compile/recast-number.js";
 import { decimalMark, refusesPlainNumbers } from "../../compile/text-style.js";
 import type { ColumnTarget } from "../../ingest/layout/scan.js";
 import { engineType, INSTANT, TEXT } from "../../types/engine-types.js";
+import { bytesMatching } from "./pattern-cells.js";
 
 /** One way to read a column. */
 export interface CellForm {
@@ -17,6 +18,8 @@ export interface CellForm {
   type: string;
   /** SQL that turns what the engine read into the final value. Absent if the text still has to be converted. */
   value?(cell: string): string;
+  /** Set if this form proves the column's `pattern`. Its cells also have that wider form, and are read in that way. */
+  within?: CellForm;
 }
 
 const compiled = new WeakMap<CellForm, RegExp>();
@@ -111,8 +114,11 @@ export function formsOf(
   const mayBePadded = !nulls.length;
   if (target.type.kind === "string") {
     const trimmed = normalisedText(delimiter, " *", (cell) => `nullif(trim(${cell}), '')`);
+    const plain = normalisedText(delimiter);
+    const matching = target.pattern && bytesMatching(target.pattern, delimiter);
     return [
-      normalisedText(delimiter),
+      ...(matching ? [{ ...plain, pattern: `${matching}|"(?:${matching}|)"|`, within: plain }] : []),
+      plain,
       ...(mayBePadded && target.style.trim !== false ? [trimmed] : []),
       anyCell(delimiter),
     ];

@@ -33,6 +33,11 @@ export class Proof {
     this.#forms = grammar.forms;
   }
 
+  /** The average of the rows so far. */
+  get bytesPerRow(): number {
+    return (this.#position - this.start) / Math.max(1, this.counts.rows);
+  }
+
   /** Text that ends with the last non-blank row, and the counts before that row. */
   get last(): { text: string; before: Counts } | undefined {
     if (!this.#last) return undefined;

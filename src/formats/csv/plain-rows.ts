@@ -20,6 +20,9 @@ import { Proof } from "./plain-proof.js";
 /** This much of an input is checked before the engine starts. The rest is checked while the engine reads. */
 const PRECHECK_BYTES = 1 << 20;
 
+/** The engine's threads each take one buffer at a time. */
+const BUFFER = { leastBytes: 4_000_000, mostBytes: 16_000_000, rows: 130_000 };
+
 type Targets = readonly (ColumnTarget | undefined)[];
 
 /** A file that the engine can read as text: the delivered one, or its rewritten copy. */
@@ -41,7 +44,16 @@ export type Completion = (
   proof: Proof,
 ) => (Pick<Scan, "tally" | "drift"> & { when?: string }) | undefined;
 
-function tableOf(file: RegularFile, forms: readonly CellForm[], dateFormat?: string): ScanTable {
+/**
+ * Small buffers keep all threads busy to the end of a file. But a table copies the rows of a buffer once more if they
+ * do not fill a row group.
+ */
+function bufferBytesFor({ bytesPerRow }: Proof): number {
+  const bytes = Math.ceil(bytesPerRow * BUFFER.rows);
+  return bytes <= BUFFER.mostBytes ? Math.max(bytes, BUFFER.leastBytes) : BUFFER.leastBytes;
+}
+
+function tableOf(file: RegularFile, forms: readonly CellForm[], bufferBytes: number, dateFormat?: string): ScanTable {
   const { path, settings } = file.request;
   const columns = forms.map(({ type }, index) => `c${index}: ${literal(type)}`);
   const options = [
@@ -49,8 +61,7 @@ function tableOf(file: RegularFile, forms: readonly CellForm[], dateFormat?: str
     STRICT_CSV,
     file.options,
     `nullstr = ${literalList(["", ...(settings.nulls ?? [])])}, allow_quoted_nulls = true`,
-    // Half the engine's usual buffer saves memory. A smaller one costs time.
-    "buffer_size = 16000000",
+    `buffer_size = ${bufferBytes}`,
     ...(decimalMark(settings) === "," && file.delimiter !== "," ? ["decimal_separator = ','"] : []),
     ...(dateFormat ? [`dateformat = ${literal(dateFormat)}`] : []),
   ];
@@ -99,12 +110,13 @@ export async function fastTypedScan(
     return {
       ...textScan,
       ...counted,
-      ...tableOf(file, forms, dateFormatOf(targets)),
+      ...tableOf(file, forms, remembered(request, "csv buffer", () => bufferBytesFor(proof)), dateFormatOf(targets)),
       fields: textScan.fields.map((field, index) =>
         forms[index]?.value ? { ...field, type: engineType(assertPresent(targets[index]).type) } : field,
       ),
       settled: forms.map(({ value }) => value !== undefined),
       hasOddValues: targets.some((target, index) => isOdd(target, forms[index], delimiter)),
+      matchesPattern: (index) => Boolean(grammar.matched.at(index - targets.length)?.within),
       asText: async () => textScan,
       // The engine still refuses a day that the month lacks, and a number that is too large.
       fallback: {

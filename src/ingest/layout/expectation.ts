@@ -69,7 +69,9 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
     const timezone = facts.timezone ?? own.get(key)?.timezone ?? output.get(key)?.timezone;
     const masked =
       isMasked(product.contract, output.get(key)) || (input.contract ? isMasked(input.contract, own.get(key)) : false);
-    expected.set(key, { required: false, declared: false, ...facts, name, inEveryFile, recomputed, timezone, masked });
+    const pattern = (input.contract ? own.get(key) : isOutput ? output.get(key) : undefined)?.pattern;
+    const known = { name, inEveryFile, recomputed, timezone, masked, pattern };
+    expected.set(key, { required: false, declared: false, ...facts, ...known });
   };
   const byPosition = input.settings.header === false;
   let position = 0;

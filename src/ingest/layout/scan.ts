@@ -19,10 +19,12 @@ export interface WantedColumn
   type?: ColumnType;
   /** False for a column that may be null. */
   inEveryFile?: boolean;
+  /** The contract's pattern, if that check gets the file's values as they are. */
+  pattern?: string;
 }
 
 /** The type that a file's column is converted to, and how its text is written. */
-export interface ColumnTarget {
+export interface ColumnTarget extends Pick<WantedColumn, "pattern"> {
   type: ColumnType;
   style: TextStyle;
 }
@@ -81,6 +83,8 @@ export interface Scan {
   settled?: boolean[];
   /** Some number or time is known to be in no spelling that the specs declare. This changes only the speed. */
   hasOddValues?: boolean;
+  /** Whether every value of a column is known to match its target's pattern. Call it only when `tally` may be called. */
+  matchesPattern?(column: number): boolean;
   /** Set with `settled`: a scan of the values as they are written. */
   asText?(): Promise<Scan>;
   /** A faster scan that converts to these types while it reads, if the file allows that. */

@@ -179,6 +179,7 @@ export async function checkRows(build: Build, typed: StoredFlow, options: Contra
     ...checked,
     columns: checked.columns.map((column) => ({
       ...column,
+      matches: undefined,
       hasNoNulls: !checker.blocked && !column.failedValueConditions.length && required.has(column.name),
     })),
     distinct: [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])],

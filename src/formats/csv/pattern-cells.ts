@@ -1,0 +1,35 @@
+// Turns a column's `pattern` into a pattern over a file's bytes. The pass over those bytes can then prove the check at
+// no cost, where the engine needs a tenth of a whole run.
+
+const ESCAPE = String.raw`\\[dw!-/:-@[-^\x60{-~]`;
+const CLASS = String.raw`\[\^?-?(?:[0-9A-Za-z]-[0-9A-Za-z]|${ESCAPE}|(?![-[\]\\])[ -~])+-?\]`;
+const LITERAL = String.raw`(?![$()*+?[\\\]^{|}])[ -~]`;
+const REPEAT = String.raw`[?*+]|\{(?:0|[1-9]\d*)(?:,(?:[1-9]\d*)?)?\}`;
+
+/** One character and its repetition, in the syntax to which RE2 and JavaScript give the same meaning. */
+const PART = new RegExp(`(${ESCAPE}|${CLASS}|${LITERAL})(${REPEAT})?|\\$$`, "gy");
+
+const PRINTABLE = Array.from({ length: 0x7f - 0x20 }, (_, index) => String.fromCharCode(0x20 + index));
+
+function classOf(characters: readonly string[]): string {
+  return `[${characters.map((character) => `\\x${character.charCodeAt(0).toString(16)}`).join("")}]`;
+}
+
+/**
+ * Matches only texts that `pattern` matches, but not all of them: those in printable ASCII, without padding, quotes or
+ * the delimiter. Undefined for a pattern with more than characters, classes and repetitions.
+ */
+export function bytesMatching(pattern: string, delimiter: string): string | undefined {
+  const source = pattern.replace(/^\^/, "");
+  const parts = [...source.matchAll(PART)];
+  if (parts.map(([text]) => text).join("") !== source) return undefined;
+  const plain = PRINTABLE.filter((character) => character !== '"' && character !== delimiter);
+  const translated = parts.map(([, part, repeat = ""]) => {
+    if (!part) return "";
+    const accepts = new RegExp(part);
+    const characters = classOf(plain.filter((character) => accepts.test(character)));
+    // A repetition takes all that it can, so a cell matches in only one way.
+    return /^(\{\d+\})?$/.test(repeat) ? characters + repeat : `${characters}${repeat}(?!${characters})`;
+  });
+  return `(?=${classOf(plain.slice(1))})${translated.join("")}(?<! )`;
+}
