@@ -122,7 +122,7 @@ export function realPath(path: string): string {
   if (isUrl(path)) return path;
   // Most paths of ports do not exist, and an exception is slow.
   return (
-    ifExists(() => statSync(path, { throwIfNoEntry: false }) && realpathSync(path)) ??
+    ifExists(() => statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path)) ??
     join(realPath(dirname(path)), basename(path))
   );
 }

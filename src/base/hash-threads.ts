@@ -9,21 +9,24 @@ const IDLE_MILLISECONDS = 2000;
 const HASHER = `
 const fs = require("node:fs"), { createHash } = require("node:crypto"), { parentPort } = require("node:worker_threads");
 const buffer = Buffer.allocUnsafe(1 << 18);
-parentPort.on("message", ({ path, stop }) => {
-  let file;
+function hashOf(path, stop) {
+  const [hash, file] = [createHash("sha256"), fs.openSync(path)];
   try {
-    const hash = createHash("sha256");
-    file = fs.openSync(path);
     for (let size; !Atomics.load(stop, 0) && (size = fs.readSync(file, buffer)); ) hash.update(buffer.subarray(0, size));
-    parentPort.postMessage({ hash: hash.digest("hex") });
+    return hash.digest("hex");
+  } finally {
+    fs.closeSync(file);
+  }
+}
+parentPort.on("message", ({ paths, stop }) => {
+  try {
+    parentPort.postMessage({ hashes: paths.map((path) => hashOf(path, stop)) });
   } catch (error) {
     parentPort.postMessage({ error: { message: error.message, ...error } });
-  } finally {
-    if (file !== undefined) fs.closeSync(file);
   }
 });`;
 
-type Answer = { hash: string } | { error: { message: string } };
+type Answer = { hashes: string[] } | { error: { message: string } };
 
 const threads = new Set<HashThread>();
 
@@ -54,7 +57,7 @@ class HashThread {
     }, IDLE_MILLISECONDS).unref();
   }
 
-  async hash(path: string, bytes: number, signal?: AbortSignal): Promise<string> {
+  async hash(paths: readonly string[], bytes: number, signal?: AbortSignal): Promise<string[]> {
     signal?.throwIfAborted();
     const stop = new Int32Array(new SharedArrayBuffer(4));
     const abort = (): unknown => Atomics.store(stop, 0, 1);
@@ -62,14 +65,14 @@ class HashThread {
     clearTimeout(this.#idle);
     this.bytes += bytes;
     this.#worker.ref();
-    this.#worker.postMessage({ path, stop });
+    this.#worker.postMessage({ paths, stop });
     const answer = await new Promise<Answer>((resolve) => this.#waiting.push(resolve));
     this.bytes -= bytes;
     signal?.removeEventListener("abort", abort);
     // The hash of a file that was stopped is only that of its start.
     signal?.throwIfAborted();
     if ("error" in answer) throw Object.assign(new Error(answer.error.message), answer.error);
-    return answer.hash;
+    return answer.hashes;
   }
 }
 
@@ -78,9 +81,14 @@ export function hasHashThread(): boolean {
 }
 
 /** A further thread starts only if each of the others has `backlog` bytes to hash. */
-export function hashInThread(path: string, bytes: number, backlog: number, signal?: AbortSignal): Promise<string> {
+export function hashInThread(
+  paths: readonly string[],
+  bytes: number,
+  backlog: number,
+  signal?: AbortSignal,
+): Promise<string[]> {
   const [freest] = [...threads].sort((a, b) => a.bytes - b.bytes);
   const isEnough = freest && (freest.bytes < backlog || threads.size >= Math.min(availableParallelism(), MOST_THREADS));
-  // Each file has a signal of its own, because Node warns about more than ten listeners on one.
-  return (isEnough ? freest : new HashThread()).hash(path, bytes, signal && AbortSignal.any([signal]));
+  // Each request has a signal of its own, because Node warns about more than ten listeners on one.
+  return (isEnough ? freest : new HashThread()).hash(paths, bytes, signal && AbortSignal.any([signal]));
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { mapAsync } from "./async.js";
+import { assertPresent } from "./errors.js";
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
@@ -36,7 +37,7 @@ async function hashFile(path: string, signal?: AbortSignal): Promise<string> {
   const { size } = statSync(path);
   if (size > CHUNK_BYTES && (ownBytes + size >= THREAD_BYTES || threads?.hasHashThread())) {
     threads ??= await import("./hash-threads.js");
-    return threads.hashInThread(path, size, THREAD_BYTES, signal);
+    return assertPresent((await threads.hashInThread([path], size, THREAD_BYTES, signal))[0]);
   }
   ownBytes += size;
   try {
@@ -54,8 +55,16 @@ export async function sha256OfFiles(paths: readonly string[], signal?: AbortSign
   if (paths.length === 1 || sizes.reduce((sum, size) => sum + size, 0) < THREAD_BYTES)
     return mapAsync(paths, (path) => sha256OfFile(path, signal));
   threads ??= await import("./hash-threads.js");
-  const { hashInThread } = threads;
-  return Promise.all(paths.map((path, index) => hashInThread(path, sizes[index] ?? 0, THREAD_BYTES, signal)));
+  // A request for each file would cost more than hashing a small one.
+  const requests: Promise<string[]>[] = [];
+  let [start, bytes] = [0, 0];
+  for (const [index, size] of sizes.entries()) {
+    bytes += size;
+    if (bytes < THREAD_BYTES && index < sizes.length - 1) continue;
+    requests.push(threads.hashInThread(paths.slice(start, index + 1), bytes, THREAD_BYTES, signal));
+    [start, bytes] = [index + 1, 0];
+  }
+  return (await Promise.all(requests)).flat();
 }
 
 /** The same for every link to a file, until it is written again. */

@@ -49,7 +49,7 @@ export function convertColumns(
   // marked.
   const record = mayRejectMany ? dialect.record : undefined;
   const pack = record ?? dialect.list;
-  const rejections = new Map<string, Rejection>();
+  const rejecting: [string, ColumnConversion][] = [];
   const rejects: string[] = [];
   const decimalMarks: string[] = [];
   let converts = false;
@@ -75,10 +75,7 @@ export function convertColumns(
     const isMarked = rejected && !raises;
     if (isMarked || (marking === "always" && retyping.type.kind !== "string")) {
       rejects.push(isMarked ? define(rejected) : "cast(null as varchar)");
-      rejections.set(name, {
-        ...retyping,
-        text: record ? `${marker}.r${rejects.length}` : `${marker}[${rejects.length}]`,
-      });
+      rejecting.push([name, retyping]);
     }
     if (!rejected || !raises) return `${value} as ${identifier(name)}`;
     return `case when ${rejected} is null then ${value} else ${dialect.fail(NEEDS_EXACT_PATH)} end as ${identifier(name)}`;
@@ -87,11 +84,14 @@ export function convertColumns(
     const retyping = retypings.get(column.name);
     return retyping ? { ...column, type: engineType(retyping.type), hasNoNulls: false, matches: undefined } : column;
   });
+  // Taking a part of the marker is slow, so the text of a single column is not packed.
+  const partOf = (index: number): string =>
+    rejects.length === 1 ? marker : record ? `${marker}.r${index + 1}` : `${marker}[${index + 1}]`;
+  const rejections = new Map(rejecting.map(([name, retyping], index) => [name, { ...retyping, text: partOf(index) }]));
   if (!converts && !rejects.length) return { flow: { ...flow, columns }, rejections };
 
-  const marked = rejects.length
-    ? [`case when coalesce(${rejects.join(", ")}, null) is not null then ${pack(rejects)} end as ${marker}`]
-    : [];
+  const packed = `case when coalesce(${rejects.join(", ")}) is not null then ${pack(rejects)} end`;
+  const marked = rejects.length ? [`${rejects.length === 1 ? rejects[0] : packed} as ${marker}`] : [];
   const commaFlag = decimalMarks.length ? freshNames(flow, 2)[1] : undefined;
   if (commaFlag) marked.push(`',' in (${decimalMarks.join(", ")}) as ${commaFlag}`);
   // A conversion can create duplicates: the texts `1` and `01` become the same integer.

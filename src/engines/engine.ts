@@ -26,6 +26,8 @@ export interface Table {
   /** In DuckDB it has a `rowid` that counts its rows from 0, in the order in which the query gave them. */
   name: string;
   rows: number;
+  /** The rows were stored in any order, so their row ids mean nothing. */
+  isUnordered?: boolean;
 }
 
 export interface Capabilities {

@@ -11,7 +11,11 @@ import { TEXT } from "../types/engine-types.js";
 import { fastTypedScan } from "./csv/plain-rows.js";
 import { CsvFile, SCRATCH_CSV } from "./scratch-table.js";
 
-export function scanOf(table: ScanTable, { headers, above }: Layout, delimiter: string): Scan {
+export function scanOf(
+  table: ScanTable,
+  { headers, above }: Pick<Layout, "headers" | "above">,
+  delimiter: string,
+): Scan {
   return {
     ...table,
     fields: headers.map((name) => ({ name, type: TEXT })),
@@ -135,7 +139,7 @@ export async function rewrite(
     leftOut: { titles: leftOut.titles + counts.headers, blank: leftOut.blank + counts.blank, footer: footer.length },
     ending: {
       table: table.table,
-      sample,
+      sample: async () => sample,
       footer,
       last: last && { row: next - 1, cells: cellsOf(last), index: tableRows - 1 },
     },

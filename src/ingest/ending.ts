@@ -9,7 +9,7 @@ import { TEXT } from "../types/engine-types.js";
 import { filledCells, isBlankCell, padRow, type Row } from "./layout/rows.js";
 import { UnreadableFile } from "./layout/scan.js";
 import type { Ending, Tally } from "./layout/tally.js";
-import { type Body, type Comparison, findTotals, hasTotalsLabel } from "./totals.js";
+import { type Body, type Comparison, findTotals, hasTotalsLabel, mayHoldTotals } from "./totals.js";
 import type { OpenFile } from "./unite.js";
 
 /** Only the first rows of a long footer are checked. */
@@ -32,7 +32,8 @@ export async function endsInTotals(check: EndingCheck, open: OpenFile, { rows, e
   const { skip_footer, check_totals } = check.settings;
   if (!ending?.last || skip_footer === 0 || check_totals === false) return false;
   const { table, sample, last } = ending;
-  const body = bodyOf(check, open, `(from ${table} limit ${last.index})`, sample.slice(0, rows - 1));
+  if (!mayHoldTotals(last.cells, open.scan.fields.length)) return false;
+  const body = bodyOf(check, open, `(from ${table} limit ${last.index})`, (await sample()).slice(0, rows - 1));
   if ((await findTotals(body, last.cells)).addsUp) return true;
   // Totals without a label are recognised only in a row of full width.
   return last.cells.length < body.width && (await findTotals(body, padRow(last.cells, body.width))).addsUp;
@@ -45,12 +46,12 @@ async function couldBeData(
   { engine, settings }: EndingCheck,
   open: OpenFile,
   row: Row,
-  { sample }: Ending,
+  ending: Ending,
 ): Promise<boolean> {
   const width = open.scan.fields.length;
   const cells = settings.short_rows === "pad" ? padRow(row, width) : row;
   if (cells.length < width || filledCells(cells.slice(width)) || filledCells(cells) < Math.min(width, 2)) return false;
-  const layers = new Layers();
+  const [layers, sample] = [new Layers(), await ending.sample()];
   const rejections = ["null"];
   for (const [index, target] of (open.targets ?? []).entries()) {
     const cell = cells[index] ?? "";
@@ -87,9 +88,9 @@ async function matchesData(check: EndingCheck, open: OpenFile, ending: Ending, p
 
 /** Throws if the footer's total is wrong, or if `skip_footer` has left out a row that could be data. */
 export async function checkFooter(check: EndingCheck, open: OpenFile, { rows, ragged, ending }: Tally): Promise<void> {
-  if (!ending) return;
+  if (!ending?.footer.length) return;
   const { footer: pattern, check_totals } = check.settings;
-  const body = bodyOf(check, open, ending.table, ending.sample.slice(0, rows));
+  const body = bodyOf(check, open, ending.table, (await ending.sample()).slice(0, rows));
   // The values of ragged rows are in no sum.
   const comparesTotals = check_totals !== false && !ragged;
   let [failure, isBelowTotals]: [UnreadableFile | undefined, boolean] = [undefined, false];

@@ -27,12 +27,14 @@ interface ReadOptions {
   /** The rows are those of all the input's files. */
   isWhole?: boolean;
   isLarge?: boolean;
+  storeWhole?: StoreWhole;
   /** Aborts once a file is known to be misread. */
   signal?: AbortSignal;
 }
 
 /** The rows of some files as the engine read them. They are kept only if their counts match the tallies. */
 export interface PendingRows {
+  /** The rows of each file. If the files' rows were stored in any order, this has only their total. */
   counts: number[];
   /** Takes the origin of each file's first row. */
   keep(firstOrigins: readonly bigint[]): Promise<void>;
@@ -101,8 +103,12 @@ export class TableBuilder {
     const isWhole = files.length === this.fileCount;
     const firstFile = this.fileCount > 1 ? 0 : undefined;
     const written = rawRows(files, this.columns, { areAppended: !isWhole, firstFile });
-    const [table, rows] = await this.#typed(written, { isWhole, isLarge: bytesOf(files) > LARGE_BYTES, signal });
-    const counts = await this.#countsOf(table, files.length);
+    const isLarge = bytesOf(files) > LARGE_BYTES;
+    // Without a tally, only a table can tell how many rows each file has.
+    const areCounted = files.length === 1 || files.every(({ scan }) => scan.tally);
+    const storeWhole = isWhole && isLarge && areCounted ? this.storeWhole : undefined;
+    const [table, rows] = await this.#typed(written, { isWhole, isLarge, storeWhole, signal });
+    const counts = await this.#countsOf(table, table.isUnordered ? 1 : files.length);
     return {
       counts,
       keep: (firstOrigins) => this.#keep([table, rows], shiftsOf(firstOrigins, counts), isWhole),
@@ -116,6 +122,7 @@ export class TableBuilder {
     if (!this.#combined) return undefined;
     const { table, typed, origin } = this.#combined;
     const flow = { ...typed.flow, hidden: typed.flow.hidden.filter((name) => name !== FILE) };
+    if (table.isUnordered) return { flow: overTable({ ...flow, isUntraced: true }, table), typed };
     return { flow: overTable({ ...flow, order: [{ column: ORIGIN }] }, table, { [ORIGIN]: origin }), typed };
   }
 
@@ -164,7 +171,7 @@ export class TableBuilder {
     await this.engine.drop(table);
   }
 
-  #typed(written: RawRows, { isWhole, isLarge, signal }: ReadOptions): Promise<[Table, ConvertedFlow]> {
+  #typed(written: RawRows, { isWhole, isLarge, storeWhole, signal }: ReadOptions): Promise<[Table, ConvertedFlow]> {
     const allRetypings = this.retypingsOf(written);
     let probed: typeof allRetypings | undefined;
     return withQuickestConversion(
@@ -172,8 +179,8 @@ export class TableBuilder {
         if (isLarge && marking !== "never")
           probed ??= await disableFailingFastCasts(this.engine, written.flow, allRetypings);
         const rows = convertColumns(written.flow, probed ?? allRetypings, marking, isPlain);
-        const stored = isWhole && isLarge && (await this.storeWhole?.(rows.flow, { signal }));
-        return [stored || (await this.engine.materialise(selectAll(rows), { signal })), rows];
+        const stored = await storeWhole?.(rows.flow, { signal });
+        return [stored ?? (await this.engine.materialise(selectAll(rows), { signal })), rows];
       },
       isWhole ? "if needed" : "always",
       // A large file takes long to open, and the quicker attempts would stop at such a value.

@@ -15,10 +15,10 @@ import { type CombinedRows, type StoreWhole, TableBuilder } from "./gather.js";
 import { type ExpectedColumn, styleOf, withSourceTypes } from "./layout/expectation.js";
 import type { Row } from "./layout/rows.js";
 import { type ScanRequest, UnreadableFile } from "./layout/scan.js";
+import { withMatchedPatterns } from "./matched-patterns.js";
 import { nestedColumns } from "./nested-columns.js";
 import { type OpenContext, openFile, partsOf } from "./open-file.js";
 import { fileNameOf } from "./path-columns.js";
-import { withMatchedPatterns } from "./matched-patterns.js";
 import { type ReadFile, readFiles, rowCountMismatch } from "./read-files.js";
 import { type Column, type OpenFile, unionColumns } from "./unite.js";
 
@@ -128,7 +128,7 @@ async function withoutBlanks(
   return { ...kept, ...withoutColumn(kept, BLANK) };
 }
 
-export async function loadFiles(
+async function loadFiles(
   files: readonly LocatedFile[],
   input: DataInput,
   expected: readonly ExpectedColumn[],

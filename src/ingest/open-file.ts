@@ -9,7 +9,7 @@ import { fillPath } from "../spec/path-template.js";
 import type { LocatedFile } from "../storage/local/locate.js";
 import { type ExpectedColumn, styleOf } from "./layout/expectation.js";
 import { type NamedColumn, nameColumns } from "./layout/headers.js";
-import type { ScanRequest } from "./layout/scan.js";
+import { remembered, type ScanRequest } from "./layout/scan.js";
 import { type FilePart, pathValues } from "./path-columns.js";
 import type { OpenFile } from "./unite.js";
 
@@ -64,18 +64,21 @@ export async function openFile(
       isNullable: Boolean(column?.type && !column.inEveryFile),
     };
   };
-  const targetsOf: ScanRequest["targetsOf"] = (headers) => nameColumns(headers, wanted, ignoresExtra).map(targetOf);
+  const columnsOf = (headers: readonly string[], row?: number): Required<Pick<OpenFile, "columns" | "targets">> =>
+    remembered(reading, `columns ${JSON.stringify(headers)}`, () => {
+      const columns = nameColumns(headers, wanted, ignoresExtra, row);
+      return { columns, targets: columns.map(targetOf) };
+    });
   const scan = await scanFile({
     ...reading,
     path: file.path,
     format: file.format,
     settings,
     wanted: inCells,
-    targetsOf,
+    targetsOf: (headers, row) => columnsOf(headers, row).targets,
   });
   const headers = scan.fields.map(({ name }) => name);
-  const columns = nameColumns(headers, wanted, ignoresExtra, scan.cells ? scan.firstRow - 1 : undefined);
-  const targets = columns.map(targetOf);
+  const { columns, targets } = columnsOf(headers, scan.cells ? scan.firstRow - 1 : undefined);
   const fromPath = new Map([...inPath].filter(([{ name }]) => !findNamed(columns, name)));
   const hasLineEnd = settings.file ? scan.hasLineEnd : undefined;
   return { file, scan: (await scan.typed?.(targets)) ?? scan, columns, targets, fromPath, hasLineEnd };

@@ -37,10 +37,11 @@ export function pathValues(file: FilePart, expected: readonly ExpectedColumn[]):
     ({ required, isUsed, header }) => (required || isUsed) && typeof header !== "number",
   );
   const asHeaders = candidates.map((column) => ({ ...column, from: undefined }));
-  const [found, inFolders] = [findColumns([...folders.keys()], asHeaders), [...folders.values()]];
+  const found = folders.size ? findColumns([...folders.keys()], asHeaders) : undefined;
+  const inFolders = [...folders.values()];
   const values = new Map<ExpectedColumn, string | null>();
   for (const [index, column] of candidates.entries()) {
-    const position = found.get(assertPresent(asHeaders[index]))?.at(-1);
+    const position = found?.get(assertPresent(asHeaders[index]))?.at(-1);
     if (column.from === "file_name") values.set(column, fileNameOf(file));
     else if (position !== undefined) values.set(column, inFolders[position] ?? null);
   }

@@ -57,7 +57,7 @@ async function readChecked(group: readonly OpenFile[], builder: TableBuilder): P
   return undefined;
 }
 
-/** Keeps the rows only if the engine has read as many from each file as its tally says. */
+/** Keeps the rows only if the engine has read as many as the files' tallies say. */
 async function readGroup(
   group: readonly OpenFile[],
   builder: TableBuilder,
@@ -65,14 +65,17 @@ async function readGroup(
 ): Promise<ReadFile[] | UnreadableFile> {
   const rows = await readChecked(group, builder);
   if (!rows) return new UnreadableFile("is damaged", "Ask the producer for it again.");
-  const counted = group.map((open, index) => {
-    const read = assertPresent(rows.counts[index]);
-    return { open, read, tally: open.scan.tally?.() ?? simpleTally(read) };
-  });
-  const wrong = counted.find(({ read, tally }) => read !== tally.tableRows);
-  if (wrong) {
+  const { counts } = rows;
+  const counted = group.map((open, index) => ({
+    open,
+    tally: open.scan.tally?.() ?? simpleTally(assertPresent(counts[index])),
+  }));
+  const tallied = counted.map(({ tally }) => tally.tableRows);
+  const expected = counts.length === group.length ? tallied : [tallied.reduce((sum, each) => sum + each)];
+  const wrong = expected.findIndex((each, index) => each !== counts[index]);
+  if (wrong !== -1) {
     await rows.discard();
-    return rowCountMismatch(wrong.tally.tableRows, wrong.read);
+    return rowCountMismatch(assertPresent(expected[wrong]), assertPresent(counts[wrong]));
   }
   const files = counted.map(({ open, tally }) => ({ open, tally, base: origins.add(open.file.name, open.scan.drift) }));
   await rows.keep(files.map(({ open, base }) => base + BigInt(open.scan.firstRow)));

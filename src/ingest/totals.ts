@@ -57,6 +57,11 @@ export function hasTotalsLabel(cells: Row): boolean {
   return labelOf(cells) !== -1;
 }
 
+/** Totals without a label are recognised by their blank cells. */
+export function mayHoldTotals(cells: Row, width: number): boolean {
+  return hasTotalsLabel(cells) || cells.length < width || cells.some(isBlankCell);
+}
+
 function labelOf(cells: Row): number {
   return cells.findIndex((cell) => TOTALS_LABEL.test(cell.trim()));
 }

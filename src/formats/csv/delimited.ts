@@ -2,7 +2,14 @@
 import { LIMITS } from "../../base/limits.js";
 import { decimalMark } from "../../compile/text-style.js";
 import { checkWidth } from "../../ingest/layout/headers.js";
-import { headerSearchRows, type LayoutCandidate, PLAIN_START_ROWS, proposeLayout } from "../../ingest/layout/layout.js";
+import {
+  headerSearchRows,
+  type Layout,
+  type LayoutCandidate,
+  PLAIN_START_ROWS,
+  proposeLayout,
+  sampleOf,
+} from "../../ingest/layout/layout.js";
 import { isBlankRow, type Row } from "../../ingest/layout/rows.js";
 import { type Scan, type ScanRequest, UnreadableFile } from "../../ingest/layout/scan.js";
 import { delimiterOf, formatOfInput, isUtf8Name } from "../../spec/file-format.js";
@@ -11,9 +18,10 @@ import { chunkDecoder } from "../text.js";
 import { checkTextFile, copyToUtf8, PIECE_BYTES } from "../text-file.js";
 import { type DirectFile, directFile, directScan } from "./direct.js";
 import { records, strictRecords } from "./file-records.js";
+import { earlierLike, rememberHeader } from "./like-files.js";
 
 /** `1,12,50,` under `id,amount,note` may end in a separator, or hold the amount 12,50 and no note. */
-export class TrailingDelimiter extends UnreadableFile {
+class TrailingDelimiter extends UnreadableFile {
   constructor(row: number) {
     super(
       "has rows with more cells than it has columns, and the last cell is empty",
@@ -117,12 +125,22 @@ async function findDialect(request: ScanRequest, start: Buffer): Promise<Dialect
   return best;
 }
 
-function rewritten(request: ScanRequest, { delimiter, layout }: Dialect): Promise<Scan> {
+function rewritten(request: ScanRequest, { delimiter, layout }: { delimiter: string; layout: Layout }): Promise<Scan> {
   return rewrite(strictRecords(request, delimiter), layout, delimiter, request);
+}
+
+function scanLike(earlier: DirectFile, request: ScanRequest): Scan {
+  const { layout, delimiter } = earlier;
+  const sample = async (): Promise<Row[]> => sampleOf((await firstRows(request, delimiter)).rows.slice(layout.above));
+  return directScan({ ...earlier, request, sample }, async () =>
+    rewritten(request, { delimiter, layout: { ...layout, sample: await sample() } }),
+  );
 }
 
 export async function scanDelimited(request: ScanRequest): Promise<Scan> {
   const { settings } = request;
+  const earlier = isUtf8Name(settings.encoding) && (await earlierLike(request));
+  if (earlier) return scanLike(earlier, request);
   const bytes = await checkTextFile(
     request,
     "Ask the producer for the file again. Even a file without rows has a header.",
@@ -134,5 +152,7 @@ export async function scanDelimited(request: ScanRequest): Promise<Scan> {
     directFile(request, dialect.layout, dialect.delimiter, start);
   // The first line is nearly always the header, and is much quicker to search.
   const file = direct(bytes.subarray(0, bytes.indexOf("\n") + 1)) ?? direct(bytes);
-  return file ? directScan(file, () => rewritten(request, dialect)) : rewritten(request, dialect);
+  if (!file) return rewritten(request, dialect);
+  rememberHeader(file, bytes);
+  return directScan(file, () => rewritten(request, dialect));
 }

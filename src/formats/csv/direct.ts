@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { literal } from "../../base/quote.js";
 import type { Layout } from "../../ingest/layout/layout.js";
-import { cellNames, type Scan, type ScanRequest, type ScanTable } from "../../ingest/layout/scan.js";
-import type { Tally } from "../../ingest/layout/tally.js";
+import { cellNames, remembered, type Scan, type ScanRequest, type ScanTable } from "../../ingest/layout/scan.js";
+import type { Ending, Tally } from "../../ingest/layout/tally.js";
 import { isUtf8Name } from "../../spec/file-format.js";
 import { TEXT } from "../../types/engine-types.js";
 import { scanOf } from "../rewrite.js";
@@ -17,7 +17,8 @@ import { lastRecord } from "./records.js";
 
 /** A file whose titles and header the engine can read directly. */
 export interface DirectFile extends RegularFile {
-  layout: Layout;
+  layout: Omit<Layout, "sample">;
+  sample: Ending["sample"];
 }
 
 function inCharacterClass(delimiter: string): string {
@@ -55,7 +56,7 @@ export function directFile(
   const offset = new RegExp(`^(?:\\xef\\xbb\\xbf)?${titles}${header}`).exec(head)?.[0].length;
   if (offset === undefined || !isUtf8(start.subarray(0, offset))) return undefined;
   const options = `header = ${hasHeader}, skip = ${skip}, delim = ${literal(delimiter)}`;
-  return { request, layout, delimiter, lineEnd, offset, options };
+  return { request, layout, delimiter, lineEnd, offset, options, sample: async () => layout.sample };
 }
 
 function textTable({ request, layout, options }: DirectFile): ScanTable {
@@ -63,7 +64,7 @@ function textTable({ request, layout, options }: DirectFile): ScanTable {
 }
 
 function tallyOf(file: DirectFile, { counts, last }: Proof): Tally {
-  const { width, above, leftOut, sample } = file.layout;
+  const { width, above, leftOut } = file.layout;
   // The engine skips empty lines, except in a file with one column.
   const inTable = ({ rows, blankRows, emptyLines } = counts): number => rows + blankRows + (width > 1 ? 0 : emptyLines);
   const lastRow = last && {
@@ -76,7 +77,7 @@ function tallyOf(file: DirectFile, { counts, last }: Proof): Tally {
     ragged: 0,
     leftOut: { ...leftOut, blank: leftOut.blank + counts.blankRows + counts.emptyLines },
     tableRows: inTable(),
-    ending: { table: textTable(file).table, sample, last: lastRow, footer: [] },
+    ending: { table: textTable(file).table, sample: file.sample, last: lastRow, footer: [] },
   };
 }
 
@@ -92,7 +93,7 @@ function countedBy(file: DirectFile, proof: Proof): Pick<Scan, "tally" | "drift"
 }
 
 /** SQL that is true for a row that may repeat the header. Comparing the first cell rules out most rows cheaply. */
-function repeatsHeader({ headers }: Layout): string {
+function repeatsHeader({ headers }: DirectFile["layout"]): string {
   if (headers.length < 2 || !headers.some(Boolean)) return "false";
   const isSame = `concat(${cellNames(headers.length).join(", ")}) = ${literal(headers.join(""))}`;
   return `case when c0 = ${literal(headers[0] ?? "")} then ${isSame} else false end`;
@@ -112,8 +113,10 @@ function completionOf(file: DirectFile): Completion {
 /** A scan that reads every value as text. */
 export function directScan(file: DirectFile, rewritten: () => Promise<Scan>): Scan {
   const { request, layout, delimiter, lineEnd, offset } = file;
-  const columns = layout.headers.map(() => [{ pattern: textCell(delimiter), type: TEXT }]);
-  const grammar = new Grammar(columns, inCharacterClass(delimiter), lineEnd);
+  const grammar = remembered(request, `text ${layout.width} ${delimiter}${lineEnd}`, () => {
+    const columns = layout.headers.map(() => [{ pattern: textCell(delimiter), type: TEXT }]);
+    return new Grammar(columns, inCharacterClass(delimiter), lineEnd);
+  });
   const proof = new Proof(request.path, offset, grammar, true, request.signal);
   const asText: Scan = {
     ...scanOf(textTable(file), layout, delimiter),

@@ -71,7 +71,7 @@ function tableOf(file: RegularFile, forms: readonly CellForm[], bufferBytes: num
 }
 
 /** The files of a glob share one grammar, so that their columns have the same forms and one scan can read them all. */
-function grammarOf({ request, delimiter, lineEnd, hasLead }: RegularFile, targets: Targets): Grammar {
+export function grammarOf({ request, delimiter, lineEnd, hasLead }: RegularFile, targets: Targets): Grammar {
   return remembered(request, JSON.stringify(["csv", delimiter, lineEnd, hasLead, targets]), () => {
     const [nulls, dateFormat] = [request.settings.nulls ?? [], dateFormatOf(targets)];
     const columns = targets.map((target) => formsOf(target, delimiter, nulls, dateFormat));
@@ -110,7 +110,12 @@ export async function fastTypedScan(
     return {
       ...textScan,
       ...counted,
-      ...tableOf(file, forms, remembered(request, "csv buffer", () => bufferBytesFor(proof)), dateFormatOf(targets)),
+      ...tableOf(
+        file,
+        forms,
+        remembered(request, "csv buffer", () => bufferBytesFor(proof)),
+        dateFormatOf(targets),
+      ),
       fields: textScan.fields.map((field, index) =>
         forms[index]?.value ? { ...field, type: engineType(assertPresent(targets[index]).type) } : field,
       ),

@@ -6,7 +6,7 @@ import { filledCells, filledInColumn, isBlankCell, isBlankRow, type Row } from "
 import { UnreadableFile, type WantedColumn } from "./scan.js";
 
 /** After a row with every required name, this many more rows are searched for a better header. */
-const ROWS_AFTER_A_MATCH = 10;
+export const ROWS_AFTER_A_MATCH = 10;
 
 /** How many rows below the header show what the data is like. */
 export const SAMPLE_ROWS = 20;

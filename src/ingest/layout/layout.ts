@@ -20,6 +20,8 @@ export interface Layout {
   leftOut: LeftOut;
   /** The first rows below the header that are not blank. */
   sample: Row[];
+  /** The header has every required name. */
+  isComplete?: boolean;
 }
 
 /** A possible layout. If it is the best one but has an `ambiguity`, that error is thrown. */
@@ -37,6 +39,10 @@ export const PLAIN_START_ROWS = SAMPLE_ROWS + 1;
 /** How many rows `findLayout` needs to see. */
 export function headerSearchRows(settings: ReadingSpec): number {
   return (settings.skip ?? 0) + LIMITS.titleRows + 20;
+}
+
+export function sampleOf(below: readonly Row[]): Row[] {
+  return below.filter((row) => !isBlankRow(row)).slice(0, SAMPLE_ROWS);
 }
 
 /** A row that may be padded counts in part, so that the separator which splits the rows still fits best. */
@@ -81,7 +87,7 @@ function withoutHeader(
     width,
     fit: body.length ? shareWithWidth(body, width, settings) : 0,
     leftOut: leftOutAbove(start, above),
-    sample: body.slice(0, SAMPLE_ROWS),
+    sample: sampleOf(body),
     hasTrailingDelimiter: width > declared && !isSubset,
   };
 }
@@ -123,8 +129,9 @@ export function proposeLayout(
     fit,
     ambiguity,
     leftOut: leftOutAbove(start, skipped + index),
-    sample: body.slice(0, SAMPLE_ROWS),
+    sample: sampleOf(body),
     hasTrailingDelimiter: width > headers.length,
+    isComplete,
     isFinal:
       isComplete &&
       settings.short_rows !== "pad" &&

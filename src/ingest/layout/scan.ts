@@ -38,7 +38,7 @@ export interface ScanRequest {
   settings: ReadingSpec;
   wanted: readonly WantedColumn[];
   /** What each column would be converted to, if the file had these headers. Undefined for one that is not read. */
-  targetsOf?(headers: readonly string[]): readonly (ColumnTarget | undefined)[];
+  targetsOf?(headers: readonly string[], row?: number): readonly (ColumnTarget | undefined)[];
   engine: LocalEngine;
   /** A new path that the engine may read, and that is removed after the run. */
   scratchFile(extension: string): string;
@@ -111,7 +111,7 @@ export interface Scan {
 }
 
 /** The value that an earlier file of the input has left under `key`, or else a new one. */
-export function remembered<T>({ learnt }: ScanRequest, key: string, create: () => T): T {
+export function remembered<T>({ learnt }: Pick<ScanRequest, "learnt">, key: string, create: () => T): T {
   const value = (learnt?.get(key) as T | undefined) ?? create();
   learnt?.set(key, value);
   return value;

@@ -20,7 +20,7 @@ export interface Ending {
   /** The scan's table, with every value as text. */
   table: string;
   /** The first rows below the header. */
-  sample: Row[];
+  sample(): Promise<Row[]>;
   /** The last row of data, unless it is ragged. `index` is the number of rows before it in `table`. */
   last?: NumberedRow & { index: number };
   /** The rows that `footer` or `skip_footer` left out, without the blank ones. */

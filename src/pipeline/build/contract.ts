@@ -58,7 +58,7 @@ function clearRejections(flow: StoredFlow, wasQuarantined: boolean): StoredFlow 
   const columns = flow.columns.map(({ rejected, ...column }) => ({
     ...column,
     failedValueConditions: column.failedValueConditions.filter(
-      (condition) => !(wasQuarantined && rejected && condition.startsWith(rejected.text)),
+      (condition) => !(wasQuarantined && rejected && condition === `${rejected.text} is not null`),
     ),
   }));
   return { ...flow, columns };

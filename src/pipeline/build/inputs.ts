@@ -85,19 +85,10 @@ async function load(
   const { files, columns } = arrival;
   reportStep(build, `reading ${files.length > 1 ? `${files.length} files` : files[0]?.name}`);
   void arrival.hashes(context.signal);
-  const streamed = input === product.source ? build.streamed : undefined;
-  const reading = { ...loadContextOf(context, origins), storeWhole: streamed?.store };
-  const { flow, ...loaded } = await loadSourceData(
-    arrival,
-    input,
-    withUsedColumns(build, input, files, expected),
-    reading,
-  );
-  return {
-    ...loaded,
-    flow: flow && (streamed?.withValidOrigins(flow) ?? flow),
-    filesWithoutSchema: columns.length ? [] : files,
-  };
+  const storeWhole = input === product.source ? build.streamed?.store : undefined;
+  const reading = { ...loadContextOf(context, origins), storeWhole };
+  const loaded = await loadSourceData(arrival, input, withUsedColumns(build, input, files, expected), reading);
+  return { ...loaded, filesWithoutSchema: columns.length ? [] : files };
 }
 
 /** Returns undefined if too little could be read for further checks. */

@@ -1,16 +1,16 @@
-// A large file that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
+// A large input that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
 // every row in memory.
 import { syncAsync } from "../../base/files.js";
 import { startHashing } from "../../base/hash.js";
 import { identifier } from "../../base/quote.js";
 import { byName, findNamed, foldName } from "../../base/words.js";
-import { type Flow, from, ORIGIN, type StoredFlow } from "../../compile/flow.js";
+import { type Flow, from, type StoredFlow } from "../../compile/flow.js";
 import type { ReadyFile } from "../../engines/backend.js";
 import { releaseOptions } from "../../engines/duckdb/release-files.js";
 import type { Mode, Table } from "../../engines/engine.js";
-import { withoutColumn } from "../../engines/materialise.js";
 import { parquetTable, ROW_NUMBER } from "../../formats/parquet/parquet.js";
 import { sqlOf } from "../../graph/dependencies.js";
+import { FILE } from "../../ingest/file-rows.js";
 import type { Product } from "../../spec/definitions.js";
 import { typeName } from "../../types/column-type.js";
 import { engineType } from "../../types/engine-types.js";
@@ -47,8 +47,10 @@ export class StreamedRelease {
   /** Whether the rows have exactly the contract's columns and types. */
   #fits({ columns, hidden }: Flow): boolean {
     const [wanted, own] = [this.product.contract.columns, byName(columns)];
+    // Only origins need the number of a row's file.
+    if (hidden.some((name) => this.#keepsOrder || name !== FILE)) return false;
     // A column of that name would hide the engine's row numbers.
-    if (hidden.length || columns.length !== wanted.length || findNamed(wanted, ROW_NUMBER)) return false;
+    if (columns.length !== wanted.length || findNamed(wanted, ROW_NUMBER)) return false;
     return wanted.every(({ name, type }) => own.get(foldName(name))?.type === engineType(type));
   }
 
@@ -75,19 +77,14 @@ export class StreamedRelease {
       ({ name }, index) =>
         `${identifier(wanted.get(foldName(name))?.name ?? name)} as ${flow.dialect.storedName(name, index)}`,
     );
-    const table = { name: `(select ${stored.join(", ")}, ${ROW_NUMBER} as rowid from ${parquetTable([path])})`, rows };
+    const name = `(select ${stored.join(", ")}, ${ROW_NUMBER} as rowid from ${parquetTable([path])})`;
+    const table = { name, rows, isUnordered: !this.#keepsOrder };
     this.#written = { table, file: { path, columns, sorted: !product.contract.key.length, isTemporary: true } };
     // Both overlap with the checks. The commit syncs the file again.
     startHashing(path, context.signal);
     syncAsync(path).catch(() => undefined);
     return table;
   };
-
-  /** Takes the origins from rows that were written in any order, because those would be wrong. */
-  withValidOrigins(flow: StoredFlow): StoredFlow {
-    if (this.#keepsOrder || !this.#written || !flow.sql.includes(this.#written.table.name)) return flow;
-    return { ...flow, ...withoutColumn(flow, ORIGIN), order: [], isUntraced: true };
-  }
 
   /** The file, if the checked rows are still all of its rows. */
   fileOf({ sql, rows }: StoredFlow): ReadyFile | undefined {
