@@ -33,6 +33,10 @@ export interface SqlFacts {
   readsOrder: boolean;
   usesBusinessDate: boolean;
   divides: boolean;
+  /** It calls a JSON function that writes numbers again. */
+  rewritesJson: boolean;
+  /** The names before a dot or an index. */
+  indexed: string[];
 }
 
 export interface Sql {

@@ -42,6 +42,10 @@ export const TABLE_FUNCTIONS = new Map([
 /** With a zero divisor, these give infinity or NaN. */
 export const DIVISIONS = wordSet("/ % mod fdiv fmod");
 
+/** These return JSON or its parts, after reading each number with a fraction as a double. */
+export const JSON_REWRITERS =
+  /^(->>|json|\w*to_json|json_(?!(valid|type|keys|exists|contains|array_length|structure|transform\w*)$)\w+)$/;
+
 /** These turn one row into several. */
 export const ROW_MULTIPLIERS = wordSet("unnest unlist generate_subscripts regexp_split_to_table");
 

@@ -4,7 +4,7 @@ import type { Sql, SqlFacts } from "../spec/definitions.js";
 import type { Diagnostics, Span } from "../spec/diagnostic.js";
 import type { DiagnosticCode } from "../spec/diagnostic-codes.js";
 import * as known from "./functions.js";
-import { childrenOf, type Tree } from "./tree.js";
+import { childrenOf, type Tree, trees } from "./tree.js";
 
 const QUERY_NODES = ["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"];
 const TABLE_NODES = ["BASE_TABLE", "SUBQUERY", "JOIN", "TABLE_FUNCTION", "EXPRESSION_LIST", "EMPTY", "PIVOT"];
@@ -28,6 +28,8 @@ class Guard {
     readsOrder: false,
     usesBusinessDate: false,
     divides: false,
+    rewritesJson: false,
+    indexed: [],
   };
   refused = false;
 
@@ -84,6 +86,7 @@ class Guard {
     if (!TABLE_NODES.includes(tree.type ?? "") || tree.at_clause) {
       this.refuse("sql-not-allowed", at, "This kind of table cannot be used here.", OWN_INPUTS);
     } else if (tree.type === "TABLE_FUNCTION") {
+      if (known.JSON_REWRITERS.test(foldName(called))) this.facts.rewritesJson = true;
       if (known.TABLE_FUNCTIONS.has(foldName(called)) && tree.function?.qualified_name?.path?.length === 1) return true;
       this.refuse("sql-not-allowed", at, `The table function ${called} cannot be used.`, OWN_INPUTS);
     } else if (tree.type !== "BASE_TABLE") return true;
@@ -103,6 +106,7 @@ class Guard {
       const names = tree.column_names ?? [];
       const [name = ""] = names;
       this.facts.columns.push(...names.map((part) => ({ name: part, at })));
+      this.facts.indexed.push(...names.slice(0, -1));
       if (names.length === 1 && known.BARE_CLOCK_NAMES.has(foldName(name)))
         this.facts.columnOnlyNames.push({ name, at });
       if (names.length === 1 && foldName(name) === "data" && !scope.inQuery)
@@ -120,6 +124,8 @@ class Guard {
       const remedy = "Write their names, or use a sql step.";
       this.refuse("sql-not-allowed", at, "An expression must name the columns that it uses.", remedy);
     } else if (tree.class === "FUNCTION" || tree.class === "WINDOW") this.call(tree, scope);
+    else if (tree.syntax_type === "SINGLE_ARROW") this.facts.rewritesJson = true;
+    else if (tree.type?.endsWith("_EXTRACT")) this.facts.indexed.push(...(trees(tree.children)[0]?.column_names ?? []));
   }
 
   call(tree: Tree, { at, inQuery }: Scope): void {
@@ -131,6 +137,7 @@ class Guard {
       ...before.filter((part) => known.BARE_CLOCK_NAMES.has(foldName(part))).map((part) => ({ name: part, at })),
     );
     if (known.DIVISIONS.has(name)) this.facts.divides = true;
+    if (known.JSON_REWRITERS.test(name)) this.facts.rewritesJson = true;
     const given = (tree.arguments as unknown[] | undefined)?.length ?? 0;
     if (known.CLOCK_FUNCTIONS.has(name) || (name === "age" && given < 2)) {
       this.refuse("sql-not-deterministic", at, `${name} reads the clock.`, `${SAME_RESULT} Use $business_date.`);

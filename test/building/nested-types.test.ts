@@ -230,3 +230,33 @@ test("a type survives its own name and the engine's", () => {
   });
   fc.assert(survives, { seed: 4 });
 });
+
+test.each(["j ->> 'p'", "j -> 'p'", "j.p", "j['p']", "json_extract_string(j, '$.p')", "j::text ->> 'p'"])(
+  "%s fails where it would round a number",
+  async (sql) => {
+    const read = (number) =>
+      fromLines(
+        [`{"j": {"p": 1.5, "n": 123456789012345678901, "s": "0.12345678901234567891"}}`, `{"j": {"p": ${number}}}`],
+        { p: "string" },
+        { recipe: [{ mutate: { p: `cast(${sql} as varchar)` } }, { select: ["p"] }] },
+      ).check();
+    expect(JSON.stringify(await read("12345678901234567.89"))).toContain("j has a number with more digits");
+    for (const double of [
+      "0.30000000000000004",
+      "0.10000000000000001",
+      "-1.2345678901234567e-5",
+      "1.50000000000000000000",
+    ])
+      expect((await read(double)).status).toBe("completed");
+  },
+);
+
+test("from_json reads a long number exactly, and a query may pass it on", async () => {
+  const sql = `select from_json(j, '{"p": "decimal(22,2)"}').p as p, data.j from data`;
+  const line = `{"j": {"p": 12345678901234567.89}}`;
+  const project = fromLines([line], { p: "decimal(22,2)", j: "json" }, { recipe: [{ sql }] });
+  await project.publish();
+  expect(await query(project, "select p::text, j::text from t")).toEqual([
+    ["12345678901234567.89", '{"p":12345678901234567.89}'],
+  ]);
+});

@@ -183,6 +183,22 @@ test("an appending query refuses a repeated delivery, and ignores its undated lo
   expect(Object.keys(failures(await publish("2026-10-03", 2)))).toEqual(["repeated_delivery"]);
 });
 
+test.each([
+  ["from a union all from b", ["repeated_delivery"]],
+  ["select a.id + b.id as id from a, b", []],
+])("one repeated file of two counts only if rows repeat: %s", async (sql, failed) => {
+  const project = shop(sql).spec("Product", "u", { incremental: "append" });
+  for (const id of ["a", "b"]) project.product(undefined, { id: "integer" }, { id, file: `${id}-{business_date}.csv` });
+  const publish = (businessDate, a, b) =>
+    project
+      .write(`a-${businessDate}.csv`, `id\n${a}\n`)
+      .write(`b-${businessDate}.csv`, `id\n${b}\n`)
+      .publish({ id: "u", businessDate });
+  await publish("2026-10-01", 1, 10);
+  expect(Object.keys(failures(await publish("2026-10-02", 2, 10)))).toEqual(failed);
+  expect((await publish("2026-10-02", 2, 20)).status).toBe("published");
+});
+
 test("impact --against reads the .sql files of the commit", async () => {
   const project = shop().write("specs/same.sql", "select id from t").write("specs/gone.sql", "select 1 as n");
   const git = (...args) => execFileSync("git", args, { cwd: project.root, stdio: "pipe" });

@@ -6,7 +6,11 @@ import { readText } from "../text-file.js";
 import { recordsOf } from "./records.js";
 
 /** The corrections that `Origins` needs. Undefined if the engine's row numbers are already right. */
-export async function driftOf(request: ScanRequest, layout: Pick<Layout, "above">, delimiter: string): Promise<string | undefined> {
+export async function driftOf(
+  request: ScanRequest,
+  layout: Pick<Layout, "above">,
+  delimiter: string,
+): Promise<string | undefined> {
   const batches = recordsOf(readText(request.path, undefined, false, request.signal), delimiter);
   const file = new CsvFile(request.scratchFile("csv"));
   let position = 0;

@@ -2,21 +2,14 @@
 import { addDays } from "../../base/time.js";
 import { count, list } from "../../base/words.js";
 import type { StoredFlow } from "../../compile/flow.js";
-import { rowsOf } from "../../engines/release-rows.js";
-import { haveSameRows } from "../../engines/same-rows.js";
 import { expectedDate, skippedDates } from "../../governance/due-dates.js";
 import { followsDate, pinnedInputs } from "../../graph/dependencies.js";
 import type { Product, ProductInput, Sla } from "../../spec/definitions.js";
 import { incrementalSettings } from "../../spec/strategy.js";
-import type { ReleaseEntry } from "../../store/rank.js";
-import { tryRead } from "../../store/record-file.js";
 import type { CheckResult } from "../../store/records/evidence.js";
-import type { Releases } from "../../store/releases.js";
-import { type MainSource, mainSourceOf } from "../plan/main-source.js";
-import { findAsOf, openAsOf } from "../shared/as-of.js";
 import type { Build } from "./context.js";
-import { checkRepeatedMembers } from "./repeated-members.js";
-import { acceptHint, repeatedResult, tableResult } from "./results.js";
+import { checkRepeatedDelivery } from "./repeated-delivery.js";
+import { acceptHint, tableResult } from "./results.js";
 
 function slasOf({ ports }: Product): Sla[] {
   return ports.flatMap(({ sla }) => sla ?? []);
@@ -54,53 +47,6 @@ async function checkStaleInput(build: Build, input: ProductInput): Promise<Check
   const name = `stale_input:${input.product}`;
   const remedy = `Publish ${input.product} first. To use that release anyway, ${acceptHint(name)}`;
   return problem ? tableResult(name, [problem], remedy) : undefined;
-}
-
-/** The same bytes can give other rows on another date. `stamped`: all of them are used again, with other values. */
-async function compareRows(
-  build: Build,
-  flow: StoredFlow,
-  source: MainSource,
-  releases: Releases,
-  other: ReleaseEntry,
-): Promise<"same" | "stamped" | "different"> {
-  const { context } = build;
-  const isSame = await tryRead(async () => {
-    const found = await findAsOf(releases, other.deliveredDate);
-    const theirs = found && (await rowsOf(context, await openAsOf(releases, found, context.signal, true)));
-    return theirs?.dialect === flow.dialect && haveSameRows(build.engine, flow, theirs);
-  });
-  if (isSame === true) return "same";
-  const manifest = await tryRead(() => releases.manifest(other.id));
-  const read = manifest instanceof Error ? [] : [manifest, ...manifest.upstream].flatMap(({ inputs }) => inputs);
-  const isSamePath = read.some(
-    (input) => "files" in input && input.files.some(({ path }) => source.paths.includes(path)),
-  );
-  return !isSamePath && flow.rows === source.rows ? "stamped" : "different";
-}
-
-async function checkRepeatedDelivery(build: Build, flow: StoredFlow): Promise<CheckResult | undefined> {
-  const { context, project, sources, product } = build;
-  if (product.source.kind === "members") return checkRepeatedMembers(build, product.source);
-  const releases = await sources.stored.releases(context, product.id);
-  const entries = await tryRead(() => releases.notWithdrawn());
-  if (!flow.rows || entries instanceof Error || !entries.length) return undefined;
-  const appends = product.strategy?.kind === "append";
-  const source = await mainSourceOf(context, project.graph, sources, product.id);
-  if (!source || !(source.isDated || appends)) return undefined;
-  const standing = product.strategy && (await sources.stored.standing(context, product.id)).deliveries;
-  const byDate = new Map(entries.map((entry) => [entry.deliveredDate, entry]));
-  const same = [...byDate.values()].filter(
-    ({ id, sourceHash }) => sourceHash === source.hash && (!standing || standing.some(({ release }) => release === id)),
-  );
-  const other = same.at(-1);
-  // These bytes were let through for this date before, or they came for it first.
-  if (!other || same.some(({ deliveredDate }) => deliveredDate === context.businessDate)) return undefined;
-  const comparison = await compareRows(build, flow, source, releases, other);
-  if (comparison === "different") return undefined;
-  const relation = source.isStored ? "was also the source of" : "has the same bytes as";
-  const problem = `${list(source.paths)} ${relation} the delivery for ${other.deliveredDate}.`;
-  return repeatedResult(problem, appends && comparison === "same");
 }
 
 export async function checkGuards(build: Build, flow: StoredFlow): Promise<void> {

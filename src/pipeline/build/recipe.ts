@@ -12,6 +12,7 @@ import { fieldsOf, isMaterialised, materialise } from "../../engines/materialise
 import { tablesOf } from "../../graph/dependencies.js";
 import type { Product, Sql } from "../../spec/definitions.js";
 import type { Build } from "./context.js";
+import { EXACT_JSON, roundedColumn } from "./json-numbers.js";
 
 /** Nesting more steps would only slow the engine's planner. */
 const MAX_NESTED_STEPS = 12;
@@ -162,6 +163,15 @@ export class RecipeRun {
     return sorted;
   }
 
+  async #refuseRounding(data: Flow, step: BoundStep): Promise<void> {
+    for (const sql of sqlOfBound(step)) {
+      const column = await roundedColumn(this.build, data, sql);
+      if (!column) continue;
+      this.#recordError([sql], `${column} has a number with more digits than JSON functions keep`, EXACT_JSON);
+      return;
+    }
+  }
+
   async #apply(before: Flow, step: BoundStep): Promise<Flow> {
     if (step.kind === "lookup") return this.#lookup(before, step);
     this.#collated ||= this.#collates(step);
@@ -172,7 +182,9 @@ export class RecipeRun {
       serial || before.pendingSteps >= MAX_NESTED_STEPS || sqlOfBound(step).some(({ facts }) => facts?.tables.length);
     const sort = serial || (step.kind === "sql" && this.#needsOrder);
     const tables = serial && !before.columns.length ? await this.#sortedTables(step) : this.build.tables;
-    const flow = applyStep(materialises ? await this.#materialise(before, { sort }) : before, step, tables);
+    const data = materialises ? await this.#materialise(before, { sort }) : before;
+    await this.#refuseRounding(data, step);
+    const flow = applyStep(data, step, tables);
     if (step.kind === "summarise" && step.by.length === 1 && step.columns.length <= FEW_AGGREGATES)
       flow.grouping = this.#rows;
     this.#nested.push({ step, flow });

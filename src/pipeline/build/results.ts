@@ -75,10 +75,3 @@ export function asAccepted({ remedy, ...result }: CheckResult, accepted: CheckRe
 export function acceptHint(check: string): string {
   return `publish with \`--accept ${shellWord(check)} --reason TEXT\`.`;
 }
-
-export function repeatedResult(problem: string, blocks: boolean): CheckResult {
-  const advice = "Check that it was not sent twice.";
-  if (blocks)
-    return tableResult("repeated_delivery", [problem], `${advice} If it is right, ${acceptHint("repeated_delivery")}`);
-  return { ...tableResult("repeated_delivery", [problem], advice), status: "warning", action: "warn" };
-}

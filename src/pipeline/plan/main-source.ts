@@ -4,6 +4,7 @@ import { sha256 } from "../../base/hash.js";
 import { usesDateInSql } from "../../graph/dependencies.js";
 import type { Graph } from "../../graph/graph.js";
 import type { DataInput, ProductInput } from "../../spec/definitions.js";
+import type { FileEvidence } from "../../store/records/evidence.js";
 import type { RunContext } from "../shared/context.js";
 import type { Sources } from "./sources.js";
 
@@ -11,6 +12,8 @@ export interface MainSource {
   /** A short hash of its bytes. */
   hash: string;
   paths: string[];
+  /** The files of each of its inputs. Only a query without a source has several. */
+  parts: FileEvidence[][];
   /** The rows in its files, once they are read. */
   rows: number;
   /** Its location depends on the business date. */
@@ -66,6 +69,7 @@ async function storedSource(context: RunContext, sources: Sources, input: Produc
   return {
     hash: hashOfFiles([{ sha256: `${found.date} ${last?.fingerprint ?? manifest.fingerprint}` }]),
     paths: [`${input.product}@${found.date}`],
+    parts: [],
     rows: input.readsDelivery && last ? last.rows : manifest.rows,
     isDated: false,
     isDateInSql: false,
@@ -85,10 +89,12 @@ export async function mainSourceOf(
   const { inputs, isDateInSql } = mainInputsOf(graph, id, sources.stored.isUnbuilt);
   const evidence = await mapAsync(inputs, (input) => sources.evidence(context, input));
   if (!evidence.length || !evidence.every((one) => "files" in one)) return undefined;
-  const files = evidence.flatMap((one) => one.files);
+  const parts = evidence.map((one) => one.files);
+  const files = parts.flat();
   return {
     hash: hashOfFiles(files),
     paths: files.map(({ path }) => path),
+    parts,
     rows: files.reduce((sum, { rows = 0 }) => sum + rows, 0),
     isDated: inputs.some(({ from }) => from.isDated),
     isDateInSql,
