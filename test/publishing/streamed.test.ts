@@ -50,6 +50,35 @@ test.each([
   expect([project.releases(), project.list(".dataraft")]).toEqual([[], []]);
 });
 
+/** The same rows in eleven files. */
+function inParts(changed, fields) {
+  const [header, ...lines] = delivery(changed).trimEnd().split("\n");
+  const project = new Sandbox().product(undefined, COLUMNS, { file: "in/*.csv", key: "id", ...fields });
+  for (let part = 0; part < 11; part++)
+    project.write(`in/${part + 10}.csv`, [header, ...lines.slice(part * 10_000, (part + 1) * 10_000), ""].join("\n"));
+  return project;
+}
+
+test("a glob is released whole, with the number of rows in each file", async () => {
+  const project = inParts({ 25000: "" });
+  expect(await project.publish()).toMatchObject({ status: "published", rows: ROWS - 1 });
+  expect(manifestOf(project).inputs[0].files.map(({ rows }) => rows)).toEqual(Array(11).fill(10_000).with(2, 9999));
+  const { rows } = await project.call("query", "select count(distinct id), sum(paid) from t");
+  expect(rows[0].map(Number)).toEqual([ROWS - 1, 5_499_999.5]);
+});
+
+test.each([
+  [{ 100000: "-1,-1.00,x" }, "min:paid", 2],
+  [{ 100500: "-1,tbc,x" }, "type:paid", 502],
+  [{ 100500: "-1,1.00,x,y" }, "readable", 502],
+  [{ 100000: "ID,paid,note" }, "readable", 2],
+  [{ 100500: "ID,paid,note" }, "readable", 502],
+])("a failing row in a glob's last file is traced: %j", async (changed, check, row) => {
+  const project = inParts(changed);
+  expect(failures(await project.publish())).toEqual({ [check]: 1 });
+  expect((await project.call("rows", "t", {})).rows).toMatchObject([{ check, file: "in/20.csv", row }]);
+});
+
 test("quarantined rows are left out of the release, and of the check of its key", async () => {
   const changed = { 3: "0,tbc,x", 70000: "7,-1.00,x", 100000: "14,-1.00," };
   const project = new Sandbox().product(delivery(changed), COLUMNS, { key: "id", quarantine_invalid: "1%" });
