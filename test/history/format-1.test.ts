@@ -41,8 +41,9 @@ test("every command that shows the history works on it", async () => {
   const { releases, runs } = await project.call("history", "stock");
   expect([releases.map(({ current }) => current), runs.length]).toEqual([[false, false, false, false, true], 6]);
   for (const { run_id } of runs) await project.cli(["inspect", "--run", run_id]);
-  for (const command of ["inspect stock@v1", "inspect payments", "lineage payments@v2", "diff stock", "sla -q", "docs"])
-    await project.cli(command, { ...options, code: command.startsWith("sla") ? 1 : 0 });
+  for (const command of ["inspect stock@v1", "inspect payments", "lineage payments@v2", "diff stock", "docs"])
+    await project.cli(command, options);
+  await project.cli("sla -q --from 2026-10-01 --to 2026-10-03", { ...options, code: 1 });
   expect((await project.json("status", options)).products).toMatchObject([
     { id: "payments", release: "v000003", integrity: "verified" },
     {
