@@ -13,6 +13,10 @@ exports.BYTECODE = `${filename}.${purpose}-${process.version}-${process.platform
 
 /** Returns the script, so that the build can save its bytecode. */
 exports.run = () => {
+  if (purpose === "work") {
+    const { warmUp, ANALYSER_SETTINGS } = require("../dist/instances.cjs");
+    warmUp(ANALYSER_SETTINGS);
+  }
   const cachedData = existsSync(exports.BYTECODE) ? readFileSync(exports.BYTECODE) : undefined;
   // The bundle is ASCII, which is quickest to read as Latin-1.
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });

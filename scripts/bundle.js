@@ -44,6 +44,14 @@ const importThroughLoader = {
   },
 };
 
+/** bin/load.js starts DuckDB before it loads the command, so the two must share that module. */
+const sharedInstances = {
+  name: "shared-instances",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/instances\.js$/ }, () => ({ path: "../dist/instances.cjs", external: true }));
+  },
+};
+
 /**
  * One publication runs nearly all the code that any command needs at start-up.
  * It uses a sample project, because the repository's own specs may name real targets.
@@ -99,12 +107,18 @@ export async function bundle() {
       outfile: "dist/cli.cjs",
       format: "cjs",
       minifyIdentifiers: true,
-      plugins: [rawText, importThroughLoader],
+      plugins: [rawText, importThroughLoader, sharedInstances],
       supported: { "dynamic-import": false },
       define: { "import.meta.url": "__filename" },
       legalComments: "none",
       banner: { js: '(function(require,__filename,__import){"use strict";' },
       footer: { js: "})" },
+    }),
+    build({
+      ...shared,
+      entryPoints: ["src/engines/duckdb/instances.ts"],
+      outfile: "dist/instances.cjs",
+      format: "cjs",
     }),
   ]);
   // bin/load.js needs ASCII, and esbuild does not escape other characters in regular expressions.

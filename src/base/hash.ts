@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { mapAsync } from "./async.js";
 import { assertPresent } from "./errors.js";
 
@@ -29,15 +30,18 @@ export async function* chunksOf(path: string, signal?: AbortSignal): AsyncGenera
 /** Fewer bytes are hashed in less time than it takes to start a thread. */
 const THREAD_BYTES = 32 << 20;
 
+/** A thread with this much to hash needs help. With two cores that is rare, because the engine uses both. */
+const BACKLOG_BYTES = availableParallelism() > 2 ? THREAD_BYTES : 256 << 20;
+
 let threads: typeof import("./hash-threads.js") | undefined;
 /** The size of the files that the main thread is hashing. */
 let ownBytes = 0;
 
 async function hashFile(path: string, signal?: AbortSignal): Promise<string> {
   const { size } = statSync(path);
-  if (size > CHUNK_BYTES && (ownBytes + size >= THREAD_BYTES || threads?.hasHashThread())) {
+  if (size > CHUNK_BYTES && (ownBytes + size >= BACKLOG_BYTES || threads?.hasHashThread())) {
     threads ??= await import("./hash-threads.js");
-    return assertPresent((await threads.hashInThread([path], size, THREAD_BYTES, signal))[0]);
+    return assertPresent((await threads.hashInThread([path], size, BACKLOG_BYTES, signal))[0]);
   }
   ownBytes += size;
   try {
@@ -61,7 +65,7 @@ export async function sha256OfFiles(paths: readonly string[], signal?: AbortSign
   for (const [index, size] of sizes.entries()) {
     bytes += size;
     if (bytes < THREAD_BYTES && index < sizes.length - 1) continue;
-    requests.push(threads.hashInThread(paths.slice(start, index + 1), bytes, THREAD_BYTES, signal));
+    requests.push(threads.hashInThread(paths.slice(start, index + 1), bytes, BACKLOG_BYTES, signal));
     [start, bytes] = [index + 1, 0];
   }
   return (await Promise.all(requests)).flat();

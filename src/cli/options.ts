@@ -121,7 +121,7 @@ export function setAction<Options>(
   action: (invocation: Invocation, args: string[], options: Options) => Promise<Outcome>,
 ): void {
   command.action(async () => {
-    (await import("../project/warm-up.js")).warmUp(BUILD_COMMANDS.includes(command.name()));
+    if (BUILD_COMMANDS.includes(command.name())) (await import("../engines/duckdb/instances.js")).warmUp({});
     const { invoke } = await import("./invocation.js");
     await invoke(command.optsWithGlobals(), (invocation) =>
       action(invocation, command.args, command.opts() as Options),

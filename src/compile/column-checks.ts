@@ -6,10 +6,8 @@ import { NO_FAILURES } from "../spec/threshold.js";
 import { type ColumnType, typeName } from "../types/column-type.js";
 import { engineType } from "../types/engine-types.js";
 import { type Check, type CheckTest, excludeFailedRows } from "./check.js";
+import { enumPattern, LONG_ENUM } from "./enum-pattern.js";
 import { anyOf, columnOf, type Flow, type FlowColumn, failedConditionsOf, quoted } from "./flow.js";
-
-/** Above this many values, a join is quicker than comparing with each. */
-const LONG_ENUM = 20;
 
 const REMEDY = "Correct the rows, or change the contract if they are right.";
 
@@ -96,6 +94,8 @@ export function settingChecks(flow: Flow, column: Column): Check[] {
     const remaining = excludeFailedRows(failedWhen, { ...check, isValidityCheck: true, isJoin });
     if (remaining) checks.push(remaining);
   };
+  const unlessProven = (by: string | undefined, fails: string): string | CheckTest =>
+    matches && matches === by ? { form: "proven" } : fails;
   if (!column.nullable)
     add("not_null", notNullTest(flow, [name]), "has no value", "Add values, or set nullable: true on the column.");
   if (column.unique) add("unique", uniqueTest(flow, [name]), "is repeated");
@@ -104,13 +104,19 @@ export function settingChecks(flow: Flow, column: Column): Check[] {
     const isJoin = values.length > LONG_ENUM;
     const allowed = isJoin ? `values (${values.join("), (")})` : values.join(", ");
     const texts = column.enum.map(({ text }) => text);
-    add("enum", `${value} not in (${allowed})`, `is not ${list(texts, "or")}`, REMEDY, isJoin);
+    add(
+      "enum",
+      unlessProven(enumPattern(column), `${value} not in (${allowed})`),
+      `is not ${list(texts, "or")}`,
+      REMEDY,
+      isJoin,
+    );
   }
   if (min) add("min", `${value} < ${constant(flow, min, type)}`, `is below ${min.text}`);
   if (max) add("max", `${value} > ${constant(flow, max, type)}`, `is above ${max.text}`);
   if (pattern !== undefined) {
     const fails = `not ${flow.dialect.matchesPattern(value, pattern)}`;
-    add("pattern", matches === pattern ? { form: "proven" } : fails, `does not match ${pattern}`);
+    add("pattern", unlessProven(pattern, fails), `does not match ${pattern}`);
   }
   if (minLength !== undefined || maxLength !== undefined) {
     const bounds = [

@@ -24,7 +24,7 @@ export interface RawRows {
   /** Each column's engine type in the file. */
   types: string[];
   /** See `Scan.settled`. */
-  settled: boolean[];
+  settled: NonNullable<Scan["settled"]>;
   hasOddValues?: boolean;
   cells: boolean;
 }
@@ -70,13 +70,13 @@ export function rawRows(
   const table = files.length > 1 ? assertPresent(scan.reader).tableOf(paths) : scan.table;
   const positions = new Map(named.map(({ name }, index) => [foldName(name), index]));
   const types: string[] = [];
-  const settled: boolean[] = [];
+  const settled: RawRows["settled"] = [];
   const selected: string[] = [];
   for (const column of columns) {
     const position = positions.get(foldName(column.name));
     const ifAbsent = targetOf(column) ? TEXT : column.type;
     types.push(position === undefined ? ifAbsent : assertPresent(scan.fields[position]).type);
-    settled.push(Boolean(scan.settled?.[position ?? -1]));
+    settled.push(scan.settled?.[position ?? -1] ?? false);
     const value = position === undefined ? `cast(${pathValue(files, column)} as ${ifAbsent})` : `c${position}`;
     selected.push(`${value} as ${identifier(column.name)}`);
   }

@@ -1,6 +1,7 @@
 import { assertPresent } from "../base/errors.js";
 import { Memo } from "../base/memo.js";
 import { type Cell, type Connection, Database, type Field } from "../engines/duckdb/database.js";
+import { ANALYSER_SETTINGS } from "../engines/duckdb/instances.js";
 import { EngineError } from "../engines/engine-error.js";
 import type { Sql } from "../spec/definitions.js";
 import type { Diagnostics } from "../spec/diagnostic.js";
@@ -22,7 +23,6 @@ export type SqlCheck = (sql: Sql, context: SqlContext, diagnostics: Diagnostics)
 
 const SESSIONS = 3;
 const ANSWERS_CAPACITY = 16_000_000;
-const SETTINGS = { threads: "1", enable_external_access: "false" };
 
 /** A DuckDB instance with no data and no file access, used to parse and bind SQL. */
 export class Analyser {
@@ -39,12 +39,8 @@ export class Analyser {
     private readonly answers = new Memo<Promise<unknown>>(ANSWERS_CAPACITY),
   ) {}
 
-  static warmUp(): void {
-    Database.warmUp(SETTINGS);
-  }
-
   static async open(): Promise<Analyser> {
-    const database = await Database.open(SETTINGS);
+    const database = await Database.open(ANALYSER_SETTINGS);
     const connect = async (): Promise<Connection> => {
       const session = await database.connect();
       await session.rows(

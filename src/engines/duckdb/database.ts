@@ -2,19 +2,10 @@ import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { canonicalType } from "../../types/engine-types.js";
 import type { Cell, Field } from "../engine.js";
 import { EngineError } from "../engine-error.js";
+import { openInstance } from "./instances.js";
 import { spellingOf } from "./prepared-types.js";
 
 export type { Cell, Field };
-
-const SAFE_SETTINGS = {
-  autoinstall_known_extensions: "false",
-  autoload_known_extensions: "false",
-  errors_as_json: "true",
-  // The cache could return the old content of a replaced file.
-  enable_external_file_cache: "false",
-  // This turns `in` with five or more values into a join, after which the rows no longer keep their order.
-  disabled_optimizers: "in_clause",
-};
 
 /** One connection. Statements run one at a time, and stop when its signal or their own aborts. */
 export class Connection {
@@ -83,28 +74,14 @@ export class Connection {
   }
 }
 
-/** Instances that were started ahead of their use, by their settings. */
-const early = new Map<string, Promise<DuckDBInstance>>();
-
-function start(settings: Record<string, string>): Promise<DuckDBInstance> {
-  return DuckDBInstance.create(":memory:", { ...SAFE_SETTINGS, ...settings });
-}
-
 /** A DuckDB instance in memory. */
 export class Database {
   readonly #connections: Connection[] = [];
 
   private constructor(private readonly instance: DuckDBInstance) {}
 
-  /** Starts an instance in the background for the next `open`. Starting takes as long as a small run's checks. */
-  static warmUp(settings: Record<string, string>): void {
-    early.set(JSON.stringify(settings), start(settings));
-  }
-
   static async open(settings: Record<string, string>): Promise<Database> {
-    const instance = early.get(JSON.stringify(settings)) ?? start(settings);
-    early.delete(JSON.stringify(settings));
-    return new Database(await instance);
+    return new Database(new DuckDBInstance(await openInstance(settings)));
   }
 
   async connect(signal?: AbortSignal): Promise<Connection> {

@@ -9,6 +9,10 @@ const REPEAT = String.raw`[?*+]|\{(?:0|[1-9]\d*)(?:,(?:[1-9]\d*)?)?\}`;
 /** One character and its repetition, in the syntax to which RE2 and JavaScript give the same meaning. */
 const PART = new RegExp(`(${ESCAPE}|${CLASS}|${LITERAL})(${REPEAT})?|\\$$`, "gy");
 
+/** One of several texts. Other alternatives could match a cell in two ways, which makes a failing row slow. */
+const WORD = String.raw`(?:\\[$()*+.?[\\\]^{|}]|(?!\.)${LITERAL})+`;
+const WORDS = new RegExp(`^${WORD}(?:\\|${WORD})+$`);
+
 const PRINTABLE = Array.from({ length: 0x7f - 0x20 }, (_, index) => String.fromCharCode(0x20 + index));
 
 function classOf(characters: readonly string[]): string {
@@ -17,9 +21,13 @@ function classOf(characters: readonly string[]): string {
 
 /**
  * Matches only texts that `pattern` matches, but not all of them: those in printable ASCII, without padding, quotes or
- * the delimiter. Undefined for a pattern with more than characters, classes and repetitions.
+ * the delimiter. Undefined for a pattern with more than characters, classes and repetitions, or a choice of texts.
  */
 export function bytesMatching(pattern: string, delimiter: string): string | undefined {
+  if (WORDS.test(pattern)) {
+    const words = new Set(pattern.match(new RegExp(WORD, "g")));
+    return `(?:${[...words].map((word) => bytesMatching(word, delimiter)).join("|")})`;
+  }
   const source = pattern.replace(/^\^/, "");
   const parts = [...source.matchAll(PART)];
   if (parts.map(([text]) => text).join("") !== source) return undefined;

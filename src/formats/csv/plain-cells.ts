@@ -20,6 +20,8 @@ export interface CellForm {
   value?(cell: string): string;
   /** Set if this form proves the column's `pattern`. Its cells also have that wider form, and are read in that way. */
   within?: CellForm;
+  /** Each cell is one that the engine casts exactly, or a word such as `tbc`, which no setting could read. */
+  hasWords?: boolean;
 }
 
 const compiled = new WeakMap<CellForm, RegExp>();
@@ -124,15 +126,23 @@ export function formsOf(
     ];
   }
   const exact = exactForms(target, dateFormat);
-  const forms = exact.map((form) => {
+  const withMarks = (form: CellForm): string => {
     const marks = [...new Set(nulls)].filter((mark) => mark && !fits(form, mark));
-    const value = [form.pattern, ...marks.map(escapeRegExp)].join("|");
-    return { ...form, pattern: `${value}|"(?:${value}|)"|` };
-  });
+    return [form.pattern, ...marks.map(escapeRegExp)].join("|");
+  };
+  const forms = exact.map((form) => ({ ...form, pattern: `${withMarks(form)}|"(?:${withMarks(form)}|)"|` }));
   const skipsSpaces = ["integer", "decimal", "number", "date"].includes(target.type.kind);
-  const padded = (mayBePadded && skipsSpaces ? exact : []).map((form) => ({
+  const canBePadded = mayBePadded && skipsSpaces;
+  const padded = (canBePadded ? exact : []).map((form) => ({
     ...form,
     pattern: ` *(?:${form.pattern}) *|"(?:${form.pattern}|)"|`,
   }));
-  return [...forms, ...padded, anyCell(delimiter)];
+  const isPlain = target.type.kind === "date" ? !dateFormat : decimalMark(target.style) === ".";
+  const withWords = (skipsSpaces && isPlain ? exact : []).map(({ pattern }) => {
+    const word = `[A-Za-z#?](?:(?!${escapeRegExp(delimiter)})[ !#-/:-~])*(?<! )`;
+    const value = withMarks({ pattern: `${pattern}|${word}`, type: TEXT });
+    const bare = canBePadded ? ` *(?:${pattern}) *|${word}` : value;
+    return { pattern: `${bare}|"(?:${value}|)"|`, type: TEXT, hasWords: true };
+  });
+  return [...forms, ...padded, ...withWords, anyCell(delimiter)];
 }

@@ -89,7 +89,7 @@ export class Proof {
     return matched > 0 || grammar.loosen(text);
   }
 
-  /** The `anyCell` form matches all the earlier rows. Any other new form may not, so the check starts again. */
+  /** A form without a value matches all the earlier rows. Any other new form may not, so the check starts again. */
   #followGrammar(): void {
     if (this.grammar.since(this.#forms).some(({ value }) => value)) {
       this.#position = this.start;

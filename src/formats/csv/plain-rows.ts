@@ -21,7 +21,7 @@ import { Proof } from "./plain-proof.js";
 const PRECHECK_BYTES = 1 << 20;
 
 /** The engine's threads each take one buffer at a time. */
-const BUFFER = { leastBytes: 4_000_000, mostBytes: 16_000_000, rows: 130_000 };
+const BUFFER = { leastBytes: 8_000_000, mostBytes: 16_000_000, wideBytes: 4_000_000, rows: 130_000 };
 
 type Targets = readonly (ColumnTarget | undefined)[];
 
@@ -50,7 +50,7 @@ export type Completion = (
  */
 function bufferBytesFor({ bytesPerRow }: Proof): number {
   const bytes = Math.ceil(bytesPerRow * BUFFER.rows);
-  return bytes <= BUFFER.mostBytes ? Math.max(bytes, BUFFER.leastBytes) : BUFFER.leastBytes;
+  return bytes <= BUFFER.mostBytes ? Math.max(bytes, BUFFER.leastBytes) : BUFFER.wideBytes;
 }
 
 function tableOf(file: RegularFile, forms: readonly CellForm[], bufferBytes: number, dateFormat?: string): ScanTable {
@@ -119,7 +119,7 @@ export async function fastTypedScan(
       fields: textScan.fields.map((field, index) =>
         forms[index]?.value ? { ...field, type: engineType(assertPresent(targets[index]).type) } : field,
       ),
-      settled: forms.map(({ value }) => value !== undefined),
+      settled: forms.map(({ value, hasWords }) => (hasWords ? "except words" : value !== undefined)),
       hasOddValues: targets.some((target, index) => isOdd(target, forms[index], delimiter)),
       matchesPattern: (index) => Boolean(grammar.matched.at(index - targets.length)?.within),
       asText: async () => textScan,

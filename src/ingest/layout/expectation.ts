@@ -1,6 +1,7 @@
 // What the specs say about a file input's columns before the file is seen.
 import type { SourceColumn } from "../../adapters/protocol.js";
 import { byName, findNamed, foldName } from "../../base/words.js";
+import { enumPattern } from "../../compile/enum-pattern.js";
 import type { TextStyle } from "../../compile/text-style.js";
 import { isMasked } from "../../governance/classification.js";
 import type { DataInput, Product, Step } from "../../spec/definitions.js";
@@ -69,7 +70,8 @@ export function expectedColumns(product: Product, input: DataInput): ExpectedCol
     const timezone = facts.timezone ?? own.get(key)?.timezone ?? output.get(key)?.timezone;
     const masked =
       isMasked(product.contract, output.get(key)) || (input.contract ? isMasked(input.contract, own.get(key)) : false);
-    const pattern = (input.contract ? own.get(key) : isOutput ? output.get(key) : undefined)?.pattern;
+    const checked = input.contract ? own.get(key) : isOutput ? output.get(key) : undefined;
+    const pattern = checked && (checked.pattern ?? enumPattern(checked));
     const known = { name, inEveryFile, recomputed, timezone, masked, pattern };
     expected.set(key, { required: false, declared: false, ...facts, ...known });
   };

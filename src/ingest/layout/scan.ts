@@ -19,7 +19,7 @@ export interface WantedColumn
   type?: ColumnType;
   /** False for a column that may be null. */
   inEveryFile?: boolean;
-  /** The contract's pattern, if that check gets the file's values as they are. */
+  /** The contract's `pattern`, or one for its `enum`, if that check gets the file's values as they are. */
   pattern?: string;
 }
 
@@ -80,7 +80,7 @@ export interface Scan {
   /** The separator of a text file. */
   delimiter?: string;
   /** For each column, whether its values need no further conversion. If this is set, no row is blank. */
-  settled?: boolean[];
+  settled?: TextStyle["isAlreadyTyped"][];
   /** Some number or time is known to be in no spelling that the specs declare. This changes only the speed. */
   hasOddValues?: boolean;
   /** Whether every value of a column is known to match its target's pattern. Call it only when `tally` may be called. */

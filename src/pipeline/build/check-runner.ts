@@ -122,6 +122,7 @@ export class CheckRunner {
     checks: Check[],
     isWithinLimits: boolean,
     scope: CheckScope,
+    countFailing: (checks: Check[]) => Promise<number>,
   ): Promise<StoredFlow> {
     const engine = engineOf(this.context, flow);
     const sql = `select * from (${flaggedRowsQuery(flow, checks, this.tables)}) where not ${anyFailed(checks)}`;
@@ -131,7 +132,7 @@ export class CheckRunner {
     const isQuick = scope.isFinal && engine.capabilities.isEmbedded && areQuick;
     // Other rows are materialised now, so that division by zero gives the same result as in the count.
     const rest = isQuick
-      ? { ...flow, sql: filtered, rows: flow.rows - (await countFailingAny(engine, flow, checks, this.tables)) }
+      ? { ...flow, sql: filtered, rows: flow.rows - (await countFailing(checks)) }
       : await materialise(engine, { ...flow, sql, sorted: false, pendingSteps: 1 }, modeOf(checks));
     this.#quarantined += flow.rows - rest.rows;
     return { ...rest, hasUnreliableRows: rest.hasUnreliableRows || !isWithinLimits };
@@ -156,9 +157,11 @@ export class CheckRunner {
     const failing = counts.filter(({ failed }) => failed).map(({ check }) => check);
     if (flow.isUntraced && failing.some(({ test }) => test.form !== "table")) throw new NeedsOrigins();
     const invalid = failing.filter((check) => check.isValidityCheck);
+    const countFailing = async (among: Check[]): Promise<number> =>
+      counts.find(({ check }) => among.length === 1 && check === among[0])?.failed ??
+      countFailingAny(engine, flow, among, this.tables);
     const isWithinLimit =
-      !invalid.length ||
-      quarantine?.addFailures(await countFailingAny(engine, flow, invalid, this.tables), flow.rows + otherRows);
+      !invalid.length || quarantine?.addFailures(await countFailing(invalid), flow.rows + otherRows);
     const isAllowed = ({ check, failed, total }: Count): boolean =>
       check.isValidityCheck && quarantine ? Boolean(isWithinLimit) : check.threshold.allows(failed, total);
     for (const count of counts) {
@@ -185,6 +188,7 @@ export class CheckRunner {
           quarantined.map(({ check }) => check),
           quarantined.every(isAllowed),
           scope,
+          countFailing,
         )
       : flow;
   }
