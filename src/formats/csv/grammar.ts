@@ -18,6 +18,12 @@ export class Grammar {
   #row?: RowPattern;
   #block?: RegExp;
   #patterns = 0;
+  /** No cell with a `bare` pattern has been empty or in quotes. */
+  #isBare = true;
+  /** The forms that every row so far has matched. */
+  matched: readonly CellForm[] = [];
+  /** The forms in which the engine must read those rows. */
+  forms: readonly CellForm[] = [];
   /** How much was matched so far, in all the files that share this grammar. */
   matchedBytes = 0;
 
@@ -30,28 +36,27 @@ export class Grammar {
     const spaces = `(?:(?![${delimiter}])[\\t ]|${WIDE_SPACE})*`;
     const cell = `(?: ?"(?:[\\t ]|${WIDE_SPACE})*" *|${spaces})`;
     this.#blankRow = new RegExp(`${cell}(?:[${delimiter}]${cell})*${lineEnd}`, "y");
-  }
-
-  /** The forms that every row so far has matched. */
-  get matched(): CellForm[] {
-    return this.columns.map(([form]) => assertPresent(form));
-  }
-
-  /** The forms in which the engine must read those rows. */
-  get forms(): CellForm[] {
-    return this.matched.map((form) => form.within ?? form);
+    this.#useFirstForms();
   }
 
   /** The forms that have changed since `before`. */
   since(before: readonly CellForm[]): CellForm[] {
-    return this.forms.filter((form, index) => form !== before[index]);
+    return before === this.forms ? [] : this.forms.filter((form, index) => form !== before[index]);
+  }
+
+  #useFirstForms(): void {
+    this.matched = this.columns.map(([form]) => assertPresent(form));
+    this.forms = this.matched.map((form) => form.within ?? form);
+    this.#row = undefined;
+    this.#block = undefined;
   }
 
   /** For each column, a pattern for its cell and the separator or line end after it. */
   #cells(): string[] {
-    return this.matched.map(
-      ({ pattern }, index) => `(?:${pattern})${index < this.columns.length - 1 ? `[${this.delimiter}]` : this.lineEnd}`,
-    );
+    return this.matched.map(({ pattern, bare }, index) => {
+      const end = index < this.columns.length - 1 ? `[${this.delimiter}]` : this.lineEnd;
+      return `(?:${(this.#isBare && bare) || pattern})${end}`;
+    });
   }
 
   /** The end of the blank row or empty line at `start`, or -1. */
@@ -70,7 +75,8 @@ export class Grammar {
     if (this.columns.length > PARTS_PER_PATTERN) return -1;
     if (!this.#block) {
       const invisible = `\\t ${this.delimiter}"\\x80-\\xff`;
-      const row = `(?=[${invisible}]*[^${invisible}\\r\\n])${this.#cells().join("")}`;
+      const isFilled = this.#isBare && this.matched.some(({ bare }) => bare);
+      const row = (isFilled ? "" : `(?=[${invisible}]*[^${invisible}\\r\\n])`) + this.#cells().join("");
       this.#block = new RegExp(`(?:${row}){${ROWS_PER_BLOCK}}`, "y");
     }
     return endOf(this.#block, text, start);
@@ -92,8 +98,10 @@ export class Grammar {
       cells = [];
       if (++examined === ROWS_EXAMINED) break;
     }
-    this.#row = undefined;
-    this.#block = undefined;
-    return this.matched.some((form, index) => form !== before[index]) && ++this.#patterns < MAX_PATTERNS;
+    this.#useFirstForms();
+    if (this.matched.some((form, index) => form !== before[index])) return ++this.#patterns < MAX_PATTERNS;
+    const wasBare = this.#isBare;
+    this.#isBare = false;
+    return wasBare;
   }
 }

@@ -14,6 +14,8 @@ export interface CellForm {
    * causes exponential backtracking.
    */
   pattern: string;
+  /** Matches only the cells that have a value and no quotes, and is a quarter quicker. */
+  bare?: string;
   /** The type that the engine reads the cell as. */
   type: string;
   /** SQL that turns what the engine read into the final value. Absent if the text still has to be converted. */
@@ -119,7 +121,7 @@ export function formsOf(
     const plain = normalisedText(delimiter);
     const matching = target.pattern && bytesMatching(target.pattern, delimiter);
     return [
-      ...(matching ? [{ ...plain, pattern: `${matching}|"(?:${matching}|)"|`, within: plain }] : []),
+      ...(matching ? [{ ...plain, pattern: `${matching}|"(?:${matching}|)"|`, bare: matching, within: plain }] : []),
       plain,
       ...(mayBePadded && target.style.trim !== false ? [trimmed] : []),
       anyCell(delimiter),
@@ -130,7 +132,11 @@ export function formsOf(
     const marks = [...new Set(nulls)].filter((mark) => mark && !fits(form, mark));
     return [form.pattern, ...marks.map(escapeRegExp)].join("|");
   };
-  const forms = exact.map((form) => ({ ...form, pattern: `${withMarks(form)}|"(?:${withMarks(form)}|)"|` }));
+  const forms = exact.map((form) => ({
+    ...form,
+    bare: form.pattern,
+    pattern: `${withMarks(form)}|"(?:${withMarks(form)}|)"|`,
+  }));
   const skipsSpaces = ["integer", "decimal", "number", "date"].includes(target.type.kind);
   const canBePadded = mayBePadded && skipsSpaces;
   const padded = (canBePadded ? exact : []).map((form) => ({

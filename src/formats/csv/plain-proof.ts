@@ -15,7 +15,7 @@ export interface Counts {
 export class Proof {
   #position: number;
   /** The forms that the rows up to `#position` are known to match. */
-  #forms: CellForm[];
+  #forms: readonly CellForm[];
   #hasFailed = false;
   counts: Counts = { rows: 0, blankRows: 0, emptyLines: 0 };
   /** The last non-blank rows, and the number of blank rows before them. */
