@@ -15,7 +15,7 @@ export interface OpenFile {
   fromPath?: ReadonlyMap<ExpectedColumn, string | null>;
   hasLineEnd?: boolean;
   /** The target type of each column. Undefined for a column that is not read. */
-  targets?: ((ColumnTarget & { isNullable: boolean }) | undefined)[];
+  targets?: (ColumnTarget | undefined)[];
 }
 
 /** A column of the combined table of all the files. */

@@ -14,7 +14,7 @@ export interface CellForm {
    * causes exponential backtracking.
    */
   pattern: string;
-  /** Matches only the cells that have a value and no quotes, and is a quarter quicker. */
+  /** For a column that needs a value: matches only cells that have one and no quotes, and is a quarter quicker. */
   bare?: string;
   /** The type that the engine reads the cell as. */
   type: string;
@@ -116,12 +116,15 @@ export function formsOf(
   if (!target || decimalMark(target.style) === delimiter) return [anyCell(delimiter)];
   // The engine would read a padded null marker as a value.
   const mayBePadded = !nulls.length;
+  const bareAs = (pattern: string): string | undefined => (target.isNullable ? undefined : pattern);
   if (target.type.kind === "string") {
     const trimmed = normalisedText(delimiter, " *", (cell) => `nullif(trim(${cell}), '')`);
     const plain = normalisedText(delimiter);
     const matching = target.pattern && bytesMatching(target.pattern, delimiter);
     return [
-      ...(matching ? [{ ...plain, pattern: `${matching}|"(?:${matching}|)"|`, bare: matching, within: plain }] : []),
+      ...(matching
+        ? [{ ...plain, pattern: `${matching}|"(?:${matching}|)"|`, bare: bareAs(matching), within: plain }]
+        : []),
       plain,
       ...(mayBePadded && target.style.trim !== false ? [trimmed] : []),
       anyCell(delimiter),
@@ -134,7 +137,7 @@ export function formsOf(
   };
   const forms = exact.map((form) => ({
     ...form,
-    bare: form.pattern,
+    bare: bareAs(form.pattern),
     pattern: `${withMarks(form)}|"(?:${withMarks(form)}|)"|`,
   }));
   const skipsSpaces = ["integer", "decimal", "number", "date"].includes(target.type.kind);

@@ -27,6 +27,7 @@ export interface WantedColumn
 export interface ColumnTarget extends Pick<WantedColumn, "pattern"> {
   type: ColumnType;
   style: TextStyle;
+  isNullable?: boolean;
 }
 
 export interface ScanRequest {
