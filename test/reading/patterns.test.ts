@@ -14,6 +14,10 @@ const patterns = fc
     maxLength: 3,
   })
   .map((parts) => parts.flat().join(""));
+const choices = fc.array(fc.constantFrom(...String.raw`a a1 a\. \| . a, ^a 1$ \\`.split(" "), "a ", ""), {
+  minLength: 2,
+  maxLength: 3,
+});
 const CHARACTERS = [..."aB1-,. _]{:é"];
 const texts = CHARACTERS.flatMap((a) => ["", ...CHARACTERS].flatMap((b) => ["", ..."a1 "].map((c) => a + b + c)));
 
@@ -21,7 +25,13 @@ test("bytes that are taken as matching do match in the engine", async () => {
   const engine = await DuckDbEngine.open({ timezone: "UTC" });
   onTestFinished(() => engine.close());
   let proven = 0;
-  for (const pattern of fc.sample(patterns, { seed: 1, numRuns: 1500 })) {
+  for (const pattern of fc.sample(
+    fc.oneof(
+      patterns,
+      choices.map((words) => words.join("|")),
+    ),
+    { seed: 1, numRuns: 2500 },
+  )) {
     const bytes = bytesMatching(pattern, ",");
     const taken = texts.filter((text) => bytes && new RegExp(`^${bytes}$`).test(Buffer.from(text).toString("latin1")));
     if (!taken.length) continue;
@@ -67,4 +77,26 @@ test.each([
   const columns = { n: "integer", code: CODE, other: "string" };
   const project = new Sandbox().product("n,code,other\n1,CL-1,x\n", columns, fields);
   expect(failures(await project.check())).toEqual({ "pattern:code": 1 });
+});
+
+test.each([
+  ["a", 0],
+  ['"a.b"', 0],
+  [" ab", 0],
+  ["a|b", 0],
+  ["b", 1],
+  ["axb", 1],
+  ["A", 1],
+])("a late cell %j fails an enum %i times", async (cell, failed) => {
+  const code = { type: "string", enum: ["a", "ab", "a.b", "a|b"] };
+  const project = new Sandbox().product(`n,code\n${"1234567890,ab\n".repeat(90_000)}1,${cell}\n`, {
+    n: "integer",
+    code,
+  });
+  expect(failures(await project.check())).toEqual(failed ? { "enum:code": failed } : {});
+});
+
+test("a proven pattern does not prove the column's enum", async () => {
+  const columns = { n: "integer", code: { ...CODE, enum: ["CL-1"] } };
+  expect(failures(await new Sandbox().product("n,code\n1,CL-2\n", columns).check())).toEqual({ "enum:code": 1 });
 });

@@ -26,7 +26,7 @@ async function reader(typeName, style, lineEnd = "\n") {
     wanted: [{ name: "n", required: true }],
     engine,
   };
-  const forms = formsOf(targets[1], ";", style.nulls ?? [], dateFormatOf(targets)).slice(0, -1);
+  const forms = formsOf(targets[1], ";", style.nulls ?? [], dateFormatOf(targets)).filter(({ value }) => value);
   const read = async (cells) => {
     sandbox.write("t.csv", `n;v${lineEnd}${cells.map((cell) => `1;${cell}${lineEnd}`).join("")}`);
     const { table, fields, settled } = await (await scanDelimited(request)).typed(targets);
@@ -96,6 +96,25 @@ test.each([
   }
 });
 
+const WORDS = ["tbc", "n/a", "#N/A", "?", "inf", "NaN", "Infinity", "epoch", "e", "x", "not known", "E5", "USD 1"];
+
+test.each([
+  ["integer", numbers(".", 21, 1)],
+  ["decimal(5,2)", numbers(".", 5, 4)],
+  ["number", numbers(".", 12, 8)],
+  ["date", dates],
+])("%s among words needs only a cast", async (typeName, values) => {
+  const style = { cells: true, anySpelling: true, currency: "USD" };
+  const form = formsOf({ type: parseType(typeName), style }, ";", []).find(({ hasWords }) => hasWords);
+  const padded = joined(["", " "], fc.oneof(values, fc.constantFrom(...WORDS)), ["", " "]);
+  const all = new Set(sample(withNearMisses(padded, [..."0 .,_e+-x"]), 5000));
+  const cells = [...all].filter((text) => text && fits(form, text));
+  expect(cells).toEqual(expect.arrayContaining(WORDS.slice(0, -2)));
+  expect(await converted(cells, typeName, { isAlreadyTyped: "except words" })).toEqual(
+    await converted(cells, typeName, style),
+  );
+});
+
 // A fast path that always fell back would still give the right values.
 test.each(["\n", "\r\n", "\r"])("the engine reads the rows of a regular file with the line end %j", async (lineEnd) => {
   const { read } = await reader("integer", {}, lineEnd);
@@ -110,6 +129,7 @@ test.each([
   ["1.5,1,a,2026-01-01T00:00:00Z", { "type:id": 1 }],
   ["-1,1.005,a,2026-01-01T00:00:00Z", { "type:price": 1 }],
   ["-1,1000,a,2026-01-01T00:00:00Z", { "type:price": 1 }],
+  ["-1,tbc,a,2026-01-01T00:00:00Z", { "type:price": 1 }],
   ["-1,1,a,2026-02-30T00:00:00Z", { "type:seen": 1 }],
   ["-1,1,a,2026-01-01T00:00:00Z,", { readable: 1 }],
   ["id,price,note,seen", { readable: 1 }],
@@ -135,6 +155,13 @@ test("far down a clean file, a loosened column still refuses what does not fit",
   const project = new Sandbox().product(`id,price,note,seen\n${rows}`, COLUMNS);
   expect(failures(await project.check())).toEqual({ "type:price": 1 });
   expect(await project.failingRows()).toEqual([["type:price", 80_003]]);
+});
+
+test("after a word, a column still refuses what does not fit, and reads other spellings", async () => {
+  const rows = (last) =>
+    `id,price,note,seen\n-1,tbc,a,2026-01-01T00:00:00Z\n${CLEAN}-2,${last},a,2026-01-01T00:00:00Z\n`;
+  const failed = async (last) => failures(await new Sandbox().product(rows(last), COLUMNS).check())["type:price"];
+  expect([await failed("1.005"), await failed("1000"), await failed("(1.50)")]).toEqual([2, 2, 1]);
 });
 
 // If a cell could match in two ways, a row that fails at its end would be tried in every combination of them.
