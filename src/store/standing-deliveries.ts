@@ -134,3 +134,12 @@ export async function filesOf(releases: Releases, manifest: Manifest): Promise<D
   const all = [...sharedFiles(manifest), ...delivered, ...(incremental.deleted ? [incremental.deleted] : [])];
   return [...new Map(all.map((file) => [file.path, file])).values()];
 }
+
+/** The release that brought each date, as of `current`. A table that started afresh has lost the earlier dates. */
+export async function standingDates(
+  releases: Releases,
+  current: Manifest,
+): Promise<{ date: string; release: string; rows?: number }[]> {
+  if (isIncremental(current)) return deliveriesOf(releases, current);
+  return inDateOrder(releases.notWithdrawn().map(({ id, deliveredDate }) => ({ date: deliveredDate, release: id })));
+}

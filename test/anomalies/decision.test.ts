@@ -90,3 +90,18 @@ test("a table that accumulates is usual from its first days, and so is one that 
   const slowlyGrowing = Array.from({ length: 31 }, (_, index) => 1000 + 5 * index);
   expect(verdicts(slowlyGrowing, [100], "2026-01-01")).toEqual(["gross"]);
 });
+
+test("a week after its first full load, a change feed is as usual", () => {
+  const [rows, distinct] = [
+    [300, ...Array(7).fill(40)],
+    [300, 31, 36, 34, 36, 35, 38],
+  ];
+  const found = (last) => {
+    const all = days(rows).map((day, index) => ({
+      ...day,
+      statistics: { rows: rows[index], columns: { name: { nulls: 0, distinct: distinct[index] ?? last } } },
+    }));
+    return findAnomalies(all.at(-1), all.slice(0, -1)).map(({ statistic }) => statistic);
+  };
+  expect([found(35), found(1)]).toEqual([[], ["distinct"]]);
+});

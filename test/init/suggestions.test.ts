@@ -36,3 +36,15 @@ test("no value of a column that may be personal is written or shown", async () =
   expect(spec + notes).not.toMatch(/canary|777|1977/i);
   expect(spec.match(/(?<=classification: pii\n +)\w+/g)).toEqual(["a", "surname", "salary", "date_of_birth", "c"]);
 });
+
+test.each([
+  ["in/2026-10-02/sales 2026-10-02.csv", "in/2026-10-03/sales 2026-10-03.csv"],
+  ["sales_20261002.csv", "sales_20261003.csv"],
+])("the path that is suggested for %s finds the next date's file", async (file, next) => {
+  const { box, id } = await initFrom("id,n\n1,1\n", { file });
+  const spec = `specs/${id}.yaml`;
+  box
+    .write(spec, box.read(spec).replace(/# If each .* write: (.*)\n +file: .*/, "file: $1"))
+    .write(next, "id,n\n2,5\n");
+  expect(await box.accepted(id, { businessDate: "2026-10-03" })).toEqual([{ id: "2", n: "5" }]);
+});

@@ -2,7 +2,7 @@
 import { mapConcurrently } from "../../base/async.js";
 import type { Statistics } from "../../governance/statistics.js";
 import type { Acceptance } from "../../store/records/evidence.js";
-import { deliveriesOf, inDateOrder, isIncremental } from "../../store/standing-deliveries.js";
+import { inDateOrder, standingDates } from "../../store/standing-deliveries.js";
 import { type CatalogRun, MAX_SHOWN } from "./past.js";
 import type { ReadErrors } from "./read-errors.js";
 import { type Built, builtIn, type Manifests } from "./released.js";
@@ -30,15 +30,6 @@ export interface AcceptedFailure extends Acceptance {
 
 const FAILED = ["blocked", "missing", "error", "skipped"];
 
-/** The release that brought each date. A table that started afresh has lost the earlier ones. */
-async function standingDates(
-  { releases }: Manifests,
-  { manifest }: Built,
-): Promise<{ date: string; release: string; rows?: number }[]> {
-  if (isIncremental(manifest)) return deliveriesOf(releases, manifest);
-  return inDateOrder(releases.notWithdrawn().map(({ id, deliveredDate }) => ({ date: deliveredDate, release: id })));
-}
-
 /** Oldest first. `manifests` are those of the product in whose release `current` is. */
 export async function recentDeliveries(
   manifests: Manifests,
@@ -48,7 +39,7 @@ export async function recentDeliveries(
 ): Promise<DatedDelivery[]> {
   const { releases } = manifests;
   const empty = { warned: [], accepted: [], inherited: [] };
-  const standing = current ? await standingDates(manifests, current) : [];
+  const standing = current ? await standingDates(releases, current.manifest) : [];
   const released = await mapConcurrently(standing.slice(-MAX_SHOWN), async ({ date, release, rows }) => {
     const built = await damage.attempt(`the release ${release}`, async () =>
       builtIn(await manifests.of(release), current?.id).find(({ id }) => id === current?.id),

@@ -10,7 +10,7 @@ import type { SourceOverrides } from "./sources.js";
 import type { Deferral } from "./stored-products.js";
 
 /** Whether `--source` names one of the product's inputs. */
-export function isSwapped(product: Product, swaps: SourceOverrides = {}): boolean {
+function isSwapped(product: Product, swaps: SourceOverrides = {}): boolean {
   return inputsOf(product).some(
     ({ kind, name }) =>
       kind === "data" &&

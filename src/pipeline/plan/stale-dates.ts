@@ -8,19 +8,17 @@ import { tryRead } from "../../store/record-file.js";
 import type { InputEvidence } from "../../store/records/evidence.js";
 import type { Releases } from "../../store/releases.js";
 import { Snapshots } from "../../store/snapshots.js";
-import { deliveriesOf, inDateOrder, isIncremental } from "../../store/standing-deliveries.js";
+import { deliveriesOf, isIncremental, standingDates } from "../../store/standing-deliveries.js";
 import type { Store } from "../../store/store.js";
 import { DeliveryHashes } from "./delivery-hashes.js";
 
 /** For each date that the product still has, the release that brought it. */
-async function standingDates(releases: Releases): Promise<{ date: string; release: string }[]> {
+async function datesKept(releases: Releases): Promise<{ date: string; release: string }[]> {
   const current = releases.current();
-  const manifest = current && (await releases.manifest(current.id));
-  if (manifest && isIncremental(manifest)) return deliveriesOf(releases, manifest);
-  const dates = inDateOrder(
-    releases.notWithdrawn().map(({ id, deliveredDate }) => ({ date: deliveredDate, release: id })),
-  );
-  return dates.filter(({ release }) => !releases.isPruned(release));
+  if (!current) return [];
+  const manifest = await releases.manifest(current.id);
+  const dates = await standingDates(releases, manifest);
+  return isIncremental(manifest) ? dates : dates.filter(({ release }) => !releases.isPruned(release));
 }
 
 /** It keeps what it has read, so make a new one after a publication. */
@@ -66,7 +64,7 @@ export class StaleDates {
     const read = graph.needed([id], isIncrementalInput);
     if (![...read].some((other) => graph.followed(other).length || isIncrementalInput(other))) return [];
     const releases = await this.#snapshots.of(id);
-    const dates = (await standingDates(releases)).filter(({ date }) => !only || date === only);
+    const dates = (await datesKept(releases)).filter(({ date }) => !only || date === only);
     await releases.prefetch(dates.map(({ release }) => release));
     const stale = await filterAsync(dates, async ({ date, release }) => {
       // `verify` reports a damaged manifest.

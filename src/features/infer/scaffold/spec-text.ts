@@ -41,6 +41,14 @@ export interface SpecParts {
   suggestions: readonly Suggestion[];
 }
 
+/** The path with a placeholder for each date in it. Undefined if it has none. */
+function withBusinessDate(path: string): string | undefined {
+  const dated = path.replace(/(?<!\d)20\d\d([-_]?)(?:0\d|1[0-2])\1[0-3]\d(?!\d)/g, (_, mark: string) =>
+    mark === "-" ? "{business_date}" : `{business_date:%Y${mark}%m${mark}%d}`,
+  );
+  return dated === path ? undefined : dated;
+}
+
 export function specText({ id, place, inference, notes, suggestions }: SpecParts): string {
   const { settings, columns, sharedMarkers, key, rows } = inference;
   const document = new Document();
@@ -114,6 +122,9 @@ export function specText({ id, place, inference, notes, suggestions }: SpecParts
     "recipe",
     "The input's nulls setting would also apply to text columns, so nulls are set here for each column.",
   );
+  const dated = typeof place.file === "string" && withBusinessDate(place.file);
+  if (dated)
+    annotate(["source"], "file", `If each business date has a file of its own, write: ${JSON.stringify(dated)}`);
   annotate([], "quality", FOOTER_RULE_NOTE);
   annotate(
     [],
