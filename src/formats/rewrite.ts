@@ -2,7 +2,7 @@
 import { assertPresent } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
 import { count, number } from "../base/words.js";
-import { countDataRows, type Rows, rowsAboveFooter, rowText } from "../ingest/layout/footer.js";
+import { countDataRows, footerRows, type Rows, rowsAboveFooter } from "../ingest/layout/footer.js";
 import type { Layout } from "../ingest/layout/layout.js";
 import { isBlankRow, padRow, type Row } from "../ingest/layout/rows.js";
 import { cellNames, rowTooLong, type Scan, type ScanRequest, type ScanTable } from "../ingest/layout/scan.js";
@@ -127,11 +127,7 @@ export async function rewrite(
 
   const table = regular.read(cellNames(headers.length));
   const tableRows = next - above - 1;
-  const footer = held.rows.map((row, index) => ({
-    row: assertPresent(held.positions[index]),
-    cells: cellsOf(row),
-    line: rowText(row, delimiter),
-  }));
+  const footer = footerRows(held, delimiter).map((row) => ({ ...row, cells: cellsOf(row.cells) }));
   const tally: Tally = {
     rows: counts.rows,
     ragged: counts.ragged,

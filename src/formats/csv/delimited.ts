@@ -16,6 +16,7 @@ import { delimiterOf, formatOfInput, isUtf8Name } from "../../spec/file-format.j
 import { rewrite } from "../rewrite.js";
 import { chunkDecoder } from "../text.js";
 import { checkTextFile, copyToUtf8, PIECE_BYTES } from "../text-file.js";
+import { withoutFooter } from "./cut-footer.js";
 import { type DirectFile, directFile, directScan } from "./direct.js";
 import { records, strictRecords } from "./file-records.js";
 import { earlierLike, rememberHeader } from "./like-files.js";
@@ -152,7 +153,12 @@ export async function scanDelimited(request: ScanRequest): Promise<Scan> {
     directFile(request, dialect.layout, dialect.delimiter, start);
   // The first line is nearly always the header, and is much quicker to search.
   const file = direct(bytes.subarray(0, bytes.indexOf("\n") + 1)) ?? direct(bytes);
-  if (!file) return rewritten(request, dialect);
-  rememberHeader(file, bytes);
-  return directScan(file, () => rewritten(request, dialect));
+  const rewriting = (): Promise<Scan> => rewritten(request, dialect);
+  if (!file) return rewriting();
+  if (!settings.footer && !settings.skip_footer) {
+    rememberHeader(file, bytes);
+    return directScan(file, rewriting);
+  }
+  const cut = file.layout.width > 1 && (await withoutFooter(file));
+  return cut ? directScan({ ...file, request: { ...request, path: cut.path }, end: cut.end }, rewriting) : rewriting();
 }

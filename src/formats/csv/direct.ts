@@ -1,6 +1,7 @@
 // Passes a regular file directly to the engine's parallel reader. The rows are kept only if `Proof` agrees with them.
 import { isUtf8 } from "node:buffer";
 import { literal } from "../../base/quote.js";
+import { footerRows } from "../../ingest/layout/footer.js";
 import type { Layout } from "../../ingest/layout/layout.js";
 import { cellNames, remembered, type Scan, type ScanRequest, type ScanTable } from "../../ingest/layout/scan.js";
 import type { Ending, Tally } from "../../ingest/layout/tally.js";
@@ -8,6 +9,7 @@ import { isUtf8Name } from "../../spec/file-format.js";
 import { TEXT } from "../../types/engine-types.js";
 import { scanOf } from "../rewrite.js";
 import { csvTable } from "../scratch-table.js";
+import type { CutEnd } from "./cut-footer.js";
 import { driftOf } from "./drift.js";
 import { Grammar } from "./grammar.js";
 import { anyCell, fits } from "./plain-cells.js";
@@ -19,6 +21,8 @@ import { lastRecord } from "./records.js";
 export interface DirectFile extends RegularFile {
   layout: Omit<Layout, "sample">;
   sample: Ending["sample"];
+  /** Set if the file is a copy without the footer. */
+  end?: CutEnd;
 }
 
 function inCharacterClass(delimiter: string): string {
@@ -41,8 +45,8 @@ export function directFile(
   delimiter: string,
   start: Buffer,
 ): DirectFile | undefined {
-  const { encoding, footer, skip_footer, header: hasHeader = true } = request.settings;
-  if (!isUtf8Name(encoding) || footer || skip_footer || layout.width !== layout.headers.length) return undefined;
+  const { encoding, header: hasHeader = true } = request.settings;
+  if (!isUtf8Name(encoding) || layout.width !== layout.headers.length) return undefined;
   if (!/^[\t!-/:-@[-`{-~]$/.test(delimiter)) return undefined;
   const skip = layout.above - Number(hasHeader);
   const [head, separator] = [start.toString("latin1"), inCharacterClass(delimiter)];
@@ -72,12 +76,14 @@ function tallyOf(file: DirectFile, { counts, last }: Proof): Tally {
     cells: lastRecord(last.text, file.delimiter),
     index: inTable(last.before),
   };
+  const footer = file.end ? footerRows(file.end.footer, file.delimiter, lastRow?.row) : [];
+  const blank = leftOut.blank + counts.blankRows + counts.emptyLines + (file.end?.blankRows ?? 0);
   return {
     rows: counts.rows,
     ragged: 0,
-    leftOut: { ...leftOut, blank: leftOut.blank + counts.blankRows + counts.emptyLines },
+    leftOut: { ...leftOut, blank, footer: footer.length },
     tableRows: inTable(),
-    ending: { table: textTable(file).table, sample: file.sample, last: lastRow, footer: [] },
+    ending: { table: textTable(file).table, sample: file.sample, last: lastRow, footer },
   };
 }
 

@@ -95,6 +95,13 @@ export function lastRecord(text: string, delimiter: string): Row {
   return cellsOf(splitLines(text, patternsFor(delimiter), true, Infinity).lines.slice(-1), delimiter)[0] ?? [];
 }
 
+/** The cells of each line, which may have its line end. Undefined unless each is one whole record. */
+export function lineRecords(lines: readonly string[], delimiter: string): Row[] | undefined {
+  const text = lines.join("").replace(/(?<![\r\n])$/, "\n");
+  const split = splitLines(text, patternsFor(delimiter), true, Infinity).lines;
+  return split.length === lines.length ? cellsOf(split, delimiter) : undefined;
+}
+
 async function* withEnd(pieces: AsyncIterable<string>): AsyncGenerator<[text: string, isLast: boolean]> {
   for await (const piece of pieces) yield [piece, false];
   yield ["", true];

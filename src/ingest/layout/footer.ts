@@ -1,8 +1,10 @@
 // Separates the rows of data from the footer that `footer` or `skip_footer` describes.
+import { assertPresent } from "../../base/errors.js";
 import { LIMITS } from "../../base/limits.js";
 import type { ReadingSpec } from "../../spec/definitions.js";
 import { filledCells, type Row } from "./rows.js";
 import { UnreadableFile } from "./scan.js";
+import type { Ending } from "./tally.js";
 
 /** Non-blank rows and their numbers. Two arrays cause less garbage collection than one object for each row. */
 export interface Rows {
@@ -46,4 +48,13 @@ export function rowsAboveFooter({ rows }: Rows, { footer }: ReadingSpec, delimit
     `has no footer: none of its last rows matches ${footer}`,
     "The file may be cut short: ask the producer for it again. If the footer has changed, change the input's footer.",
   );
+}
+
+/** The footer as a tally gives it. Its positions count from the row `above`. */
+export function footerRows({ rows, positions }: Rows, delimiter: string, above = 0): Ending["footer"] {
+  return rows.map((cells, index) => ({
+    row: above + assertPresent(positions[index]),
+    cells,
+    line: rowText(cells, delimiter),
+  }));
 }
