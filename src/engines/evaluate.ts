@@ -84,16 +84,32 @@ async function orError(counting: Promise<Count[]>): Promise<Count[] | EngineErro
   }
 }
 
-/** The uniqueness checks that a quick test cannot prove to pass. */
+function distinctColumns({ test }: Check): string[] | undefined {
+  return test.form === "row" ? test.distinct : undefined;
+}
+
+/** The patterns of a uniqueness check's columns. One scan can prove them all, and reading the text is most of its work. */
+function patternsWithin(engine: Engine, unique: Check, checks: readonly Check[]): Check[] {
+  // Only the embedded engine compares its count with the number of rows, and so notices those that a pattern left out.
+  if (!engine.capabilities.isEmbedded) return [];
+  const names = distinctColumns(unique)?.map((column) => `pattern:${column}`) ?? [];
+  return checks.filter(({ name, test }) => test.form === "row" && names.includes(name));
+}
+
+/** The uniqueness checks and their patterns that a quick test cannot prove to pass. */
 async function unprovenUniqueChecks(engine: Engine, flow: StoredFlow, checks: readonly Check[]): Promise<Check[]> {
-  const unproven: Check[] = [];
+  const unproven = new Set<Check>();
   for (const check of checks) {
-    const columns = check.test.form === "row" && check.test.distinct;
+    const [columns, patterns] = [distinctColumns(check), patternsWithin(engine, check, checks)];
     if (!columns) continue;
     const type = findNamed(flow.columns, columns[0] ?? "")?.type;
-    if (!(await engine.isDistinct(flow.sql, columns, flow.rows, type))) unproven.push(check);
+    const matching = patterns.length
+      ? `select * from (${flaggedRowsQuery(flow, patterns, new Map())}) where not ${anyFailed(patterns)}`
+      : flow.sql;
+    if (!(await engine.isDistinct(matching, columns, flow.rows, type)))
+      for (const one of [check, ...patterns]) unproven.add(one);
   }
-  return unproven;
+  return [...unproven];
 }
 
 /** One count for each check, in their order. */
@@ -104,7 +120,8 @@ export async function evaluate(
   tables: Tables,
 ): Promise<Count[]> {
   const alone = checks.filter(({ test }) => test.form === "table" || test.form === "query");
-  const together = checks.filter(({ test }) => test.form === "row" && !test.distinct);
+  const withKeys = new Set(checks.flatMap((check) => patternsWithin(engine, check, checks)));
+  const together = checks.filter((check) => check.test.form === "row" && !check.test.distinct && !withKeys.has(check));
   // Both queries run in parallel, unless the scan needs a single thread. Both must end before an error is thrown.
   const scanning = together.length ? orError(countRows(engine, flow, together, tables)) : [];
   if (modeOf(together).serial) await scanning;

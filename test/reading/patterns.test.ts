@@ -100,3 +100,16 @@ test("a proven pattern does not prove the column's enum", async () => {
   const columns = { n: "integer", code: { ...CODE, enum: ["CL-1"] } };
   expect(failures(await new Sandbox().product("n,code\n1,CL-2\n", columns).check())).toEqual({ "enum:code": 1 });
 });
+
+test.each([
+  [["a", "é"], {}],
+  [["a", "1"], { "pattern:code": 1 }],
+  [["a", "a"], { unique_key: 2 }],
+  [["a", "1", "1"], { "pattern:code": 2, unique_key: 2 }],
+  [["a", ""], { "not_null:code": 1 }],
+])("a key's pattern and its repeats are counted apart: %j", async (codes, failed) => {
+  const text = `n,code\n${codes.map((code) => `1,${code}\n`).join("")}`;
+  const columns = { n: "integer", code: { type: "string", pattern: String.raw`\pL` } };
+  for (const key of ["code", ["n", "code"]])
+    expect(failures(await new Sandbox().product(text, columns, { key }).check())).toEqual(failed);
+});

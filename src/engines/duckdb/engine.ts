@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { assertPresent } from "../../base/errors.js";
 import { escapeGlob, identifier, literal, literalList } from "../../base/quote.js";
 import { DUCKDB } from "../../compile/dialect.js";
@@ -104,15 +105,16 @@ export class DuckDbEngine implements LocalEngine {
   async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
     const connection = mode.nullOnDivisionByZero ? this.checking : this.building;
     const slots = this.#groupSlots(mode);
+    const threads = mode.serial ? 1 : mode.isStream ? availableParallelism() : this.threads;
     const settings = [
       slots ? ["session perfect_ht_threshold", slots] : [],
-      mode.serial ? ["global threads", 1, this.threads] : [],
+      threads < this.threads ? ["global threads", threads, this.threads] : [],
       mode.failOnDivisionByZero ? ["session ieee_floating_point_ops", false] : [],
     ].filter(({ length }) => length);
     if (!settings.length) return connection.rows<Row>(query, mode.signal);
-    await connection.rows(settings.map(([name, value]) => `set ${name} = ${value}`).join(";"));
+    const setting = settings.map(([name, value]) => `set ${name} = ${value};`).join("");
     try {
-      return await connection.rows<Row>(query, mode.signal);
+      return await connection.rows<Row>(setting + query, mode.signal);
     } finally {
       await connection.rows(
         settings.map(([name, , usual]) => (usual ? `set ${name} = ${usual}` : `reset ${name}`)).join(";"),
