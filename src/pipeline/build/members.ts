@@ -2,6 +2,7 @@
 import { assertPresent } from "../../base/errors.js";
 import { identifier, literal } from "../../base/quote.js";
 import { count, list, number } from "../../base/words.js";
+import { withoutOrder } from "../../compile/conform.js";
 import { type Flow, from, type StoredFlow } from "../../compile/flow.js";
 import { stacked } from "../../compile/steps.js";
 import { fieldsOf, materialise } from "../../engines/materialise.js";
@@ -13,6 +14,7 @@ import type { CheckResult } from "../../store/records/evidence.js";
 import type { CheckScope } from "./check-runner.js";
 import { type Build, reportStep } from "./context.js";
 import { tableResult } from "./results.js";
+import { usesSourceOrder } from "./source-order.js";
 
 /** It gives no cause, because a release outlasts that: a missing member may be blocked in the next run. */
 function membersResult({ members }: MembersInput, leftOut: readonly string[]): CheckResult {
@@ -65,5 +67,7 @@ export async function readMembers(
     columns,
   );
   const typed = flow.columns.map((column, index) => ({ ...column, type: columns[index]?.type }));
-  return materialise(engine, { ...flow, columns: typed, pendingSteps: 1 });
+  // Keeping the order sorts each member by its key, which takes longer than all the rest.
+  const ordered = input === product.source && !usesSourceOrder(product) ? withoutOrder(flow) : flow;
+  return materialise(engine, { ...ordered, columns: typed, pendingSteps: 1 });
 }

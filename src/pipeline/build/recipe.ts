@@ -10,9 +10,10 @@ import { applyStep } from "../../compile/steps.js";
 import { EngineError } from "../../engines/engine-error.js";
 import { fieldsOf, isMaterialised, materialise } from "../../engines/materialise.js";
 import { tablesOf } from "../../graph/dependencies.js";
-import type { Product, Sql } from "../../spec/definitions.js";
+import type { Sql } from "../../spec/definitions.js";
 import type { Build } from "./context.js";
 import { EXACT_JSON, roundedColumn } from "./json-numbers.js";
+import { usesSourceOrder } from "./source-order.js";
 
 /** Nesting more steps would only slow the engine's planner. */
 const MAX_NESTED_STEPS = 12;
@@ -54,9 +55,7 @@ export class RecipeRun {
     private readonly build: Build,
     private readonly steps: readonly BoundStep[],
   ) {
-    const { contract }: Product = build.product;
-    this.#needsOrder =
-      !contract.key.length || steps.some((step) => step.kind === "arrange" || readsOrder(step) || this.#collates(step));
+    this.#needsOrder = usesSourceOrder(build.product);
   }
 
   #collates(step: BoundStep): boolean {

@@ -9,7 +9,6 @@ import type { ReadyFile } from "../../engines/backend.js";
 import { releaseOptions } from "../../engines/duckdb/release-files.js";
 import type { Mode, Table } from "../../engines/engine.js";
 import { parquetTable, ROW_NUMBER } from "../../formats/parquet/parquet.js";
-import { sqlOf } from "../../graph/dependencies.js";
 import { FILE } from "../../ingest/file-rows.js";
 import type { Product } from "../../spec/definitions.js";
 import { typeName } from "../../types/column-type.js";
@@ -17,6 +16,7 @@ import { engineType } from "../../types/engine-types.js";
 import type { Sources } from "../plan/sources.js";
 import type { RunContext } from "../shared/context.js";
 import { currentManifest, withFieldIds } from "../shared/next-release.js";
+import { usesSourceOrder } from "./source-order.js";
 
 /** Whether the product's release has all the rows of its source, with the same values. */
 export function releasesItsSource({ source, recipe, strategy, quarantineInvalid, rules }: Product): boolean {
@@ -27,7 +27,7 @@ export function releasesItsSource({ source, recipe, strategy, quarantineInvalid,
 /** Whether a delivery that passes needs its rows' order or their origins. */
 function usesOrder(product: Product): boolean {
   const mayKeepFailures = product.rules.some(({ action, threshold }) => action !== "block" || threshold.text !== "0");
-  return !product.contract.key.length || mayKeepFailures || sqlOf(product).some(({ facts }) => facts?.readsOrder);
+  return mayKeepFailures || usesSourceOrder(product);
 }
 
 export class StreamedRelease {
