@@ -44,7 +44,8 @@ export async function* sources(rows) {
   });
   save("padded.csv", text.replaceAll(",", " , "));
   yield from("CSV with padded cells", "padded.csv");
-  save("report.csv", `Payments\n\n${text}Total,,,1.00,\n`);
+  const total = text.split("\n").reduce((sum, line) => sum + (Number(line.split(",")[3]) || 0), 0);
+  save("report.csv", `Payments\n\n${text}Total,,,${total.toFixed(2)},\n`);
   yield from("CSV with a title and a footer", "report.csv", undefined, { skip_footer: 1 });
   save("mixed.csv", text.replaceAll("7\n", "7\r\n"));
   yield from("CSV with mixed line ends", "mixed.csv");
