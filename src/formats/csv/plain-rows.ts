@@ -127,7 +127,10 @@ export async function fastTypedScan(
       fallback: {
         when,
         isMisread: async () => !(await proof.holds(isLoosened)) || isLoosened(),
-        scan: async () => ((await proof.holds()) && isLoosened() && withCurrentForms()) || textScan,
+        scan: async () => {
+          if (!(await proof.holds())) return textScan;
+          return isLoosened() ? (withCurrentForms() ?? textScan) : { ...textScan, hasOddValues: true };
+        },
       },
     };
   };
