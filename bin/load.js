@@ -13,7 +13,8 @@ exports.BYTECODE = `${filename}.${purpose}-${process.version}-${process.platform
 
 /** Returns the script, so that the build can save its bytecode. */
 exports.run = () => {
-  if (purpose === "work") {
+  // DuckDB starts on another thread while the script loads. Completion runs for each Tab, and does not need it.
+  if (purpose === "work" && !/^(completion|__complete)$/.test(process.argv[2])) {
     const { warmUp, ANALYSER_SETTINGS } = require("../dist/instances.cjs");
     warmUp(ANALYSER_SETTINGS);
   }

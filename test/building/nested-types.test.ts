@@ -244,7 +244,7 @@ test.each(["j ->> 'p'", "j -> 'p'", "j.p", "j['p']", "json_extract_string(j, '$.
     for (const double of [
       "0.30000000000000004",
       "0.10000000000000001",
-      "-1.2345678901234567e-5",
+      "-1.2345678901234568e-5",
       "1.50000000000000000000",
     ])
       expect((await read(double)).status).toBe("completed");
@@ -259,4 +259,18 @@ test("from_json reads a long number exactly, and a query may pass it on", async 
   expect(await query(project, "select p::text, j::text from t")).toEqual([
     ["12345678901234567.89", '{"p":12345678901234567.89}'],
   ]);
+});
+
+test.each([
+  [[{ lookup: { from: "prices", by: "id" } }, { mutate: { p: "j ->> 'p'" } }, { select: ["id", "p"] }]],
+  [[{ sql: "select id, j ->> 'p' as p from data join prices using (id)" }]],
+])("a long number is also found in another table: %j", async (recipe) => {
+  const project = new Sandbox()
+    .product(
+      `{"id": 1, "j": {"p": 12345678901234567.89}}\n`,
+      { id: "integer", j: "json" },
+      { id: "prices", file: "p.jsonl" },
+    )
+    .product("id\n1\n", { id: "integer", p: "string" }, { recipe });
+  expect(JSON.stringify(await project.check())).toContain("j has a number with more digits");
 });

@@ -113,10 +113,11 @@ test("the host's zone and locale change nothing", async () => {
   expect(stdout).toBe("at,d,y\n2026-01-04T23:30:00Z,2026-01-05,2026\n");
 });
 
-test("help loads no engine, and a run without a terminal loads no ink", async () => {
+test("help and completion load no engine, and a run without a terminal loads no ink", async () => {
   const project = simple();
   const loaded = async (args) => (await project.start(args, { env: { NODE_DEBUG: "esm,module" } }).ended).stderr;
   const [help, run] = [await loaded(["--help"]), await loaded(["publish"])];
   expect([help.includes(BIN), help.includes("duckdb.node"), run.includes("duckdb.node")]).toEqual([true, false, true]);
+  expect(await loaded(["__complete", "--", "dataraft pub"])).not.toContain("duckdb.node");
   expect(run).not.toMatch(/node_modules\/(ink|react|ajv|iconv-lite)\//);
 });

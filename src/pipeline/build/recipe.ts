@@ -12,7 +12,7 @@ import { fieldsOf, isMaterialised, materialise } from "../../engines/materialise
 import { tablesOf } from "../../graph/dependencies.js";
 import type { Sql } from "../../spec/definitions.js";
 import type { Build } from "./context.js";
-import { EXACT_JSON, roundedColumn } from "./json-numbers.js";
+import { EXACT_JSON, findRounding } from "./json-numbers.js";
 import { usesSourceOrder } from "./source-order.js";
 
 /** Nesting more steps would only slow the engine's planner. */
@@ -163,12 +163,13 @@ export class RecipeRun {
   }
 
   async #refuseRounding(data: Flow, step: BoundStep): Promise<void> {
-    for (const sql of sqlOfBound(step)) {
-      const column = await roundedColumn(this.build, data, sql);
-      if (!column) continue;
-      this.#recordError([sql], `${column} has a number with more digits than JSON functions keep`, EXACT_JSON);
-      return;
-    }
+    const found = await findRounding(this.build, data, sqlOfBound(step));
+    if (!found) return;
+    this.#recordError(
+      [found.sql],
+      `${found.column} has a number with more digits than JSON functions keep`,
+      EXACT_JSON,
+    );
   }
 
   async #apply(before: Flow, step: BoundStep): Promise<Flow> {
