@@ -16,8 +16,10 @@ async function registered(project) {
 
 test("a product that Trino builds is delivered as a Delta table", async () => {
   const project = incremental({ incremental: "merge", outputs }, undefined, new Lakehouse());
-  await deliver(project, 1, ["1,1", "2,1"]);
-  expect((await deliver(project, 2, ["2,2"])).status).toBe("published");
+  for (const [index, rows] of [["1,1", "2,1"], ["2,2"]].entries()) {
+    const { status, error, rows: total } = await deliver(project, index + 1, rows);
+    expect([status, error, total]).toEqual(["published", undefined, 2]);
+  }
   expect((await sql(`select * from ${await registered(project)} order by id`)).join(" ")).toBe("1,1 2,2");
 });
 

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { COLUMNS, PUBLISH, withFault } from "../support/publishing.js";
 import { killNode, PASSWORD, startNode, TOKEN_KEY, untilReady } from "../support/trino.js";
@@ -83,7 +84,10 @@ test("a worker killed in mid-query releases nothing, and the next publication su
   const { project, ended } = await inMidQuery();
   killNode(cluster.folder, "worker");
   startNode(cluster.folder, "worker");
+  // Queries can stall for this long, even after the cluster has seemed ready. That must not reach the next test.
+  const settled = sleep(45_000);
   expect(await ended).toMatchObject({ code: 3, stdout: expect.stringContaining("A query on Trino failed") });
+  await settled;
   await untilReady(cluster.url, cluster.folder);
   await expectAsBefore(project);
   await over(project, "tiny").cli([...PUBLISH, "--force"]);
