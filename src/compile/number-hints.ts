@@ -65,7 +65,8 @@ function precisionHint(samples: string[], { type, from }: Rejection, name: strin
     return "The values are too large for the type: choose a wider decimal.";
   const round = `round(${name}, ${scale})`;
   return from === TEXT
-    ? `The values have more decimals than the type holds. Use a type with more decimals, or read the column as such a type under the input's columns and use ${round} in a mutate step.`
+    ? "The values have more decimals than the type holds. Use a type with more decimals, " +
+        `or read the column as such a type under the input's columns and use ${round} in a mutate step.`
     : `The values have more decimals than the type holds, and DataRaft never rounds by itself: use ${round} in the recipe.`;
 }
 
@@ -102,7 +103,10 @@ export function numberHint(written: string[], rejection: Rejection, name: string
   if (unit) return unit;
   let samples = style.anySpelling ? written.map((text) => withoutSignAndUnit(text, style)) : written;
   if (style.isPointAmbiguous && samples.some((text) => /^[1-9]\d{0,2}\.\d{3}$/.test(text)))
-    return 'Other values have a decimal comma, so the point may be a thousands separator: add thousands: "." to the input if it is, or decimal: "." if the commas are wrong.';
+    return (
+      "Other values have a decimal comma, so the point may be a thousands separator: " +
+      'add thousands: "." to the input if it is, or decimal: "." if the commas are wrong.'
+    );
   if (detectsDecimalMark(style)) {
     if (samples.some((text) => /^[1-9]\d{0,2},\d{3}$/.test(text))) return COMMA_HINT;
     samples = samples.map(withPoint);

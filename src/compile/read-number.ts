@@ -11,9 +11,13 @@ const MANTISSA = "[+-]?(\\d+\\.?\\d*|\\.\\d+)";
 
 const NOT_DIGITS = "[eE].*|\\D";
 
+/** `0.0120e5` has the digits `12`. If a cast keeps them, it has kept the value. */
+export function significantDigits(number: string, dialect: Dialect): string {
+  return `trim(${dialect.removeMatches(number, NOT_DIGITS)}, '0')`;
+}
+
 function exactDouble(text: string, style: TextStyle, define: DefineValue, dialect: Dialect): string {
-  // The significant digits: `0.0120e5` has `12`. If a cast keeps them, it has kept the value.
-  const digitsOf = (number: string): string => `trim(${dialect.removeMatches(number, NOT_DIGITS)}, '0')`;
+  const digitsOf = (number: string): string => significantDigits(number, dialect);
   const isNumber = dialect.matchesPattern(text, `${MANTISSA}(${EXPONENT})?`);
   const value = define(`case when ${isNumber} then ${dialect.castChecked(text, "DOUBLE")} end`);
   // A double always keeps 15 digits. Longer text must equal the double printed in its shortest form, or at that length.

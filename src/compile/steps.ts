@@ -169,8 +169,13 @@ export function stacked(parts: readonly Flow[], columns: StepOf<"union">["column
       // Without the cast, DuckDB may drop decimal places to make the values fit a common type.
       return `cast(${column ? identifier(column.name) : "null"} as ${type && flow.dialect.type(type)}) as ${identifier(name)}`;
     });
-    const hiddenColumns = `${originOf(table)} as ${ORIGIN}, ${index} as ${part}, ${position(table)} as ${positionInPart}, ${anyOf(failedConditionsOf(table.columns))} as ${hasFailed}`;
-    return `select ${values.join(", ")}, ${hiddenColumns} from ${from(table)}`;
+    const hiddenColumns = [
+      `${originOf(table)} as ${ORIGIN}`,
+      `${index} as ${part}`,
+      `${position(table)} as ${positionInPart}`,
+      `${anyOf(failedConditionsOf(table.columns))} as ${hasFailed}`,
+    ];
+    return `select ${[...values, ...hiddenColumns].join(", ")} from ${from(table)}`;
   });
   const failedWhen = parts.some((table) => failedConditionsOf(table.columns).length) ? [hasFailed] : [];
   return {

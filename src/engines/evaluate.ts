@@ -1,5 +1,6 @@
 // Counts how many rows fail each check. Row checks share their scans.
 
+import { assertPresent } from "../base/errors.js";
 import { findNamed } from "../base/words.js";
 import type { Check } from "../compile/check.js";
 import { isNotTrue } from "../compile/clauses.js";
@@ -143,9 +144,11 @@ export async function evaluate(
 export async function countFailingAny(
   engine: Engine,
   flow: StoredFlow,
-  checks: Check[],
+  counts: readonly Count[],
   tables: Tables,
 ): Promise<number> {
+  if (counts.length === 1) return assertPresent(counts[0]).failed;
+  const checks = counts.map(({ check }) => check);
   const [[rows] = []] = await engine.select(
     `select count(*) from (${flaggedRowsQuery(flow, checks, tables)}) where ${anyFailed(checks)}`,
     modeOf(checks),

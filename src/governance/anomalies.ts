@@ -127,10 +127,11 @@ class Comparer {
     const growth = followsRows ? size / median(series.slice(-7).map((point) => point.size ?? 1)) : 1;
     const rangeAround = (level: number, least: Measure["noBlock"], extra = 0): Range => {
       const [low, high] = least(fromScale(level), size);
-      // A column may be as it usually is, even on a weekday on which it has differed.
       const middle = fromScale(level + next.typicalOffset);
-      // A weekday that was seen only once may have had a first full load.
-      const typical = isRows ? [] : series.length < 2 * LEAST_HISTORY ? least(middle, size) : [middle];
+      // A weekday that was seen only once may have had a first full load, so the range around the middle passes.
+      const aroundMiddle = series.length < 2 * LEAST_HISTORY ? least(middle, size) : [middle];
+      // A column may be as it usually is, even on a weekday on which it has differed.
+      const typical = isRows ? [] : aroundMiddle;
       return [
         Math.min(low, ...typical, fromScale(level - next.below - extra)) * Math.min(1, growth),
         Math.max(high, ...typical, fromScale(level + next.above + extra)) * Math.max(1, growth),

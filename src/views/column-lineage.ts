@@ -41,7 +41,7 @@ export function columnLineageView(result: ColumnLineageResult, format: keyof typ
   );
   const notes = [
     steering.length
-      ? `${dim(direction === "upstream" ? "Through joins, filters or grouping, it also depends on" : "Through joins, filters or grouping, it also affects")} ${names}.`
+      ? `${dim(`Through joins, filters or grouping, it also ${direction === "upstream" ? "depends on" : "affects"}`)} ${names}.`
       : [],
     unknown.length
       ? `${yellow("Incomplete:")} the exact source of ${list(unknown.map(label))} cannot be determined from the specs, so every possible source is shown.`

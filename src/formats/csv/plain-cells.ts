@@ -150,8 +150,8 @@ export function formsOf(
   const withWords = (skipsSpaces && isPlain ? exact : []).map(({ pattern }) => {
     const word = `[A-Za-z#?](?:(?!${escapeRegExp(delimiter)})[ !#-/:-~])*(?<! )`;
     const value = withMarks({ pattern: `${pattern}|${word}`, type: TEXT });
-    const bare = canBePadded ? ` *(?:${pattern}) *|${word}` : value;
-    return { pattern: `${bare}|"(?:${value}|)"|`, type: TEXT, hasWords: true };
+    const unquoted = canBePadded ? ` *(?:${pattern}) *|${word}` : value;
+    return { pattern: `${unquoted}|"(?:${value}|)"|`, type: TEXT, hasWords: true };
   });
   return [...forms, ...padded, ...withWords, anyCell(delimiter)];
 }

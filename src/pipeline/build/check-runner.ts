@@ -119,11 +119,11 @@ export class CheckRunner {
 
   async #quarantine(
     flow: StoredFlow,
-    checks: Check[],
+    counts: Count[],
     isWithinLimits: boolean,
     scope: CheckScope,
-    countFailing: (checks: Check[]) => Promise<number>,
   ): Promise<StoredFlow> {
+    const checks = counts.map(({ check }) => check);
     const engine = engineOf(this.context, flow);
     const sql = `select * from (${flaggedRowsQuery(flow, checks, this.tables)}) where not ${anyFailed(checks)}`;
     const flags = checks.map((_, index) => failedFlag(index));
@@ -132,7 +132,7 @@ export class CheckRunner {
     const isQuick = scope.isFinal && engine.capabilities.isEmbedded && areQuick;
     // Other rows are materialised now, so that division by zero gives the same result as in the count.
     const rest = isQuick
-      ? { ...flow, sql: filtered, rows: flow.rows - (await countFailing(checks)) }
+      ? { ...flow, sql: filtered, rows: flow.rows - (await countFailingAny(engine, flow, counts, this.tables)) }
       : await materialise(engine, { ...flow, sql, sorted: false, pendingSteps: 1 }, modeOf(checks));
     this.#quarantined += flow.rows - rest.rows;
     return { ...rest, hasUnreliableRows: rest.hasUnreliableRows || !isWithinLimits };
@@ -156,12 +156,10 @@ export class CheckRunner {
     }));
     const failing = counts.filter(({ failed }) => failed).map(({ check }) => check);
     if (flow.isUntraced && failing.some(({ test }) => test.form !== "table")) throw new NeedsOrigins();
-    const invalid = failing.filter((check) => check.isValidityCheck);
-    const countFailing = async (among: Check[]): Promise<number> =>
-      counts.find(({ check }) => among.length === 1 && check === among[0])?.failed ??
-      countFailingAny(engine, flow, among, this.tables);
+    const invalid = counts.filter(({ check, failed }) => failed && check.isValidityCheck);
     const isWithinLimit =
-      !invalid.length || quarantine?.addFailures(await countFailing(invalid), flow.rows + otherRows);
+      !invalid.length ||
+      quarantine?.addFailures(await countFailingAny(engine, flow, invalid, this.tables), flow.rows + otherRows);
     const isAllowed = ({ check, failed, total }: Count): boolean =>
       check.isValidityCheck && quarantine ? Boolean(isWithinLimit) : check.threshold.allows(failed, total);
     for (const count of counts) {
@@ -182,14 +180,6 @@ export class CheckRunner {
     }
     for (const check of failing) if (check.test.form === "query") await this.#saveQueryFailures(flow, check);
     const quarantined = counts.filter(({ check, failed }) => failed && check.action === "quarantine");
-    return quarantined.length
-      ? this.#quarantine(
-          flow,
-          quarantined.map(({ check }) => check),
-          quarantined.every(isAllowed),
-          scope,
-          countFailing,
-        )
-      : flow;
+    return quarantined.length ? this.#quarantine(flow, quarantined, quarantined.every(isAllowed), scope) : flow;
   }
 }

@@ -4,7 +4,7 @@ import { identifier } from "../../base/quote.js";
 import { foldName } from "../../base/words.js";
 import { selectColumns } from "../../compile/conform.js";
 import { type Flow, from } from "../../compile/flow.js";
-import { findRoundedNumber } from "../../compile/json-text.js";
+import { findRoundedNumber } from "../../compile/rounded-json.js";
 import { fieldsOf } from "../../engines/materialise.js";
 import { tablesOf } from "../../graph/dependencies.js";
 import type { Sql } from "../../spec/definitions.js";
