@@ -127,7 +127,7 @@ export async function publishDates(
       const report = await runPublication(
         project,
         { ...options, select: ids, onProgress, businessDate, afresh },
-        setting,
+        { ...setting, hasNextRun: done + 1 < total },
       );
       reports.push(report);
       if (report.products.some(({ id, release }) => ids.includes(id) && release)) afresh = false;

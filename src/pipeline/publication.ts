@@ -13,12 +13,12 @@ import { leaveStoredUnbuilt } from "./plan/unbuilt.js";
 import { publishBatch } from "./publish/batch.js";
 import { Refusals } from "./publish/refusals.js";
 import type { PublishOptions } from "./publish/request.js";
-import { recordedRun } from "./recorded-run.js";
+import { type RunRequest, recordedRun } from "./recorded-run.js";
 import { adapterContext, confine } from "./shared/context.js";
 
 export type { PublishOptions };
 
-export interface PublicationSetting {
+export interface PublicationSetting extends Pick<RunRequest, "hasNextRun"> {
   store: Store;
   /** Pinned inputs read this store, if it is not `store`. */
   pinStore?: Store;
@@ -33,7 +33,7 @@ export interface PublicationSetting {
 export async function runPublication(
   project: Project,
   options: PublishOptions,
-  { store, pinStore, notifier, isRefresh, selectedBefore = [] }: PublicationSetting,
+  { store, pinStore, notifier, isRefresh, selectedBefore = [], hasNextRun }: PublicationSetting,
 ): Promise<RunReport> {
   const { graph, settings } = project;
   const requested = requestedProducts(graph, options.select);
@@ -48,7 +48,7 @@ export async function runPublication(
   const accept = acceptRequest(built, options, actorOf(options));
   if (!options.allowFuture) refuseFuture(businessDate, settings.timezone, new Date());
   const details = { graph, swaps: sources.swaps };
-  const request = { command: "publish", businessDate, selected, store, notifier, details } as const;
+  const request = { command: "publish", businessDate, selected, store, notifier, details, hasNextRun } as const;
   return recordedRun(settings, request, options, async (context, outcomes) => {
     await confine(context, await sources.locate(adapterContext(context), context.onProgress));
     await leaveStoredUnbuilt(context, graph, sources, requested, ids);

@@ -4,6 +4,7 @@ import { type Problem, problemOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import { Database } from "../engines/duckdb/database.js";
 import { DuckDbEngine } from "../engines/duckdb/engine.js";
+import { warmUp } from "../engines/duckdb/instances.js";
 import { dropStagingTables, openEngines } from "../engines/engines.js";
 import type { Settings } from "../spec/project-settings.js";
 import { recordedVariables } from "../spec/variables.js";
@@ -33,6 +34,8 @@ export interface RunRequest {
   store?: Store;
   notifier?: Notifier;
   details?: RunDetails;
+  /** Another run is planned after this one, so its engine starts in the meantime. */
+  hasNextRun?: boolean;
 }
 
 export async function recordedRun(
@@ -72,6 +75,7 @@ export async function recordedRun(
   };
 
   const database = await Database.open({});
+  if (request.hasNextRun) warmUp({});
   const spillFolder = scratch.file("spill");
   const opening = DuckDbEngine.on(database, { ...options, timezone: settings.timezone, businessDate, spillFolder });
   const opened = opening.catch(() => undefined);

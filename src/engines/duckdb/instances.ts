@@ -27,7 +27,10 @@ function start(settings: Settings): Promise<duckdb.Database> {
 
 /** Starts an instance in the background for the next `openInstance`. That takes as long as a small run's checks. */
 export function warmUp(settings: Settings): void {
-  early.set(JSON.stringify(settings), start(settings));
+  const instance = openInstance(settings);
+  early.set(JSON.stringify(settings), instance);
+  // Whoever needs the instance gets the error.
+  instance.catch(() => undefined);
 }
 
 export function openInstance(settings: Settings): Promise<duckdb.Database> {
