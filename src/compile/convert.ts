@@ -144,7 +144,7 @@ export function fastCandidate(
   define: DefineValue,
 ): string | undefined {
   const { from, type, style } = to;
-  if (from !== TEXT || style.isAlreadyTyped) return undefined;
+  if (from !== TEXT || style.alreadyTyped) return undefined;
   if (type.kind === "date") return dateReader(style, DUCKDB).fast?.(text, define)[0];
   return isNumeric(type) ? numberReader(type, style, DUCKDB).fast?.(text, define)[0] : undefined;
 }
@@ -214,12 +214,12 @@ export function convert(
   define: DefineValue,
   dialect: Dialect = DUCKDB,
 ): Conversion {
-  if (style.isAlreadyTyped === "except words") {
+  if (style.alreadyTyped === "except words") {
     // The engine would read some words, such as `inf` and `epoch`.
     const value = define(`case when ${source} < 'A' then try_cast(${source} as ${engineType(type)}) end`);
     return { value, rejected: `case when ${value} is null then trim(${source}) end` };
   }
-  if (style.isAlreadyTyped) return { value: source };
+  if (style.alreadyTyped) return { value: source };
   if (isNested(type)) {
     // The settings for spellings describe cells. Inside a nested value, only JSON's spellings and ISO 8601 are read.
     const { zone, ambiguous } = style;

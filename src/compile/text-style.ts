@@ -26,7 +26,7 @@ export interface TextStyle {
    * The values are already known to have the right type, and need no conversion. With `except words`, they are texts
    * that a cast converts exactly or refuses, and words without a digit.
    */
-  isAlreadyTyped?: boolean | "except words";
+  alreadyTyped?: boolean | "except words";
   /** Use only the fast path, and raise an error for a value that it cannot convert. */
   fastPathOnly?: boolean;
   /** Few values are in the engine's own format, so trying the fast path would waste time. */

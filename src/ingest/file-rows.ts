@@ -107,7 +107,7 @@ export function retypingsOf(
   const retypings = new Map<string, ColumnConversion>();
   for (const [index, column] of columns.entries()) {
     const type = targetOf(column);
-    const style = { ...styleOf(input, column.expected, cells, zone), isAlreadyTyped: settled[index] };
+    const style = { ...styleOf(input, column.expected, cells, zone), alreadyTyped: settled[index] };
     if (type) retypings.set(column.name, { from: assertPresent(types[index]), type, style });
   }
   return retypings;

@@ -110,7 +110,7 @@ test.each([
   const all = new Set(sample(withNearMisses(padded, [..."0 .,_e+-x"]), 5000));
   const cells = [...all].filter((text) => text && fits(form, text));
   expect(cells).toEqual(expect.arrayContaining(WORDS.slice(0, -2)));
-  expect(await converted(cells, typeName, { isAlreadyTyped: "except words" })).toEqual(
+  expect(await converted(cells, typeName, { alreadyTyped: "except words" })).toEqual(
     await converted(cells, typeName, style),
   );
 });

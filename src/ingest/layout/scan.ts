@@ -81,7 +81,7 @@ export interface Scan {
   /** The separator of a text file. */
   delimiter?: string;
   /** For each column, whether its values need no further conversion. If this is set, no row is blank. */
-  settled?: TextStyle["isAlreadyTyped"][];
+  settled?: TextStyle["alreadyTyped"][];
   /** Some number or time is known to be invalid, or in no spelling that the specs declare. This changes only the speed. */
   hasOddValues?: boolean;
   /** Whether every value of a column is known to match its target's pattern. Call it only when `tally` may be called. */
