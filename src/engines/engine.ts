@@ -16,8 +16,6 @@ export interface Mode {
   failOnDivisionByZero?: boolean;
   /** One thread, for SQL whose result depends on the order in which the rows arrive. */
   serial?: boolean;
-  /** The rows go from one file to another, so a thread without a core of its own would only take memory. */
-  isStream?: boolean;
   /** The statement groups at most this many rows by one column, into a few aggregates. */
   grouping?: number;
   /** Stops this statement alone. */

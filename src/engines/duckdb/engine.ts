@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { assertPresent } from "../../base/errors.js";
 import { escapeGlob, identifier, literal, literalList } from "../../base/quote.js";
 import { DUCKDB } from "../../compile/dialect.js";
@@ -33,6 +32,12 @@ const SMALL_TABLE = 20_000;
  */
 const LEAST_THREADS = 3;
 
+/** The engine plans for `planned` threads, but starts none of those that it takes for the caller's own. */
+function useThreads(planned: number, running: number): string {
+  return `set global external_threads = 1; set global threads = ${planned};
+    set global external_threads = ${1 + planned - running}`;
+}
+
 /** Every file is local. Reading ahead would only cost memory, and the time to allocate it. */
 const NO_READ_AHEAD = "set global read_ahead_depth = 0; set global disable_parquet_prefetching = true";
 
@@ -47,7 +52,7 @@ export class DuckDbEngine implements LocalEngine {
     private readonly building: Connection,
     private readonly checking: Connection,
     private readonly hasMemoryLimit: boolean,
-    private readonly threads: number,
+    private readonly threads: { planned: number; running: number },
   ) {}
 
   static async open(options: EngineOptions): Promise<DuckDbEngine> {
@@ -67,15 +72,15 @@ export class DuckDbEngine implements LocalEngine {
     const limit = memoryLimit ? `set memory_limit = ${literal(memoryLimit)};` : "";
     const spilling = `${limit} set temp_directory = ${literal(spillFolder ?? "")};`;
     // Otherwise both settings come from the host: a Thai locale would count years from 543 BC.
-    const [[usual] = []] = await building.rows(
+    const [[cores] = []] = await building.rows(
       `${date} ${spilling} set global TimeZone = ${literal(timezone)}; set global Calendar = 'gregorian';
       select current_setting('threads')`,
     );
-    // Each thread needs memory of its own.
-    const threads = Math.max(Number(usual), memoryLimit ? 1 : LEAST_THREADS);
+    // Each planned thread gets memory of its own.
+    const threads = { planned: Math.max(Number(cores), memoryLimit ? 1 : LEAST_THREADS), running: Number(cores) };
     await checking.rows(
       `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false;
-      set global threads = ${threads}; ${NO_READ_AHEAD}`,
+      ${useThreads(threads.planned, threads.running)}; ${NO_READ_AHEAD}`,
     );
     return new DuckDbEngine(database, building, checking, Boolean(memoryLimit), threads);
   }
@@ -98,27 +103,26 @@ export class DuckDbEngine implements LocalEngine {
    * cannot spill, so it gets only as many slots as there are rows.
    */
   #groupSlots({ grouping = 0 }: Mode): number | undefined {
-    const bits = Math.floor(Math.log2(grouping / this.threads));
+    const bits = Math.floor(Math.log2(grouping / this.threads.planned));
     return bits > 16 && !this.hasMemoryLimit ? Math.min(bits, 24) : undefined;
   }
 
   async select<Row = Cell[]>(query: string, mode: Mode = {}): Promise<Row[]> {
     const connection = mode.nullOnDivisionByZero ? this.checking : this.building;
     const slots = this.#groupSlots(mode);
-    const threads = mode.serial ? 1 : mode.isStream ? availableParallelism() : this.threads;
-    const settings = [
-      slots ? ["session perfect_ht_threshold", slots] : [],
-      threads < this.threads ? ["global threads", threads, this.threads] : [],
-      mode.failOnDivisionByZero ? ["session ieee_floating_point_ops", false] : [],
+    const { planned, running } = this.threads;
+    // Each change, and how it is undone.
+    const changes = [
+      slots ? [`set session perfect_ht_threshold = ${slots}`, "reset session perfect_ht_threshold"] : [],
+      mode.serial && planned > 1 ? [useThreads(1, 1), useThreads(planned, running)] : [],
+      mode.failOnDivisionByZero
+        ? ["set session ieee_floating_point_ops = false", "reset session ieee_floating_point_ops"]
+        : [],
     ].filter(({ length }) => length);
-    if (!settings.length) return connection.rows<Row>(query, mode.signal);
-    const setting = settings.map(([name, value]) => `set ${name} = ${value};`).join("");
     try {
-      return await connection.rows<Row>(setting + query, mode.signal);
+      return await connection.rows<Row>([...changes.map(([change]) => change), query].join(";"), mode.signal);
     } finally {
-      await connection.rows(
-        settings.map(([name, , usual]) => (usual ? `set ${name} = ${usual}` : `reset ${name}`)).join(";"),
-      );
+      if (changes.length) await connection.rows(changes.map(([, undo]) => undo).join(";"));
     }
   }
 

@@ -9,6 +9,8 @@ const SAFE_SETTINGS = {
   errors_as_json: "true",
   // The cache could return the old content of a replaced file.
   enable_external_file_cache: "false",
+  // Every file is local, so threads that only wait for reads would cost more than they save.
+  async_threads: "0",
   // This turns `in` with five or more values into a join, after which the rows no longer keep their order.
   disabled_optimizers: "in_clause",
 };

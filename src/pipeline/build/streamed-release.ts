@@ -70,7 +70,7 @@ export class StreamedRelease {
       `select ${selected.join(", ")} from ${from(flow)}`,
       path,
       `${releaseOptions(columns)}, preserve_order ${this.#keepsOrder}`,
-      { ...mode, isStream: true },
+      mode,
     );
     const wanted = byName(columns);
     const stored = flow.columns.map(
