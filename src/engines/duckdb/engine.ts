@@ -1,10 +1,9 @@
-import { assertPresent } from "../../base/errors.js";
-import { escapeGlob, identifier, literal, literalList } from "../../base/quote.js";
+import { escapeGlob, literal, literalList } from "../../base/quote.js";
 import { DUCKDB } from "../../compile/dialect.js";
-import { quoted } from "../../compile/flow.js";
 import { RESERVED_PREFIX } from "../../spec/names.js";
 import type { Cell, Field, LocalEngine, Mode, Table } from "../engine.js";
 import { type Connection, Database } from "./database.js";
+import { isDistinct } from "./distinct.js";
 
 export interface EngineOptions {
   timezone: string;
@@ -22,9 +21,6 @@ export interface Access {
 }
 
 const TABLE_NAME = new RegExp(`${RESERVED_PREFIX}table\\d+`, "g");
-
-/** Below this, one plain count is quicker than choosing a better way. */
-const SMALL_TABLE = 20_000;
 
 /**
  * With one or two threads, the engine groups rows in one large hash table for each thread. With more, it uses small
@@ -151,24 +147,8 @@ export class DuckDbEngine implements LocalEngine {
     table.rows += await this.#count(`insert into ${table.name} ${query}`);
   }
 
-  /** Integers in a dense range fit a bitmap, which is over ten times as quick as a hash table. */
-  async #countByBitmap(query: string, column: string, rows: number, type?: string): Promise<number | undefined> {
-    const value = identifier(column);
-    if ((type ?? (await this.describe(`select ${value} from (${query})`))[0]?.type) !== "BIGINT") return undefined;
-    const [[least, most] = []] = await this.select<(string | null)[]>(
-      `select min(${value}), max(${value}) from (${query})`,
-    );
-    if (!least || !most || BigInt(most) - BigInt(least) >= Math.min(rows * 64, 999_999_999)) return undefined;
-    const bits = `bitstring_agg(${value}, cast(${literal(least)} as bigint), cast(${literal(most)} as bigint))`;
-    return this.#count(`select bit_count(${bits}) from (${query})`);
-  }
-
-  async isDistinct(query: string, columns: readonly string[], rows: number, firstType?: string): Promise<boolean> {
-    const mayBeDense = rows > SMALL_TABLE && columns.length === 1;
-    const count = mayBeDense ? await this.#countByBitmap(query, assertPresent(columns[0]), rows, firstType) : undefined;
-    if (count !== undefined) return count === rows;
-    // Equal values have equal hashes, so distinct hashes prove distinct values.
-    return (await this.#count(`select count(distinct hash(${quoted(columns)})) from (${query})`)) === rows;
+  isDistinct(query: string, columns: readonly string[], rows: number, firstType?: string): Promise<boolean> {
+    return isDistinct(this, query, columns, rows, firstType);
   }
 
   write(query: string, path: string, options: string, mode?: Mode): Promise<number> {
