@@ -85,6 +85,8 @@ examples(program, [
 ]).addHelpText("after", EXIT_CODES);
 
 watchOutput();
+// Otherwise Node frees the engine and its own heap piece by piece, which the system does faster.
+process.once("beforeExit", () => process.exit());
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode) {

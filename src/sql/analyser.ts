@@ -90,6 +90,6 @@ export class Analyser {
   }
 
   close(): void {
-    this.database?.close();
+    this.database?.closeSoon();
   }
 }

@@ -1,4 +1,6 @@
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import type { DuckDBConnection } from "@duckdb/node-api";
+// The package's index takes several milliseconds longer to load.
+import { DuckDBInstance } from "@duckdb/node-api/lib/DuckDBInstance.js";
 import { canonicalType } from "../../types/engine-types.js";
 import type { Cell, Field } from "../engine.js";
 import { EngineError } from "../engine-error.js";
@@ -74,6 +76,8 @@ export class Connection {
   }
 }
 
+const CLOSE_DELAY_MILLISECONDS = 50;
+
 /** A DuckDB instance in memory. */
 export class Database {
   readonly #connections: Connection[] = [];
@@ -93,5 +97,10 @@ export class Database {
   close(): void {
     for (const connection of this.#connections.splice(0)) connection.close();
     this.instance.closeSync();
+  }
+
+  /** Closing is slow, and a command that ends by then need not do it at all. Not for a database with open files. */
+  closeSoon(): void {
+    setTimeout(() => this.close(), CLOSE_DELAY_MILLISECONDS).unref();
   }
 }

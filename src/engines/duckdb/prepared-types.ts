@@ -1,5 +1,6 @@
 // Spells the types of a prepared statement's columns as `describe` does.
-import { type DuckDBType, DuckDBTypeId } from "@duckdb/node-api";
+import type { DuckDBType } from "@duckdb/node-api";
+import { DuckDBTypeId } from "@duckdb/node-api/lib/DuckDBTypeId.js";
 import { structType } from "../../types/engine-types.js";
 
 /** The client library has DuckDB's own spelling for these. */

@@ -80,7 +80,14 @@ export class Locks extends Leases {
   throwIfExpired(): void {}
 
   async close(): Promise<void> {
-    this.database.close();
+    try {
+      if (this.#held.size)
+        await this.session.rows([...this.#held.values()].map((alias) => `detach ${alias}`).join(";"));
+      this.database.closeSoon();
+    } catch {
+      // After an internal error, DuckDB refuses every statement.
+      this.database.close();
+    }
     for (const path of this.#held.keys()) heldInProcess.delete(path);
     this.#held.clear();
   }
