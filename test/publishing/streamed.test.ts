@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { sha256OfFile } from "../../src/base/hash.js";
 import { IN_BUCKET } from "../support/bucket-store.js";
-import { DAY, failures, Sandbox } from "../support/sandbox.js";
+import { DAY, failures, nullable, Sandbox } from "../support/sandbox.js";
 
 const ROWS = 110_000;
 const COLUMNS = { Note: "string", id: "integer", paid: { type: "decimal(8,2)", min: 0 } };
@@ -108,4 +108,62 @@ test("files that are hashed on other threads get their own hashes, and can be st
     contents.map((content) => createHash("sha256").update(content).digest("hex")),
   );
   expect(await stopped).toBe("AbortError");
+});
+
+describe("the large result of a recipe", () => {
+  const joined = (changed, { recipe = [], columns = {}, ...fields } = {}, rates = "") => {
+    const factors = Array.from({ length: ROWS - 10 }, (_, id) => `${id},${id % 3}`);
+    return new Sandbox()
+      .product(delivery(changed), COLUMNS, { id: "sales", key: "id" })
+      .product(`id,factor\n${factors.join("\n")}\n${rates}`, { id: "integer", factor: "integer" }, { id: "rates" })
+      .spec("Product", "t", {
+        source: { product: "sales" },
+        recipe: [
+          { lookup: { from: "rates", by: "id", unmatched: "keep" } },
+          { mutate: { total: "paid * coalesce(factor, 1)" } },
+          ...recipe,
+        ],
+        contract: {
+          key: "id",
+          columns: { total: { type: "decimal(6,2)", max: 500 }, ...COLUMNS, factor: nullable("integer"), ...columns },
+        },
+        outputs: [{ id: "out", target: { file: "out.csv" } }],
+        ...fields,
+      });
+  };
+
+  test("is released with the rows that a dry run accepts", async () => {
+    const project = joined();
+    expect(await project.publish()).toMatchObject({ status: "published", rows: ROWS });
+    expect(project.read("out.csv")).toBe(await project.acceptedText());
+    expect((await project.call("verify")).releases).toMatchObject([{ status: "verified" }]);
+  });
+
+  // The row at 100,000 has the id 40,000, and so the factor 1.
+  test.each([
+    ["a setting", { 100000: "40000,501.00,x" }, {}, { "max:total": 1 }],
+    ["its type", { 100000: "40000,10000.00,x" }, {}, { "type:total": 1 }],
+    ["a rule", { 100000: "40000,1.00,y" }, { quality: [{ name: "x", check: "note <> 'y'" }] }, { x: 1 }],
+  ])("has a row that fails %s traced to its line", async (_, changed, fields, failed) => {
+    const project = joined(changed, fields);
+    expect(failures(await project.publish())).toEqual(failed);
+    expect(await project.failingRows()).toEqual([[Object.keys(failed)[0], 100_002]]);
+    expect(project.releases()).toEqual([]);
+  });
+
+  test("is blocked by a key that the recipe repeats", async () => {
+    const project = joined({}, { recipe: [{ mutate: { id: "greatest(id, 1)" } }] });
+    expect(failures(await project.publish())).toEqual({ unique_key: 2 });
+  });
+
+  test("is blocked by a repeated key in the lookup table", async () => {
+    expect(failures(await joined({}, {}, "5,1\n").publish())).toEqual({ "lookup:rates": 2 });
+  });
+
+  test("keeps the order of an arrange step", async () => {
+    const project = joined({}, { recipe: [{ arrange: "id desc" }] });
+    await project.publish();
+    const { rows } = await project.call("query", "select id from t limit 2");
+    expect(rows.map(([id]) => Number(id))).toEqual([ROWS - 1, ROWS - 2]);
+  });
 });

@@ -38,7 +38,7 @@ export interface Build {
   deferred: DeferredReference[];
   /** The accepted rows go into a release, and nothing else reads them. */
   isOnlyReleased?: boolean;
-  /** Set if the source's rows may be written straight to the file of the release. */
+  /** Set if the rows may be written straight to the file of the release. */
   streamed?: StreamedRelease;
 }
 

@@ -5,7 +5,7 @@ import { keyCheck, referenceCheck, settingChecks, typeCheck } from "../../compil
 import { conform, markRejectedAsFailed } from "../../compile/conform.js";
 import { ALL_ROWS, type Flow, markAllFailed, type StoredFlow } from "../../compile/flow.js";
 import { ruleCheck } from "../../compile/rule-checks.js";
-import { type ColumnConversion, convertColumns } from "../../compile/typing.js";
+import { type ColumnConversion, type ConvertedFlow, convertColumns } from "../../compile/typing.js";
 import { storeConverted } from "../../engines/decimal-marks.js";
 import { fieldsOf, withQuickestConversion } from "../../engines/materialise.js";
 import { isMasked } from "../../governance/classification.js";
@@ -82,7 +82,7 @@ function extraType(from: string): ColumnType {
 async function convertToContract(
   { context, engine, product }: Build,
   flow: Flow,
-  contract: Contract,
+  { contract, store }: ContractOptions,
 ): Promise<StoredFlow> {
   const { settings } = context;
   const columns = new Map(contract.columns.map((column) => [column.name, column]));
@@ -98,7 +98,7 @@ async function convertToContract(
   }
   return withQuickestConversion(async (marking, isPlain) => {
     const result = convertColumns(flow, retypings, marking, isPlain);
-    return storeConverted(engine, { flow, retypings }, result);
+    return (await store?.(result)) ?? storeConverted(engine, { flow, retypings }, result);
   });
 }
 
@@ -110,15 +110,14 @@ export interface ContractOptions {
   input?: Input;
   /** Called before any row is quarantined. If it returns false, later checks skip the rows. */
   checkRowCount?: (rows: number) => Promise<boolean>;
+  /** Another way to store the typed rows. Undefined if it does not suit them. */
+  store?: (rows: ConvertedFlow) => Promise<StoredFlow | undefined>;
 }
 
 /** Gives the rows the contract's columns and types. The values that do not fit are marked, and not yet counted. */
-export async function withContractTypes(
-  build: Build,
-  given: Flow,
-  { contract, scope, input, checkRowCount }: ContractOptions,
-): Promise<StoredFlow> {
+export async function withContractTypes(build: Build, given: Flow, options: ContractOptions): Promise<StoredFlow> {
   const { checker } = build;
+  const { contract, scope, input, checkRowCount } = options;
   const wanted = contract.columns.map((column) => ({ ...column, masked: isMasked(contract, column) }));
   const { flow: conformed, missing, extra } = conform(given, wanted);
   checker.record(schemaResult(missing, extra, contract.allowExtra, input), scope);
@@ -126,7 +125,7 @@ export async function withContractTypes(
   const columns = conformed.columns.map((column, index) =>
     masksAll && index >= wanted.length ? { ...column, masked: true } : column,
   );
-  const flow = markRejectedAsFailed(await convertToContract(build, { ...conformed, columns }, contract));
+  const flow = markRejectedAsFailed(await convertToContract(build, { ...conformed, columns }, options));
   return checkRowCount && !(await checkRowCount(flow.rows)) ? markAllFailed(flow) : flow;
 }
 

@@ -25,7 +25,7 @@ import { IncrementBuild, queriesOf } from "./increment.js";
 import { loadStored } from "./load-table.js";
 import { buildProduct } from "./product.js";
 import { Reuse } from "./reuse/reuse.js";
-import { releasesItsSource, StreamedRelease } from "./streamed-release.js";
+import { releasesAllRows, StreamedRelease } from "./streamed-release.js";
 
 export interface BuildRequest extends Pick<Build, "force"> {
   project: Project;
@@ -170,7 +170,7 @@ class GraphBuild {
     if (!this.#writesFiles() || !wanted.includes(product.id)) return {};
     const isRead = this.#order.some((other) => project.graph.parents(other).includes(product.id));
     const isCheckedLater = isRead || referencedProducts(product).some((other) => !this.#accepted.has(other));
-    const streamed = releasesItsSource(product)
+    const streamed = releasesAllRows(product)
       ? new StreamedRelease(this.context, sources, product, needsOrigins || isCheckedLater)
       : undefined;
     return { isOnlyReleased: !isRead, streamed };

@@ -85,7 +85,7 @@ async function load(
   const { files, columns } = arrival;
   reportStep(build, `reading ${files.length > 1 ? `${files.length} files` : files[0]?.name}`);
   void arrival.hashes(context.signal);
-  const storeWhole = input === product.source ? build.streamed?.store : undefined;
+  const storeWhole = input === product.source ? build.streamed?.storeSource : undefined;
   const reading = { ...loadContextOf(context, origins), storeWhole };
   const loaded = await loadSourceData(arrival, input, withUsedColumns(build, input, files, expected), reading);
   return { ...loaded, filesWithoutSchema: columns.length ? [] : files };

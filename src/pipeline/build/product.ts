@@ -6,7 +6,7 @@ import { bindSteps } from "./bind.js";
 import { checkChangeRules } from "./change-rules.js";
 import { applyContractToChanges } from "./changes.js";
 import { type Build, reportStep } from "./context.js";
-import { applyContract, checkTypes } from "./contract.js";
+import { applyContract, type ContractOptions, checkTypes } from "./contract.js";
 import { checkGuards } from "./guards.js";
 import { InputTables } from "./input-tables.js";
 import { RecipeRun } from "./recipe.js";
@@ -69,8 +69,12 @@ export async function buildProduct(build: Build, reuse?: Reuse): Promise<StoredF
     const { typeFailures } = checker;
     const computed = await recipe.run({ ...source, arranged: false });
     const checkRowCount = (rows: number): Promise<boolean> => recipe.checkRowCount(rows);
+    // If a streamed row fails, the product is built again, which would save the earlier failing rows twice.
+    const mayStream = steps.length > 0 && !checker.findings.failing_rows.length;
+    const store: ContractOptions["store"] = async (rows) =>
+      mayStream ? build.streamed?.storeResult(rows, recipe.expectedRows ?? 0) : undefined;
     const apply = product.strategy?.kind === "merge" ? applyContractToChanges : applyContract;
-    const flow = await apply(inputs.forChecks(), computed, { contract, rules, scope, input, checkRowCount });
+    const flow = await apply(inputs.forChecks(), computed, { contract, rules, scope, input, checkRowCount, store });
     recipe.refuseHiddenDivisions(typeFailures);
     const kept = await reuse?.keep(build, flow, checker.findings.warnings.slice(earlierWarnings));
     return await acceptRows(build, kept ?? flow);

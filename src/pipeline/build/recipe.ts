@@ -58,6 +58,11 @@ export class RecipeRun {
     this.#needsOrder = usesSourceOrder(build.product);
   }
 
+  /** The number of rows in the result, if that is known before they are computed. */
+  get expectedRows(): number | undefined {
+    return this.#lastLookup?.expected ?? this.#counted;
+  }
+
   #collates(step: BoundStep): boolean {
     return this.build.engine.capabilities.hasCollations && sqlOfBound(step).some(mayCollate);
   }

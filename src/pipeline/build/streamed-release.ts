@@ -1,15 +1,18 @@
-// A large input that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
+// A large table that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
 // every row in memory.
 import { syncAsync } from "../../base/files.js";
 import { startHashing } from "../../base/hash.js";
 import { identifier } from "../../base/quote.js";
 import { byName, findNamed, foldName } from "../../base/words.js";
-import { type Flow, from, type StoredFlow } from "../../compile/flow.js";
+import { type Flow, failedConditionsOf, from, type StoredFlow } from "../../compile/flow.js";
+import type { ConvertedFlow } from "../../compile/typing.js";
 import type { ReadyFile } from "../../engines/backend.js";
-import { releaseOptions } from "../../engines/duckdb/release-files.js";
+import { releaseOptions, SORTED_UP_TO } from "../../engines/duckdb/release-files.js";
 import type { Mode, Table } from "../../engines/engine.js";
+import { isMaterialised, overTable } from "../../engines/materialise.js";
 import { parquetTable, ROW_NUMBER } from "../../formats/parquet/parquet.js";
 import { FILE } from "../../ingest/file-rows.js";
+import type { StoreWhole } from "../../ingest/gather.js";
 import type { Product } from "../../spec/definitions.js";
 import { typeName } from "../../types/column-type.js";
 import { engineType } from "../../types/engine-types.js";
@@ -18,10 +21,9 @@ import type { RunContext } from "../shared/context.js";
 import { currentManifest, withFieldIds } from "../shared/next-release.js";
 import { usesSourceOrder } from "./source-order.js";
 
-/** Whether the product's release has all the rows of its source, with the same values. */
-export function releasesItsSource({ source, recipe, strategy, quarantineInvalid, rules }: Product): boolean {
-  const mayQuarantine = quarantineInvalid || rules.some(({ action }) => action === "quarantine");
-  return source.kind === "data" && !source.contract && !recipe.length && !strategy && !mayQuarantine;
+/** Whether the product's release has all the rows that its contract checks, and no others. */
+export function releasesAllRows({ strategy, quarantineInvalid, rules }: Product): boolean {
+  return !strategy && !quarantineInvalid && !rules.some(({ action }) => action === "quarantine");
 }
 
 /** Whether a delivery that passes needs its rows' order or their origins. */
@@ -54,8 +56,8 @@ export class StreamedRelease {
     return wanted.every(({ name, type }) => own.get(foldName(name))?.type === engineType(type));
   }
 
-  /** Stores all the source's typed rows. Undefined if they do not fit, and so need an ordinary table. */
-  readonly store = async (flow: Flow, mode: Mode): Promise<Table | undefined> => {
+  /** Undefined if the rows do not fit, and so need an ordinary table. */
+  async #store(flow: Flow, mode?: Mode): Promise<Table | undefined> {
     if (!this.#fits(flow)) return undefined;
     const { context, sources, product } = this;
     const { columns } = withFieldIds(
@@ -84,7 +86,22 @@ export class StreamedRelease {
     startHashing(path, context.signal);
     syncAsync(path).catch(() => undefined);
     return table;
+  }
+
+  /** Stores all the source's typed rows, if nothing changes them. */
+  readonly storeSource: StoreWhole = async (flow, mode) => {
+    const { source, recipe } = this.product;
+    return source.contract || recipe.length ? undefined : this.#store(flow, mode);
   };
+
+  /** Stores the typed result of a recipe, if it is large and no value has failed. `rows` is their expected number. */
+  async storeResult({ flow, marker, commaFlag }: ConvertedFlow, rows: number): Promise<StoredFlow | undefined> {
+    const mayHaveFailed = marker || commaFlag || failedConditionsOf(flow.columns).length;
+    if (this.#keepsOrder || rows <= SORTED_UP_TO || isMaterialised(flow) || mayHaveFailed) return undefined;
+    const untraced = { ...flow, hidden: [], order: [], isUntraced: true };
+    const table = await this.#store(untraced);
+    return table && overTable(untraced, table);
+  }
 
   /** The file, if the checked rows are still all of its rows. */
   fileOf({ sql, rows }: StoredFlow): ReadyFile | undefined {
