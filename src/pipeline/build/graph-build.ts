@@ -3,26 +3,24 @@ import { assertPresent, MissingSource } from "../../base/errors.js";
 import { foldName } from "../../base/words.js";
 import { referenceCheck } from "../../compile/column-checks.js";
 import type { StoredFlow } from "../../compile/flow.js";
-import type { AcceptedRows, Increment } from "../../engines/backend.js";
+import type { AcceptedRows } from "../../engines/backend.js";
 import { Origins } from "../../engines/origins.js";
 import { inputsOf, membersLeftOut, referencedProducts } from "../../graph/dependencies.js";
 import { decidePolicies, type Project } from "../../project/project.js";
 import type { Product } from "../../spec/definitions.js";
 import { ResultCache } from "../../storage/local/result-cache.js";
-import { type Acceptances, readAcceptances } from "../../store/acceptances.js";
 import type { ProductReport } from "../../store/records/run-report.js";
-import { type AcceptRequest, acceptedChecks } from "../plan/accept.js";
+import { type AcceptRequest, acceptancesOf } from "../plan/accept.js";
 import type { Fingerprints } from "../plan/fingerprint.js";
 import { lifecycleWarnings } from "../plan/lifecycle-warnings.js";
 import type { Sources } from "../plan/sources.js";
 import { problemOrInterruption, type RunContext } from "../shared/context.js";
 import { notBuilt, validationOf } from "../shared/report.js";
 import type { BuildResult } from "../shared/results.js";
+import { AcceptedTables } from "./accepted-tables.js";
 import { AnomalyChecks, type StatisticsUse } from "./anomaly-checks.js";
 import { CheckRunner, NeedsOrigins } from "./check-runner.js";
 import type { Build } from "./context.js";
-import { IncrementBuild, queriesOf } from "./increment.js";
-import { loadStored } from "./load-table.js";
 import { buildProduct } from "./product.js";
 import { Reuse } from "./reuse/reuse.js";
 import { releasesAllRows, StreamedRelease } from "./streamed-release.js";
@@ -62,11 +60,7 @@ export interface Built {
 class GraphBuild {
   readonly #origins = new Origins();
   readonly #results = new Map<string, BuildResult>();
-  /** What other products read under each id. */
-  readonly #accepted = new Map<string, StoredFlow>();
-  readonly #deliveries = new Map<string, StoredFlow>();
-  readonly #increments = new Map<string, Increment>();
-  readonly #checksums = new Map<string, string | undefined>();
+  readonly #accepted: AcceptedTables;
   readonly #builds: Build[] = [];
   readonly #anomalies?: AnomalyChecks;
   #reuse?: Reuse;
@@ -77,11 +71,14 @@ class GraphBuild {
     private readonly context: RunContext,
     private readonly request: BuildRequest,
   ) {
-    const { project, targets, statistics } = request;
+    const { project, targets, statistics, fingerprints, wanted, wantsTables } = request;
     this.#anomalies = statistics && new AnomalyChecks(context, project.graph, targets, statistics);
     const { graph } = project;
     const { isUnbuilt } = request.sources.stored;
     this.#order = graph.ordered(graph.needed(targets, isUnbuilt)).filter((id) => !isUnbuilt(id));
+    const isRead = (id: string): boolean =>
+      (wantsTables && wanted.includes(id)) || this.#order.some((other) => graph.tablesRead(other).includes(id));
+    this.#accepted = new AcceptedTables(context, fingerprints, isRead);
   }
 
   /** The products that first failed, among these and what they depend on. */
@@ -107,7 +104,7 @@ class GraphBuild {
   }
 
   #checked({ checker, product }: Build): BuildResult {
-    const flow = checker.blocked ? undefined : this.#deliveries.get(product.id);
+    const flow = checker.blocked ? undefined : this.#accepted.deliveries.get(product.id);
     const { findings } = checker;
     const validation = validationOf(findings.checks);
     const statistics = this.#anomalies?.statisticsOf(product.id);
@@ -121,47 +118,18 @@ class GraphBuild {
     };
   }
 
-  /** Returns the whole table if a product reads it, and otherwise the delivery. */
-  async #joinDeliveries(build: Build, delivery: StoredFlow): Promise<StoredFlow> {
-    const { project, fingerprints, wanted, wantsTables } = this.request;
-    const { id } = build.product;
-    this.#checksums.set(id, await this.context.backend.checksum(delivery));
-    fingerprints.recordChecksum(id, this.#checksums.get(id));
-    const increment = await IncrementBuild.open(build, delivery);
-    if (!build.checker.blocked) this.#increments.set(id, await increment.run());
-    const isRead =
-      (wantsTables && wanted.includes(id)) || this.#order.some((other) => project.graph.tablesRead(other).includes(id));
-    return isRead && !build.checker.blocked ? increment.tableForReaders() : delivery;
-  }
-
   async #acceptRows(build: Build): Promise<void> {
     const { product, checker, project, sources } = build;
     for (const id of this.#used(product.id, project.graph.tablesRead(product.id))) {
       checker.warn(...[sources.stored.deferral(id)?.warnings.get(id) ?? []].flat());
-      if (sources.stored.isUnbuilt(id) && !this.#accepted.has(id))
-        this.#accepted.set(id, await loadStored(build, id, {}));
+      await this.#accepted.loadIfUnbuilt(build, id);
       if (project.graph.parents(product.id).includes(id))
-        build.tables.set(foldName(id), assertPresent(this.#accepted.get(id)));
+        build.tables.set(foldName(id), assertPresent(this.#accepted.tables.get(id)));
     }
     const flow = await buildProduct(build, this.#reuse);
-    if (flow) await this.#anomalies?.run(build, flow, this.#reuse?.found.get(product.id)?.saved.statistics);
-    const table = flow && product.strategy ? await this.#joinDeliveries(build, flow) : flow;
-    if (!flow || !table || checker.blocked) return;
-    this.#deliveries.set(product.id, flow);
-    this.#accepted.set(product.id, table);
-  }
-
-  /** What was accepted earlier for these very inputs, and what this run is asked to accept. */
-  async #acceptances(product: Product): Promise<Acceptances> {
-    const { context } = this;
-    const { fingerprints, accept } = this.request;
-    // The build reports an input that is missing.
-    const fingerprint = (): Promise<string | undefined> => fingerprints.of(context, product.id).catch(() => undefined);
-    const earlier = await readAcceptances(context.store.product(product.id), context.businessDate, fingerprint);
-    return {
-      ...Object.fromEntries(acceptedChecks(product, accept).map((check) => [check, assertPresent(accept).acceptance])),
-      ...earlier,
-    };
+    if (!flow) return;
+    await this.#anomalies?.run(build, flow, this.#reuse?.found.get(product.id)?.saved.statistics);
+    await this.#accepted.add(build, flow);
   }
 
   /** How the product's rows get into its release, if it gets one. */
@@ -169,7 +137,7 @@ class GraphBuild {
     const { project, sources, wanted } = this.request;
     if (!this.#writesFiles() || !wanted.includes(product.id)) return {};
     const isRead = this.#order.some((other) => project.graph.parents(other).includes(product.id));
-    const isCheckedLater = isRead || referencedProducts(product).some((other) => !this.#accepted.has(other));
+    const isCheckedLater = isRead || referencedProducts(product).some((other) => !this.#accepted.tables.has(other));
     const streamed = releasesAllRows(product)
       ? new StreamedRelease(this.context, sources, product, needsOrigins || isCheckedLater)
       : undefined;
@@ -178,7 +146,7 @@ class GraphBuild {
 
   async #buildOne(id: string, needsOrigins = false): Promise<BuildResult> {
     const { context } = this;
-    const { project, sources, fingerprints, force, refused } = this.request;
+    const { project, sources, fingerprints, accept, force, refused } = this.request;
     if (decidePolicies(project, id, ["validate"]).some(({ decision }) => decision === "block"))
       return notBuilt("blocked");
     const product = project.graph.product(id);
@@ -194,8 +162,9 @@ class GraphBuild {
     if (blocked_by.length) return { ...notBuilt("skipped"), blocked_by };
 
     const tables = new Map<string, StoredFlow>();
-    const [origins, accepted, engine] = [this.#origins, this.#accepted, context.backend.engine];
-    const checker = new CheckRunner(context, origins, tables, id, await this.#acceptances(product));
+    const [origins, accepted, engine] = [this.#origins, this.#accepted.tables, context.backend.engine];
+    const acceptances = await acceptancesOf(context, fingerprints, product, accept);
+    const checker = new CheckRunner(context, origins, tables, id, acceptances);
     const build: Build = {
       context,
       engine,
@@ -203,7 +172,7 @@ class GraphBuild {
       sources,
       origins,
       accepted,
-      deliveries: this.#deliveries,
+      deliveries: this.#accepted.deliveries,
       hasFailed,
       product,
       tables,
@@ -239,7 +208,7 @@ class GraphBuild {
       for (const { flow, column, scope } of deferred) {
         const referenced = assertPresent(column.references).product;
         const target =
-          this.#accepted.get(referenced) ?? (referenced === product.id && !scope.prefix ? flow : undefined);
+          this.#accepted.tables.get(referenced) ?? (referenced === product.id && !scope.prefix ? flow : undefined);
         if (target) await checker.run(flow, [referenceCheck(flow, column, target)], scope);
       }
       return { ...this.#checked(build), inputs: await this.request.fingerprints.evidence(this.context, product.id) };
@@ -265,21 +234,15 @@ class GraphBuild {
     }
   }
 
-  #queriesOf(id: string): string[] {
-    const increment = this.#increments.get(id);
-    const flows = [this.#accepted.get(id) ?? [], this.#deliveries.get(id) ?? []].flat();
-    return [...flows.map(({ sql }) => sql), ...(increment ? queriesOf(increment) : [])];
-  }
-
   /** Frees the rows that nothing is going to read. */
   async #freeUnusedRows(remaining: readonly string[]): Promise<void> {
     const { project, wanted } = this.request;
     const { graph } = project;
     const deferred = this.#builds.flatMap((build) => build.deferred);
     const read = [...wanted, ...remaining.flatMap((id) => [...graph.parents(id), ...graph.referenced(id)])];
-    const kept = new Set([...read, ...deferred.flatMap(({ column }) => column.references?.product ?? [])]);
-    const queries = [...[...kept].flatMap((id) => this.#queriesOf(id)), ...deferred.map(({ flow }) => flow.sql)];
-    for (const engine of new Set([this.context.engine, this.context.backend.engine])) await engine.keepOnly(queries);
+    const referenced = deferred.flatMap(({ column }) => column.references?.product ?? []);
+    const unchecked = deferred.map(({ flow }) => flow);
+    await this.#accepted.keepOnly([...read, ...referenced], unchecked);
   }
 
   #writesFiles(): boolean {
@@ -297,11 +260,9 @@ class GraphBuild {
   }
 
   #acceptedRows(id: string, passed: readonly string[]): AcceptedRows {
-    const others = passed.flatMap((other) => (other === id ? [] : this.#queriesOf(other)));
-    const [flow, { key }] = [assertPresent(this.#deliveries.get(id)), this.request.project.graph.product(id).contract];
+    const rows = this.#accepted.rowsOf(this.request.project.graph.product(id), passed);
     const streamed = this.#builds.find(({ product }) => product.id === id)?.streamed;
-    const file = this.#reuse?.found.get(id)?.release ?? streamed?.fileOf(flow);
-    return { flow, key, increment: this.#increments.get(id), file, others };
+    return { ...rows, file: this.#reuse?.found.get(id)?.release ?? streamed?.fileOf(rows.flow) };
   }
 
   async run(): Promise<Built> {
@@ -329,8 +290,8 @@ class GraphBuild {
 
     const passed = wanted.filter((id) => results.get(id)?.status === "completed");
     const accepted = new Map(passed.map((id) => [id, this.#acceptedRows(id, passed)]));
-    const tables = new Map(passed.map((id) => [id, assertPresent(this.#accepted.get(id))]));
-    return { results, accepted, tables, checksums: this.#checksums };
+    const tables = new Map(passed.map((id) => [id, assertPresent(this.#accepted.tables.get(id))]));
+    return { results, accepted, tables, checksums: this.#accepted.checksums };
   }
 }
 

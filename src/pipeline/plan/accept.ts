@@ -1,7 +1,10 @@
 // `--accept` lets a guard or a change rule through. What a contract promises can never be waived.
-import { DataRaftError } from "../../base/errors.js";
+import { assertPresent, DataRaftError } from "../../base/errors.js";
 import type { Product } from "../../spec/definitions.js";
+import { type Acceptances, readAcceptances } from "../../store/acceptances.js";
 import type { Acceptance } from "../../store/records/evidence.js";
+import type { RunContext } from "../shared/context.js";
+import type { Fingerprints } from "./fingerprint.js";
 
 const GUARD = /^(repeated_delivery|gap|rows_lost|complete|(stale_input|anomaly):.+)$/s;
 
@@ -28,10 +31,24 @@ function checkNamed({ id }: Product, name: string): string {
 }
 
 /** The names of the product's checks that the request lets through. */
-export function acceptedChecks(product: Product, request: AcceptRequest | undefined): string[] {
+function acceptedChecks(product: Product, request: AcceptRequest | undefined): string[] {
   return (request?.names ?? [])
     .map((name) => checkNamed(product, name))
     .filter((check) => isAcceptable(product, check));
+}
+
+/** What was accepted earlier for these very inputs, and what this run is asked to accept. */
+export async function acceptancesOf(
+  context: RunContext,
+  fingerprints: Fingerprints,
+  product: Product,
+  request: AcceptRequest | undefined,
+): Promise<Acceptances> {
+  // The build reports an input that is missing.
+  const fingerprint = (): Promise<string | undefined> => fingerprints.of(context, product.id).catch(() => undefined);
+  const earlier = await readAcceptances(context.store.product(product.id), context.businessDate, fingerprint);
+  const requested = acceptedChecks(product, request).map((check) => [check, assertPresent(request).acceptance]);
+  return { ...Object.fromEntries(requested), ...earlier };
 }
 
 /** `products` are all that the run may build. */
