@@ -23,8 +23,8 @@ export interface RawRows {
   flow: Flow;
   /** Each column's engine type in the file. */
   types: string[];
-  /** See `Scan.settled`. */
-  settled: NonNullable<Scan["settled"]>;
+  /** See `Scan.alreadyTyped`. */
+  alreadyTyped: NonNullable<Scan["alreadyTyped"]>;
   hasOddValues?: boolean;
   cells: boolean;
 }
@@ -36,16 +36,16 @@ function targetOf({ expected, type }: Column): ColumnType | undefined {
 }
 
 /** Testing the first cell rules out most rows cheaply. */
-function blankCase({ cells, fields, settled }: Scan): string | undefined {
-  if (!cells || !fields.length || settled) return undefined;
+function blankCase({ cells, fields, alreadyTyped }: Scan): string | undefined {
+  if (!cells || !fields.length || alreadyTyped) return undefined;
   return `when ${isBlank("c0")} then ${isBlank(`concat(${cellNames(fields.length).join(", ")})`)}`;
 }
 
 /** Files with the same kind can be read in one scan. Undefined for a file that must be read alone. */
 export function kindOf({ scan, columns, fromPath }: OpenFile): string | undefined {
-  const { reader, fields, cells, settled, fallback } = scan;
+  const { reader, fields, cells, alreadyTyped, fallback } = scan;
   const inPath = [...(fromPath?.keys() ?? [])].map(({ name }) => name);
-  return reader && JSON.stringify([reader.tableOf([]), fields, cells, settled, fallback?.when, columns, inPath]);
+  return reader && JSON.stringify([reader.tableOf([]), fields, cells, alreadyTyped, fallback?.when, columns, inPath]);
 }
 
 /** SQL for the value that each row has from its file's path. */
@@ -70,13 +70,13 @@ export function rawRows(
   const table = files.length > 1 ? assertPresent(scan.reader).tableOf(paths) : scan.table;
   const positions = new Map(named.map(({ name }, index) => [foldName(name), index]));
   const types: string[] = [];
-  const settled: RawRows["settled"] = [];
+  const alreadyTyped: RawRows["alreadyTyped"] = [];
   const selected: string[] = [];
   for (const column of columns) {
     const position = positions.get(foldName(column.name));
     const ifAbsent = targetOf(column) ? TEXT : column.type;
     types.push(position === undefined ? ifAbsent : assertPresent(scan.fields[position]).type);
-    settled.push(scan.settled?.[position ?? -1] ?? false);
+    alreadyTyped.push(scan.alreadyTyped?.[position ?? -1] ?? false);
     const value = position === undefined ? `cast(${pathValue(files, column)} as ${ifAbsent})` : `c${position}`;
     selected.push(`${value} as ${identifier(column.name)}`);
   }
@@ -92,14 +92,14 @@ export function rawRows(
   return {
     flow: flowOf(`select ${selected.join(", ")} from ${table}`, masks, hidden),
     types,
-    settled,
+    alreadyTyped,
     hasOddValues: scan.hasOddValues,
     cells: scan.cells,
   };
 }
 
 export function retypingsOf(
-  { types, settled, cells }: RawRows,
+  { types, alreadyTyped, cells }: RawRows,
   columns: readonly Column[],
   input: DataInput,
   zone: string,
@@ -107,7 +107,7 @@ export function retypingsOf(
   const retypings = new Map<string, ColumnConversion>();
   for (const [index, column] of columns.entries()) {
     const type = targetOf(column);
-    const style = { ...styleOf(input, column.expected, cells, zone), alreadyTyped: settled[index] };
+    const style = { ...styleOf(input, column.expected, cells, zone), alreadyTyped: alreadyTyped[index] };
     if (type) retypings.set(column.name, { from: assertPresent(types[index]), type, style });
   }
   return retypings;

@@ -52,7 +52,7 @@ export interface CombinedRows {
 function isSameKind(a: RawRows, b: RawRows): boolean {
   return (
     a.cells === b.cells &&
-    a.types.every((type, index) => type === b.types[index] && a.settled[index] === b.settled[index])
+    a.types.every((type, index) => type === b.types[index] && a.alreadyTyped[index] === b.alreadyTyped[index])
   );
 }
 

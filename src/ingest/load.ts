@@ -176,7 +176,7 @@ async function loadFiles(
   }
   if (!combined) return { faults, mismatches };
   const mayHaveBlankRows =
-    combined.flow.hidden.includes(BLANK) && opened.some(({ scan }) => scan.cells && !scan.settled);
+    combined.flow.hidden.includes(BLANK) && opened.some(({ scan }) => scan.cells && !scan.alreadyTyped);
   const flow = await withRejections(
     engine,
     await withoutBlanks(engine, combined.flow, columns, mayHaveBlankRows),

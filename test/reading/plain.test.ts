@@ -29,8 +29,8 @@ async function reader(typeName, style, lineEnd = "\n") {
   const forms = formsOf(targets[1], ";", style.nulls ?? [], dateFormatOf(targets)).filter(({ value }) => value);
   const read = async (cells) => {
     sandbox.write("t.csv", `n;v${lineEnd}${cells.map((cell) => `1;${cell}${lineEnd}`).join("")}`);
-    const { table, fields, settled } = await (await scanDelimited(request)).typed(targets);
-    expect(settled).toEqual([true, true]);
+    const { table, fields, alreadyTyped } = await (await scanDelimited(request)).typed(targets);
+    expect(alreadyTyped).toEqual([true, true]);
     // Stored first, as in a run: the engine would answer a cast to text with the file's own.
     const { name } = await engine.materialise(`from ${table}`);
     return (await engine.select(`select ${textOf("c1", fields[1].type)} from ${name}`)).flat();

@@ -119,7 +119,7 @@ export async function fastTypedScan(
       fields: textScan.fields.map((field, index) =>
         forms[index]?.value ? { ...field, type: engineType(assertPresent(targets[index]).type) } : field,
       ),
-      settled: forms.map(({ value, hasWords }) => (hasWords ? "except words" : value !== undefined)),
+      alreadyTyped: forms.map(({ value, hasWords }) => (hasWords ? "except words" : value !== undefined)),
       hasOddValues: targets.some((target, index) => isOdd(target, forms[index], delimiter)),
       matchesPattern: (index) => Boolean(grammar.matched.at(index - targets.length)?.within),
       asText: async () => textScan,

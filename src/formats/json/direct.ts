@@ -35,7 +35,7 @@ function scanOf(path: string, isArray: boolean, columns: readonly KeyColumn[]): 
       name,
       type: typed.length ? engineType(assertPresent(target).type) : TEXT,
     })),
-    settled: columns.map(({ typed }) => typed.length > 0),
+    alreadyTyped: columns.map(({ typed }) => typed.length > 0),
     holds: columns.map((column) => ({ strings: has(column, "strings"), nested: has(column, "nested") })),
     cells: false,
     firstRow: 1,

@@ -81,12 +81,12 @@ export interface Scan {
   /** The separator of a text file. */
   delimiter?: string;
   /** For each column, whether its values need no further conversion. If this is set, no row is blank. */
-  settled?: TextStyle["alreadyTyped"][];
+  alreadyTyped?: TextStyle["alreadyTyped"][];
   /** Some number or time is known to be invalid, or in no spelling that the specs declare. This changes only the speed. */
   hasOddValues?: boolean;
   /** Whether every value of a column is known to match its target's pattern. Call it only when `tally` may be called. */
   matchesPattern?(column: number): boolean;
-  /** Set with `settled`: a scan of the values as they are written. */
+  /** Set with `alreadyTyped`: a scan of the values as they are written. */
   asText?(): Promise<Scan>;
   /** A faster scan that converts to these types while it reads, if the file allows that. */
   typed?(targets: readonly (ColumnTarget | undefined)[]): Promise<Scan | undefined>;
