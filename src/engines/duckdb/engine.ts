@@ -47,6 +47,8 @@ export class DuckDbEngine implements LocalEngine {
     private readonly database: Database,
     private readonly building: Connection,
     private readonly checking: Connection,
+    /** A sample is taken while the other two run the checks. */
+    private readonly sampling: Connection,
     private readonly hasMemoryLimit: boolean,
     private readonly threads: { planned: number; running: number },
   ) {}
@@ -63,7 +65,8 @@ export class DuckDbEngine implements LocalEngine {
 
   static async on(database: Database, options: EngineOptions): Promise<DuckDbEngine> {
     const { timezone, businessDate, memoryLimit, spillFolder, signal } = options;
-    const [building, checking] = [await database.connect(signal), await database.connect(signal)];
+    const connect = (): Promise<Connection> => database.connect(signal);
+    const [building, checking, sampling] = [await connect(), await connect(), await connect()];
     const date = businessDate ? `set variable business_date = date ${literal(businessDate)};` : "";
     const limit = memoryLimit ? `set memory_limit = ${literal(memoryLimit)};` : "";
     const spilling = `${limit} set temp_directory = ${literal(spillFolder ?? "")};`;
@@ -78,7 +81,8 @@ export class DuckDbEngine implements LocalEngine {
       `${date} set session ieee_floating_point_ops = false; set session error_on_division_by_zero = false;
       ${useThreads(threads.planned, threads.running)}; ${NO_READ_AHEAD}`,
     );
-    return new DuckDbEngine(database, building, checking, Boolean(memoryLimit), threads);
+    if (date) await sampling.rows(date);
+    return new DuckDbEngine(database, building, checking, sampling, Boolean(memoryLimit), threads);
   }
 
   /** Can be called once. */
@@ -124,7 +128,9 @@ export class DuckDbEngine implements LocalEngine {
 
   /** One JSON text is several times as quick to fetch as its cells one by one. */
   async selectSample(values: readonly string[], table: string): Promise<Cell[][]> {
-    const [[rows] = []] = await this.select(`select string_agg(json_array(${values.join(", ")}), ',') from ${table}`);
+    const [[rows] = []] = await this.sampling.rows(
+      `select string_agg(json_array(${values.join(", ")}), ',') from ${table}`,
+    );
     return JSON.parse(`[${rows ?? ""}]`);
   }
 

@@ -112,6 +112,8 @@ export interface ContractOptions {
   checkRowCount?: (rows: number) => Promise<boolean>;
   /** Another way to store the typed rows. Undefined if it does not suit them. */
   store?: (rows: ConvertedFlow) => Promise<StoredFlow | undefined>;
+  /** Runs beside the last checks, on the rows as they will be if those pass. It must not fail. */
+  meanwhile?: (flow: StoredFlow) => Promise<void>;
 }
 
 /** Gives the rows the contract's columns and types. The values that do not fit are marked, and not yet counted. */
@@ -161,17 +163,20 @@ export async function checkRows(build: Build, typed: StoredFlow, options: Contra
   }
   checkNonempty(build, flow, options);
   const uniqueKey = contract.key.length ? keyCheck(flow, contract.key) : undefined;
-  await checker.run(
-    flow,
-    [...pendingTypeChecks, ...(scope.quarantine ? [] : columnChecks()), uniqueKey, ...ruleChecks(false)],
-    scope,
-  );
+  const unique = contract.columns.flatMap((column) => (column.unique && !column.nullable ? [[column.name]] : []));
+  const distinct = [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])];
+  const last = [...pendingTypeChecks, ...(scope.quarantine ? [] : columnChecks()), uniqueKey, ...ruleChecks(false)];
+  const meanwhile = options.meanwhile?.({ ...flow, distinct });
+  try {
+    await checker.run(flow, last, scope);
+  } finally {
+    await meanwhile;
+  }
 
   for (const column of contract.columns) {
     if (column.references && !accepted.has(column.references.product))
       build.deferred.push({ flow, column, scope: { prefix: scope.prefix } });
   }
-  const unique = contract.columns.flatMap((column) => (column.unique && !column.nullable ? [[column.name]] : []));
   const required = new Set(contract.columns.flatMap(({ name, nullable }) => (nullable ? [] : name)));
   const checked = clearRejections(flow, false);
   return {
@@ -181,7 +186,7 @@ export async function checkRows(build: Build, typed: StoredFlow, options: Contra
       matches: undefined,
       hasNoNulls: !checker.blocked && !column.failedValueConditions.length && required.has(column.name),
     })),
-    distinct: [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])],
+    distinct,
   };
 }
 

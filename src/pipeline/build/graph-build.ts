@@ -126,7 +126,7 @@ class GraphBuild {
       if (project.graph.parents(product.id).includes(id))
         build.tables.set(foldName(id), assertPresent(this.#accepted.tables.get(id)));
     }
-    const flow = await buildProduct(build, this.#reuse);
+    const flow = await buildProduct(build, this.#reuse, this.#anomalies);
     if (!flow) return;
     await this.#anomalies?.run(build, flow, this.#reuse?.found.get(product.id)?.saved.statistics);
     await this.#accepted.add(build, flow);

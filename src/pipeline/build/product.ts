@@ -2,6 +2,7 @@
 
 import { flowOf, orderedBy, type StoredFlow } from "../../compile/flow.js";
 import { readingOrder, sqlOf } from "../../graph/dependencies.js";
+import type { AnomalyChecks } from "./anomaly-checks.js";
 import { bindSteps } from "./bind.js";
 import { checkChangeRules } from "./change-rules.js";
 import { applyContractToChanges } from "./changes.js";
@@ -18,25 +19,24 @@ function noRows({ engine }: Build): StoredFlow {
   return { ...flowOf("", [], [], engine.dialect), pendingSteps: 0, rows: 0 };
 }
 
-/** Runs the checks that depend on the product's earlier releases, and gives the rows their final order. */
+function inFinalOrder({ product }: Build, flow: StoredFlow): StoredFlow {
+  const terms = product.contract.key.map((name) => ({ name }));
+  return flow.arranged || !terms.length ? flow : { ...orderedBy(flow, terms, []), rows: flow.rows };
+}
+
+/** Runs the checks that depend on the product's earlier releases. */
 async function acceptRows(build: Build, flow: StoredFlow): Promise<StoredFlow | undefined> {
-  const { key } = build.product.contract;
   await checkChangeRules(build, flow);
   await checkGuards(build, flow);
-  if (build.checker.blocked) return undefined;
-  if (flow.arranged || !key.length) return flow;
-  return {
-    ...orderedBy(
-      flow,
-      key.map((name) => ({ name })),
-      [],
-    ),
-    rows: flow.rows,
-  };
+  return build.checker.blocked ? undefined : inFinalOrder(build, flow);
 }
 
 /** The accepted rows; undefined if a check blocks them. */
-export async function buildProduct(build: Build, reuse?: Reuse): Promise<StoredFlow | undefined> {
+export async function buildProduct(
+  build: Build,
+  reuse?: Reuse,
+  anomalies?: AnomalyChecks,
+): Promise<StoredFlow | undefined> {
   const reused = await reuse?.restore(build);
   if (reused) return acceptRows(build, reused);
   const { product, checker } = build;
@@ -73,8 +73,12 @@ export async function buildProduct(build: Build, reuse?: Reuse): Promise<StoredF
     const mayStream = steps.length > 0 && !checker.findings.failing_rows.length;
     const store: ContractOptions["store"] = async (rows) =>
       mayStream ? build.streamed?.storeResult(rows, recipe.expectedRows ?? 0) : undefined;
-    const apply = product.strategy?.kind === "merge" ? applyContractToChanges : applyContract;
-    const flow = await apply(inputs.forChecks(), computed, { contract, rules, scope, input, checkRowCount, store });
+    const meanwhile = async (rows: StoredFlow): Promise<void> =>
+      anomalies?.measureEarly(build, inFinalOrder(build, rows));
+    const options = { contract, rules, scope, input, checkRowCount, store };
+    const flow = await (product.strategy?.kind === "merge"
+      ? applyContractToChanges(inputs.forChecks(), computed, options)
+      : applyContract(inputs.forChecks(), computed, { ...options, meanwhile }));
     recipe.refuseHiddenDivisions(typeFailures);
     const kept = await reuse?.keep(build, flow, checker.findings.warnings.slice(earlierWarnings));
     return await acceptRows(build, kept ?? flow);
