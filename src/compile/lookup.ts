@@ -35,6 +35,8 @@ export function lookupKeyChecks(right: Flow, { lookup, by }: BoundLookup): Check
 export interface Join {
   /** The input rows with the looked-up columns. The caller must check that the join has not duplicated any row. */
   flow: Flow;
+  /** The flow's query for when every row has a match. The engine joins dense integers twice as fast in this way. */
+  allMatchedSql: string;
   /** The check for unmatched rows. Absent if they are allowed. */
   check?: Check;
   /** A query that counts the joined rows before any is dropped, and the matched rows. It reads only the keys. */
@@ -73,9 +75,11 @@ export function join(left: Flow, right: Flow, step: BoundLookup, hasValidKey: bo
   ];
   const condition = by.map((pair) => `data.${identifier(pair.ours)} = far.${identifier(pair.theirs)}`).join(" and ");
   const drops = lookup.unmatched === "drop";
+  const joined = (kind: string): string => `${from(left)} ${kind} join (${lookupRows}) as far on ${condition}`;
+  const rowsOf = (kind: string): string => `select ${selected.join(", ")} from ${joined(kind)}`;
   const flow: Flow = {
     ...left,
-    sql: `select ${selected.join(", ")} from ${from(left)} ${drops ? "inner" : "left"} join (${lookupRows}) as far on ${condition}`,
+    sql: rowsOf(drops ? "inner" : "left"),
     columns: [
       ...left.columns,
       ...step.addedColumns.map(({ name, from: source }) => ({
@@ -107,7 +111,8 @@ export function join(left: Flow, right: Flow, step: BoundLookup, hasValidKey: bo
   );
   return {
     flow,
-    countQuery: `select count(*), count_if(${isMatched}) from ${from(left)} left join (${lookupRows}) as far on ${condition}`,
+    allMatchedSql: rowsOf("inner"),
+    countQuery: `select count(*), count_if(${isMatched}) from ${joined("left")}`,
     multipleMatchesCheck: multipleMatches,
     check: isChecked ? excludeFailedRows(keyFailedWhen, check) : undefined,
     markUnmatchedAsFailed: (stored) => markFailedWhen(stored, [`not ${matched}`]),

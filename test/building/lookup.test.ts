@@ -86,6 +86,23 @@ describe("lookup", () => {
 });
 
 test.each([
+  ["every row has a match", 4, {}],
+  ["some rows have none", 5, { unmatched: "keep" }],
+])("a small lookup keeps the rows of a large table in their order if %s", async (_, keys, lookup) => {
+  const rows = Array.from({ length: 150_000 }, (_, id) => [id, (id * 7) % keys]);
+  const project = new Sandbox().write("x.csv", "k,name\n3,n3\n0,n0\n2,n2\n1,n1\n").product(
+    `id,k\n${rows.join("\n")}\n`,
+    { id: "integer", k: "integer", name: nullable("string") },
+    {
+      inputs: { x: { file: "x.csv", columns: { k: "integer" } } },
+      recipe: [{ lookup: { from: "x", by: "k", ...lookup } }],
+    },
+  );
+  const expected = rows.map(([id, k]) => `${id},${k},${k < 4 ? `n${k}` : ""}\n`);
+  expect(await project.acceptedText()).toBe(`id,k,name\n${expected.join("")}`);
+});
+
+test.each([
   [{ mutate: { v: "nullif(v, 5)" } }, 1],
   [{ sql: "select id, nullif(v, 5) as v from data" }, 1],
   [{ summarise: { by: "id", columns: { v: "max(v) filter (where v > 5)" } } }, 1],

@@ -137,14 +137,16 @@ export class RecipeRun {
     const { check, markUnmatchedAsFailed } = joining;
     const drops = step.lookup.unmatched === "drop";
     const isCheap = hasValidKeys && !drops && this.#joinsCheaply(left, lookupTable);
-    const flow = isCheap ? { ...joining.flow, pendingSteps: 0, isJoined: true } : joining.flow;
     // Distinct keys do not prove that no row multiplies, since the join may compare them in another way.
     if (!check && !drops && !isCheap && this.steps.slice(this.steps.indexOf(step) + 1).every(keepsRowCount)) {
       this.#lastLookup = { left, joining, expected };
-      return flow;
+      return joining.flow;
     }
+    const counts = check && !isCheap ? [] : await this.#numbers(joining.countQuery);
+    const sql = counts[0] === counts[1] ? joining.allMatchedSql : joining.flow.sql;
+    const flow = isCheap ? { ...joining.flow, sql, pendingSteps: 0, isJoined: true } : joining.flow;
     const stored = check && (await this.#materialise(flow));
-    const [rows, matched] = stored && !isCheap ? [stored.rows] : await this.#numbers(joining.countQuery);
+    const [rows = stored?.rows, matched] = counts;
     if (rows !== expected) {
       await this.#reportMultipleMatches(left, joining);
       return markAllFailed(joining.flow);
