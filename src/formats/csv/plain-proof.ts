@@ -60,6 +60,8 @@ export class Proof {
       let end = singleRowsLeft-- > 0 ? -1 : grammar.endOfBlock(text, at);
       if (end !== -1) take(end, ROWS_PER_BLOCK);
       else {
+        // The window probably ends within this block. The next one holds all of it, which is quicker than single rows.
+        if (text.length === WINDOW_BYTES && at > WINDOW_BYTES * 0.9) break;
         if (singleRowsLeft < 0) singleRowsLeft = ROWS_PER_BLOCK;
         end = grammar.endOfBlankRow(text, at);
         if (end === -1) {
