@@ -1,6 +1,7 @@
 // Measures a table from a sample of its rows. Fetching a sample takes a quarter of the time that the engine needs just to
 // set up the aggregates, and every engine gives the same figures.
 import { identifier } from "../base/quote.js";
+import { findNamed } from "../base/words.js";
 import { from, ORIGIN, type StoredFlow } from "../compile/flow.js";
 import type { ColumnStatistics, Statistics } from "../governance/statistics.js";
 import { type ColumnType, isNumeric } from "../types/column-type.js";
@@ -16,11 +17,17 @@ function sampleSize(rows: number, columns: number): number {
   return Math.min(5000, Math.max(100, Math.min(1000, 10_000 / columns), rows / 200));
 }
 
+/** What tells the rows apart. An integer key is quickest, because it is stored and need not be computed. */
+function identityOf(flow: StoredFlow): string[] {
+  const isInteger = (name: string): boolean => findNamed(flow.columns, name)?.type === "BIGINT";
+  const key = flow.distinct.find((names) => names.length === 1 && names.every(isInteger));
+  if (key) return key.map(identifier);
+  return flow.hidden.includes(ORIGIN) ? [ORIGIN] : flow.order.map(({ column }) => column);
+}
+
 /** The same rows give the same sample, where the engine keeps a row's position. */
 function sampleOf(flow: StoredFlow, share: number): string {
-  if (share >= 1) return from(flow);
-  const position = flow.hidden.includes(ORIGIN) ? [ORIGIN] : flow.order.map(({ column }) => column);
-  return `${from(flow)} where ${flow.dialect.isSampled(position, share)}`;
+  return share >= 1 ? from(flow) : `${from(flow)} where ${flow.dialect.isSampled(identityOf(flow), share)}`;
 }
 
 function rounded(value: number, digits = 4): number {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { nullable, Sandbox } from "../support/sandbox.js";
 
-async function statisticsOf(data, columns) {
-  const project = new Sandbox().product(data, columns);
+async function statisticsOf(data, columns, fields) {
+  const project = new Sandbox().product(data, columns, fields);
   expect((await project.publish()).status).toBe("published");
   return JSON.parse(project.read("releases/t/v000001/manifest.json")).statistics;
 }
@@ -35,4 +35,16 @@ test("a large table is sampled evenly, and always in the same way", async () => 
   });
   expect(statistics.duplicates).toBeGreaterThan(0.2);
   expect(await measure()).toEqual(statistics);
+});
+
+test("with an integer key, the sample is even and does not depend on the rows' order", async () => {
+  const rows = Array.from({ length: 60_000 }, (_, index) => `${index * 1024},${index % 5 < 2 ? "" : index}\n`);
+  const measure = (lines) =>
+    statisticsOf(`id,n\n${lines.join("")}`, { id: "integer", n: nullable("integer") }, { key: "id" });
+  const statistics = await measure(rows);
+  expect(statistics).toMatchObject({
+    sampled: expect.closeTo(1000, -2.5),
+    columns: { n: { nulls: expect.closeTo(0.4, 1) } },
+  });
+  expect(await measure(rows.toReversed())).toEqual(statistics);
 });
