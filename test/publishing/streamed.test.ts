@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sha256OfFile } from "../../src/base/hash.js";
+import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
 import { IN_BUCKET } from "../support/bucket-store.js";
 import { DAY, failures, nullable, Sandbox } from "../support/sandbox.js";
 
@@ -166,4 +167,14 @@ describe("the large result of a recipe", () => {
     const { rows } = await project.call("query", "select id from t limit 2");
     expect(rows.map(([id]) => Number(id))).toEqual([ROWS - 1, ROWS - 2]);
   });
+});
+
+test("returning the engine's memory keeps the limit that the user has set", async () => {
+  const engine = await DuckDbEngine.open({ timezone: "UTC", memoryLimit: "200MiB" });
+  try {
+    await engine.returnMemory();
+    expect(await engine.select("select current_setting('memory_limit')")).toEqual([["200.0 MiB"]]);
+  } finally {
+    engine.close();
+  }
 });

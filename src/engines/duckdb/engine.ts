@@ -176,6 +176,14 @@ export class DuckDbEngine implements LocalEngine {
     return this.#drop([...this.#tables].filter((name) => !read.has(name)));
   }
 
+  /**
+   * Gives freed memory back to the system, which is a side effect of setting the limit. While a table is left, later
+   * statements may need that memory again.
+   */
+  async returnMemory(): Promise<void> {
+    if (!this.#tables.size && !this.hasMemoryLimit) await this.sampling.rows("reset memory_limit");
+  }
+
   close(): void {
     this.database.close();
   }

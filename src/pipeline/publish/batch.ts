@@ -52,5 +52,11 @@ export async function publishBatch(
   });
   if (accept) await keepAcceptances(context, request, built);
   const releasing = new Releasing(context, outcomes, request, refusals, planning, ids, built);
-  for (const id of ids) await releasing.release(id);
+  // A commit leaves a core idle. Otherwise the memory is returned at the exit, when nothing can run beside it.
+  const returning = context.engine.returnMemory().catch(() => undefined);
+  try {
+    for (const id of ids) await releasing.release(id);
+  } finally {
+    await returning;
+  }
 }
