@@ -1,6 +1,6 @@
 // The CPU time of a publication with the anomaly checks, against the same one without them.
 import { writeFileSync } from "node:fs";
-import { workloads } from "../peer/workloads.js";
+import { insurance } from "../peer/workloads.js";
 import { addDays, Bench, DAY, PUBLISH, printRatio } from "../support.js";
 
 const HISTORY = 35;
@@ -20,7 +20,7 @@ async function table(width, rows, bench = new Bench()) {
 const CASES = {
   narrow: [(rows) => table(6, rows), 1000, 2_000_000],
   wide: [(rows) => table(300, rows), 50, 20_000],
-  insurance: [workloads.insurance, 1000, 1_000_000],
+  insurance: [insurance, 1000, 1_000_000],
 };
 
 export async function anomalyCost([only, pairs = 15] = []) {
