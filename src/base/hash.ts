@@ -4,6 +4,7 @@ import { open } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { mapAsync } from "./async.js";
 import { assertPresent } from "./errors.js";
+import { syncAsync } from "./files.js";
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
@@ -79,12 +80,17 @@ export function fileIdentity(path: string): string {
 
 const startedEarly = new Map<string, Promise<string>>();
 
-/** Starts to hash a file that has just been written. Only the next `sha256OfFile` of it gets that result. */
-export function startHashing(path: string, signal?: AbortSignal): void {
+/**
+ * Starts the slow parts of committing a file that has just been written. Only the next `sha256OfFile` of it gets this
+ * hash. The commit syncs the file again, and so sees any error.
+ */
+export function hashAndSyncEarly(path: string, signal?: AbortSignal): Promise<string> {
   const hash = hashFile(path, signal);
   startedEarly.set(fileIdentity(path), hash);
   // Whoever needs the hash gets the error.
   hash.catch(() => undefined);
+  syncAsync(path).catch(() => undefined);
+  return hash;
 }
 
 export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<string> {

@@ -76,17 +76,13 @@ export interface Increment {
   sharedIndex?: { dates: ReadonlySet<string>; hashes: KeyHashes };
 }
 
-/** A local Parquet file that already holds a product's rows. The release is a copy of it, if its columns fit. */
+/** A Parquet file in the scratch folder that holds a product's rows. The release takes it, if its columns fit. */
 export interface ReadyFile {
   path: string;
   /** With their field ids. */
   columns: readonly ReleaseColumn[];
   /** The rows are in their final order. */
   sorted: boolean;
-  /** Set if the copy must have this hash. */
-  sha256?: string;
-  /** It is deleted at the end of the run, so the release may take the file itself. */
-  isTemporary?: boolean;
 }
 
 /** The rows of a product that has passed its checks. */

@@ -136,8 +136,17 @@ test("another date's release is a copy, unless the product's SQL uses the date",
   }
   expect((await project.call("verify")).releases.map(({ status }) => status)).toEqual(Array(6).fill("verified"));
 
-  project.write(`releases/plain/v000003/${manifestOf(project, "plain").files[0].path}`, "damaged");
-  expect(reused(await publish(project, { select, businessDate: "2026-10-05" }))).toEqual([]);
+  const harms = [(path) => project.write(path, "damaged"), (path) => project.remove(path)];
+  for (const [index, harm] of harms.entries()) {
+    harm(`releases/plain/${project.releases("plain").at(-1)}/${files[0].path}`);
+    const report = await publish(project, { select, businessDate: `2026-10-0${5 + index}` });
+    // A bucket's local cache still has an intact copy.
+    expect(reused(report)).toEqual(project.bucket ? ["plain"] : []);
+    const { releases } = await project.call("verify");
+    const latest = { product: "plain", id: project.releases("plain").at(-1), status: "verified" };
+    expect(releases).toContainEqual(expect.objectContaining(latest));
+    expect(await rowsOf(project, "select count(*) from plain")).toEqual([[String(ROWS)]]);
+  }
 });
 
 test("checks against other dates still run for a reused product", async () => {

@@ -1,9 +1,7 @@
 // A release as Parquet files: how its rows are split and ordered, and how they are read.
 
-import { copyFile } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import { mapAsync } from "../../base/async.js";
-import { unavailable } from "../../base/errors.js";
 import { linkOrCopy } from "../../base/files.js";
 import { restrict } from "../../base/permissions.js";
 import { identifier, literal, literalList } from "../../base/quote.js";
@@ -127,13 +125,13 @@ function hasColumns(file: ReadyFile, columns: readonly ReleaseColumn[]): boolean
   return isDeepStrictEqual(own, wanted);
 }
 
-function copyOf({ path, isTemporary }: ReadyFile, rows: number, columns: readonly ReleaseColumn[]): PlannedFile {
+function copyOf({ path }: ReadyFile, rows: number, columns: readonly ReleaseColumn[]): PlannedFile {
   return {
     rows,
     async write(to) {
       // A copy gets the permissions of its original.
       if (columns.some(({ masked }) => masked)) restrict(path);
-      await (isTemporary ? linkOrCopy(path, to) : copyFile(path, to));
+      await linkOrCopy(path, to);
       return rows;
     },
   };
@@ -152,14 +150,5 @@ export function layOutFile(
     ? copyOf(ready, rows, columns)
     : new FileWriter(engine, columns).file(flow, rows, mustSort ? orderClause(flow) : "", mustSort);
   const sorted = isCopy ? ready.sorted : mustSort;
-  return {
-    rows,
-    sorted,
-    async write(release) {
-      const files = await writeFiles(release, [file]);
-      if (isCopy && ready.sha256 && files[0]?.sha256 !== ready.sha256)
-        throw unavailable("The last release changed while it was copied.", "Run `dataraft verify`, and publish again.");
-      return { files };
-    },
-  };
+  return { rows, sorted, write: async (release) => ({ files: await writeFiles(release, [file]) }) };
 }

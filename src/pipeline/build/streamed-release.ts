@@ -1,7 +1,6 @@
 // A large table that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
 // every row in memory.
-import { syncAsync } from "../../base/files.js";
-import { startHashing } from "../../base/hash.js";
+import { hashAndSyncEarly } from "../../base/hash.js";
 import { identifier } from "../../base/quote.js";
 import { byName, findNamed, foldName } from "../../base/words.js";
 import { type Flow, failedConditionsOf, from, type StoredFlow } from "../../compile/flow.js";
@@ -81,10 +80,8 @@ export class StreamedRelease {
     );
     const name = `(select ${stored.join(", ")}, ${ROW_NUMBER} as rowid from ${parquetTable([path])})`;
     const table = { name, rows, isUnordered: !this.#keepsOrder };
-    this.#written = { table, file: { path, columns, sorted: !product.contract.key.length, isTemporary: true } };
-    // Both overlap with the checks. The commit syncs the file again.
-    startHashing(path, context.signal);
-    syncAsync(path).catch(() => undefined);
+    this.#written = { table, file: { path, columns, sorted: !product.contract.key.length } };
+    void hashAndSyncEarly(path, context.signal);
     return table;
   }
 

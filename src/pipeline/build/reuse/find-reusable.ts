@@ -1,7 +1,9 @@
 // Decides, before a run builds anything, which products can take their results from an earlier run.
+import { copyFile } from "node:fs/promises";
 import { assertPresent, DataRaftError, errorCode } from "../../../base/errors.js";
+import { hashAndSyncEarly } from "../../../base/hash.js";
 import type { ReadyFile } from "../../../engines/backend.js";
-import type { ResultCache } from "../../../storage/local/result-cache.js";
+import { type ResultCache, unlessFileFails } from "../../../storage/local/result-cache.js";
 import { checkIntegrity } from "../../../store/integrity.js";
 import { tryRead } from "../../../store/record-file.js";
 import { isDated } from "../../plan/released-specs.js";
@@ -21,7 +23,7 @@ export interface Reusable {
   saved: SavedResult;
   failingRows: string[];
   rows?: string;
-  /** The release that has the same rows. */
+  /** A copy of the release that has the same rows. */
   release?: ReadyFile;
 }
 
@@ -50,9 +52,12 @@ export async function unchangedResults(context: RunContext, setting: ReuseSettin
   return unchanged;
 }
 
-/** The product's last release, if it is intact and was made from the saved result. */
-async function releaseOf(
-  { store, signal }: RunContext,
+/**
+ * A copy of the product's last release, if that is intact and was made from the saved result. Copying all products
+ * now, in parallel, is quicker than at each commit. Only the copy needs to be hashed.
+ */
+async function copyOfRelease(
+  { store, scratch, signal }: RunContext,
   id: string,
   saved: SavedResult,
 ): Promise<ReadyFile | undefined> {
@@ -61,10 +66,11 @@ async function releaseOf(
     const entry = releases.notWithdrawn().at(-1);
     const manifest = entry && (await releases.manifest(entry.id));
     if (!entry || !manifest || (manifest.reused_from ?? manifest.run_id) !== saved.run_id) return undefined;
-    if ((await checkIntegrity(releases, entry, signal)).status !== "verified") return undefined;
-    const [path] = await releases.paths(manifest);
+    if ((await checkIntegrity(releases, entry, signal, "manifest")).status !== "verified") return undefined;
+    const [[original], path] = [await releases.paths(manifest), scratch.file("parquet")];
+    await copyFile(assertPresent(original), path);
     const { columns, sorted, files } = manifest;
-    return { path: assertPresent(path), columns, sorted, sha256: files[0]?.sha256 };
+    return (await hashAndSyncEarly(path, signal)) === files[0]?.sha256 ? { path, columns, sorted } : undefined;
   });
   return found instanceof Error ? undefined : found;
 }
@@ -83,7 +89,7 @@ export async function findReusable(
     const isRead = (await Promise.all(readersOf(setting, id).map((other) => decisions.get(other)))).includes(undefined);
     const mayBeRepeated = isDated(graph, id) && (await context.store.products()).includes(id);
     const isScanned = wanted.includes(id) || hasChangeRules(setting, id) || mayBeRepeated;
-    const release = isScanned ? await releaseOf(context, id, saved) : undefined;
+    const release = isScanned ? await unlessFileFails(() => copyOfRelease(context, id, saved)) : undefined;
     // A release does not have the rows' origins, which a reader's failing rows need.
     const needsFile = isRead || (isScanned && !release);
     const rows = needsFile && saved.file ? await fileOf(saved.file) : undefined;
