@@ -103,7 +103,7 @@ export class DuckDbEngine implements LocalEngine {
    * cannot spill, so it gets only as many slots as there are rows.
    */
   #groupSlots({ grouping = 0 }: Mode): number | undefined {
-    const bits = Math.floor(Math.log2(grouping / this.threads.planned));
+    const bits = Math.floor(Math.log2(grouping / this.threads.running));
     return bits > 16 && !this.hasMemoryLimit ? Math.min(bits, 24) : undefined;
   }
 
