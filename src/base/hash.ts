@@ -80,16 +80,14 @@ export function fileIdentity(path: string): string {
 
 const startedEarly = new Map<string, Promise<string>>();
 
-/**
- * Starts the slow parts of committing a file that has just been written. Only the next `sha256OfFile` of it gets this
- * hash. The commit syncs the file again, and so sees any error.
- */
+/** Starts the slow parts of committing a new file. Only the next `sha256OfFile` of it gets their result. */
 export function hashAndSyncEarly(path: string, signal?: AbortSignal): Promise<string> {
   const hash = hashFile(path, signal);
-  startedEarly.set(fileIdentity(path), hash);
-  // Whoever needs the hash gets the error.
-  hash.catch(() => undefined);
-  syncAsync(path).catch(() => undefined);
+  // The system reports a failed write only once, so the commit's own sync would not see it.
+  const synced = Promise.all([hash, syncAsync(path)]).then(() => hash);
+  startedEarly.set(fileIdentity(path), synced);
+  // The commit gets the error.
+  synced.catch(() => undefined);
   return hash;
 }
 

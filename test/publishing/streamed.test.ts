@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { open } from "node:fs/promises";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sha256OfFile } from "../../src/base/hash.js";
 import { DuckDbEngine } from "../../src/engines/duckdb/engine.js";
 import { IN_BUCKET } from "../support/bucket-store.js";
@@ -177,4 +178,16 @@ test("returning the engine's memory keeps the limit that the user has set", asyn
   } finally {
     engine.close();
   }
+});
+
+test.skipIf(IN_BUCKET)("a disk error that only the first sync reports stops the release", async () => {
+  const project = new Sandbox().product(delivery(), COLUMNS, { key: "id" });
+  const file = await open(project.path("t.csv"));
+  const failure = Object.assign(new Error("EIO: i/o error, fsync"), { code: "EIO", syscall: "fsync" });
+  const sync = vi.spyOn(Object.getPrototypeOf(file), "sync").mockRejectedValueOnce(failure);
+  onTestFinished(() => sync.mockRestore());
+  await file.close();
+  expect(await project.publish()).toMatchObject({ status: "error" });
+  expect(project.releases()).toEqual([]);
+  expect(await project.publish()).toMatchObject({ status: "published", rows: ROWS });
 });
