@@ -32,12 +32,18 @@ export function bytesMatching(pattern: string, delimiter: string): string | unde
   const parts = [...source.matchAll(PART)];
   if (parts.map(([text]) => text).join("") !== source) return undefined;
   const plain = PRINTABLE.filter((character) => character !== '"' && character !== delimiter);
-  const translated = parts.map(([, part, repeat = ""]) => {
-    if (!part) return "";
-    const accepts = new RegExp(part);
-    const characters = classOf(plain.filter((character) => accepts.test(character)));
-    // A repetition takes all that it can, so a cell matches in only one way.
-    return /^(\{\d+\})?$/.test(repeat) ? characters + repeat : `${characters}${repeat}(?!${characters})`;
+  const steps = parts.flatMap(([, part, repeat = ""]) => {
+    const accepts = part && new RegExp(part);
+    return accepts ? { accepted: plain.filter((character) => accepts.test(character)), repeat } : [];
   });
-  return `(?=${classOf(plain.slice(1))})${translated.join("")}(?<! )`;
+  const translated = steps.map(({ accepted, repeat }, index) => {
+    // A repetition takes all that it can, so a cell matches in only one way. The end of the cell ensures that too.
+    const needsEnd = index < steps.length - 1 && !/^(\{\d+\})?$/.test(repeat);
+    return classOf(accepted) + repeat + (needsEnd ? `(?!${classOf(accepted)})` : "");
+  });
+  // Looking around takes a quarter of the time of a row, so it is done only where a cell could be empty or padded.
+  const isVisible = (step?: (typeof steps)[number]): boolean =>
+    step !== undefined && !step.accepted.includes(" ") && !/^([?*]|\{0)/.test(step.repeat);
+  const start = isVisible(steps[0]) ? "" : `(?=${classOf(plain.slice(1))})`;
+  return start + translated.join("") + (isVisible(steps.at(-1)) ? "" : "(?<! )");
 }
