@@ -1,19 +1,23 @@
-import { flatMapAsync } from "../base/async.js";
 import type { Publication } from "../operations/publish.js";
-import { sampleFailingRows } from "../operations/rows.js";
-import type { Settings } from "../spec/project-settings.js";
+import { RowSamples } from "../operations/rows.js";
+import type { WriterOptions } from "../pipeline/shared/context.js";
 import type { RunReport } from "../store/records/run-report.js";
 import { runView } from "../views/run.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { Invocation, Outcome } from "./invocation.js";
 
-export function runOutcome({ quiet }: Invocation, settings: Settings, value: Publication, reveal?: boolean): Outcome {
+/** Samples of failing rows are shown if `operate` passes on the options that it gets. */
+export async function runOutcome(
+  { quiet, work, options }: Invocation,
+  reveal: boolean | undefined,
+  operate: (work: WriterOptions) => Promise<Publication>,
+): Promise<Outcome> {
+  const samples = new RowSamples(reveal);
+  const value = await operate(options.json ? work : { ...work, afterRun: samples.afterRun });
   const reports = [value, ...(value.further_runs ?? [])];
-  const viewOf = async (report: RunReport): Promise<string[]> => {
+  const viewOf = (report: RunReport): string[] => {
     if (!report.products.length && !report.error) return quiet ? [] : ["No product is selected."];
-    // The report is printed even if the sample rows cannot be read.
-    const samples = await sampleFailingRows(settings, report, { reveal }).catch(() => undefined);
-    const lines = runView(report, { quiet, samples });
+    const lines = runView(report, { quiet, samples: samples.byRun.get(report.run_id) });
     const heading = `The correction also changes the current date, ${report.business_date}:`;
     return report === value || !lines.length ? lines : ["", heading, ...lines];
   };
@@ -21,6 +25,6 @@ export function runOutcome({ quiet }: Invocation, settings: Settings, value: Pub
     value,
     warnings: reports.flatMap(({ warnings = [] }) => warnings),
     exitCode: Math.max(...reports.map(exitCodeOf)),
-    view: () => flatMapAsync(reports, viewOf),
+    view: () => reports.flatMap(viewOf),
   };
 }

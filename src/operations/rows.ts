@@ -1,2 +1,3 @@
 export type { FailingRow } from "../queries/row-files.js";
-export { type RowsOptions, type RowsResult, rows, sampleFailingRows } from "../queries/rows.js";
+export { RowSamples } from "../queries/row-samples.js";
+export { type RowsOptions, type RowsResult, rows } from "../queries/rows.js";

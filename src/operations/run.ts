@@ -5,6 +5,7 @@ import { fieldsOf } from "../engines/materialise.js";
 import { dryRun, type RowReader } from "../pipeline/dry-run.js";
 import { emptyRun } from "../pipeline/empty-run.js";
 import type { BuildOptions } from "../pipeline/plan/plan-run.js";
+import type { WriterOptions } from "../pipeline/shared/context.js";
 import { checkExportTarget, type ExportTarget, exportRows } from "../pipeline/shared/export.js";
 import { selectProducts } from "../pipeline/shared/selection.js";
 import type { Project } from "../project/project.js";
@@ -12,7 +13,7 @@ import type { RunReport } from "../store/records/run-report.js";
 
 export type { BuildOptions };
 
-export interface RunOptions extends BuildOptions {
+export interface RunOptions extends BuildOptions, WriterOptions {
   /** Gets the accepted rows of the one selected product. */
   out?: ExportTarget;
 }

@@ -91,7 +91,8 @@ export async function recordedRun(
       signal,
       run: { id: runId, store },
     });
-    await work({ ...options, ...engines, signal, settings, store, locks, locked, runId, businessDate }, outcomes);
+    const context = { ...options, ...engines, signal, settings, store, locks, locked, runId, businessDate };
+    await work(context, outcomes).finally(() => options.afterRun?.(context, outcomes.reports()));
   };
   const runAndClose = async (locks: Leases): Promise<RunReport> => {
     const open = { runId, lock: await locks.takeFirstFree(runLock) };

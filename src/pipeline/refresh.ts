@@ -9,8 +9,8 @@ import { type PublicationSetting, type PublishOptions, runPublication } from "./
 
 /** The options that also hold for another date. */
 function refreshOptions(options: PublishOptions): PublishOptions {
-  const { signal, onProgress, memoryLimit, wait, allowFuture, actor } = options;
-  return { signal, onProgress, memoryLimit, wait, allowFuture, actor };
+  const { signal, onProgress, memoryLimit, wait, allowFuture, actor, afterRun } = options;
+  return { signal, onProgress, memoryLimit, wait, allowFuture, actor, afterRun };
 }
 
 /** `runs` have just ended, and were made with `options`. Returns the further runs. */

@@ -9,9 +9,7 @@ import { withReader } from "../pipeline/shared/read-only.js";
 import { resolveReference } from "../pipeline/shared/reference.js";
 import { storeOf } from "../pipeline/shared/store.js";
 import type { Project } from "../project/project.js";
-import type { Settings } from "../spec/project-settings.js";
 import type { CheckResult, RowFile } from "../store/records/evidence.js";
-import type { RunReport } from "../store/records/run-report.js";
 import { isChecked } from "../store/runs.js";
 import { allFailingRowsQuery, type FailingRow, firstFailingRows } from "./row-files.js";
 
@@ -106,25 +104,5 @@ export async function rows(project: Project, reference: string, options: RowsOpt
     const request = { engine, query, order, fields: await engine.describe(query), scratchFile: scratch.file, signal };
     const { rows: written, warnings } = await exportRows(out, request);
     return { ...result, written, warnings };
-  });
-}
-
-/** The first few rows of each failed check of a run, by product, to show beside its result. */
-export async function sampleFailingRows(
-  settings: Settings,
-  report: RunReport,
-  options: RowsOptions = {},
-): Promise<Map<string, FailingRow[]>> {
-  const products = report.products.filter(
-    ({ failing_rows, status }) =>
-      failing_rows.length && status !== "cached" && (report.command === "run" || report.command === "publish"),
-  );
-  if (!products.length) return new Map();
-  return withReader(settings, [], options, async (reader) => {
-    const { failingRows } = storeOf(settings);
-    const samples = new Map<string, FailingRow[]>();
-    for (const { id, failing_rows } of products)
-      samples.set(id, await firstFailingRows(reader, failingRows, failing_rows, options, options.limit ?? 3));
-    return samples;
   });
 }

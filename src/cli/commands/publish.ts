@@ -42,10 +42,11 @@ export function addPublish(program: Command): void {
   setAction<Options>(command, async (invocation, select, { source, junit, reveal, ...options }) => {
     invocation.hookCommand = "publish";
     const request = { command: "publish", file: junit, others: Object.values(source ?? {}) };
-    const report = await withJunit(invocation, request, import("../../operations/publish.js"), ({ publish }, project) =>
-      publish(project, { ...invocation.work, ...options, select, sources: source }),
+    const { runOutcome } = await import("../run-outcome.js");
+    return runOutcome(invocation, reveal, (work) =>
+      withJunit(invocation, request, import("../../operations/publish.js"), ({ publish }, project) =>
+        publish(project, { ...work, ...options, select, sources: source }),
+      ),
     );
-    const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
-    return runOutcome(invocation, settings, report, reveal);
   });
 }

@@ -23,7 +23,7 @@ export function addRollback(program: Command): void {
         import("../../operations/rollback.js"),
         import("../run-outcome.js"),
       ]);
-      return runOutcome(invocation, site.settings, await rollback(site, product, { ...invocation.work, ...options }));
+      return runOutcome(invocation, false, () => rollback(site, product, { ...invocation.work, ...options }));
     },
   );
 }

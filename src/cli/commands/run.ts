@@ -47,16 +47,12 @@ export function addRun(program: Command): void {
   ]);
   setAction<Options>(command, async (invocation, select, { source, out, junit, reveal, ...options }) => {
     const request = { command: "run", file: junit, others: [...Object.values(source ?? {}), ...(out ? [out] : [])] };
-    const report = await withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
-      run(project, {
-        ...invocation.work,
-        ...options,
-        select,
-        sources: source,
-        out: invocation.destination(out),
-      }),
+    const { runOutcome } = await import("../run-outcome.js");
+    const outcome = await runOutcome(invocation, reveal, (work) =>
+      withJunit(invocation, request, import("../../operations/run.js"), ({ run }, project) =>
+        run(project, { ...work, ...options, select, sources: source, out: invocation.destination(out) }),
+      ),
     );
-    const [{ settings }, { runOutcome }] = await Promise.all([invocation.project(), import("../run-outcome.js")]);
-    return { ...runOutcome(invocation, settings, report, reveal), usedStdout: out === "-" };
+    return { ...outcome, usedStdout: out === "-" };
   });
 }

@@ -6,6 +6,7 @@ import type { Backend } from "../../engines/backend.js";
 import type { Engines } from "../../engines/engines.js";
 import type { Settings } from "../../spec/project-settings.js";
 import type { Leases } from "../../storage/leases.js";
+import type { ProductReport } from "../../store/records/run-report.js";
 import type { Releases } from "../../store/releases.js";
 import type { Store } from "../../store/store.js";
 import type { WorkOptions } from "./progress.js";
@@ -14,6 +15,8 @@ import { deferredFolders } from "./store.js";
 export interface WriterOptions extends WorkOptions {
   /** Seconds to wait for another writer of the same product. Default: 60. */
   wait?: number;
+  /** @internal Called at the end of each run, while its engines are still open. It must not fail. */
+  afterRun?(context: RunContext, products: readonly ProductReport[]): Promise<void>;
 }
 
 export interface RunContext extends WorkOptions, Engines {
