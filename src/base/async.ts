@@ -1,4 +1,5 @@
-// Array methods for asynchronous callbacks. Each callback ends before the next starts, so errors come in a fixed order.
+// Helpers for asynchronous work. In the array methods, each callback ends before the next starts, so errors come in a
+// fixed order.
 
 export async function mapAsync<T, U>(items: Iterable<T>, convert: (item: T) => Promise<U>): Promise<U[]> {
   const results: U[] = [];
@@ -42,4 +43,13 @@ export async function mapConcurrently<T, U>(
   await Promise.all(items.slice(0, limit).map(() => work().catch((error: unknown) => errors.push(error))));
   if (errors.length) throw errors[0];
   return results;
+}
+
+/** The result of `work`, once `other` has ended too. `other` must not fail. */
+export async function beside<T>(other: Promise<unknown> | undefined, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } finally {
+    await other;
+  }
 }

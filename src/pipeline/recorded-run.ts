@@ -92,7 +92,11 @@ export async function recordedRun(
       run: { id: runId, store },
     });
     const context = { ...options, ...engines, signal, settings, store, locks, locked, runId, businessDate };
-    await work(context, outcomes).finally(() => options.afterRun?.(context, outcomes.reports()));
+    try {
+      await work(context, outcomes);
+    } finally {
+      await options.afterRun?.(context, outcomes.reports());
+    }
   };
   const runAndClose = async (locks: Leases): Promise<RunReport> => {
     const open = { runId, lock: await locks.takeFirstFree(runLock) };

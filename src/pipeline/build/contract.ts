@@ -1,4 +1,5 @@
 // Checks a table against a contract, in this order: columns, types, quarantine, the remaining checks.
+import { beside } from "../../base/async.js";
 import { list, nearest } from "../../base/words.js";
 import type { Check } from "../../compile/check.js";
 import { keyCheck, referenceCheck, settingChecks, typeCheck } from "../../compile/column-checks.js";
@@ -112,7 +113,7 @@ export interface ContractOptions {
   checkRowCount?: (rows: number) => Promise<boolean>;
   /** Another way to store the typed rows. Undefined if it does not suit them. */
   store?: (rows: ConvertedFlow) => Promise<StoredFlow | undefined>;
-  /** Runs beside the last checks, on the rows as they will be if those pass. It must not fail. */
+  /** Runs beside the last checks, on their rows. It must not fail. */
   meanwhile?: (flow: StoredFlow) => Promise<void>;
 }
 
@@ -135,6 +136,12 @@ export function checkNonempty({ checker }: Build, flow: StoredFlow, { contract, 
   if (contract.allowEmpty || (!flow.rows && flow.hasUnreliableRows)) return;
   const remedy = "If an empty table is valid, set allow_empty: true in the contract.";
   checker.record(tableResult("nonempty", flow.rows ? [] : ["There are no rows."], remedy), scope);
+}
+
+/** The flow as it is once the contract's key and unique columns have passed their checks. */
+export function withDistinctColumns(flow: StoredFlow, { columns, key }: Contract): StoredFlow {
+  const unique = columns.flatMap((column) => (column.unique && !column.nullable ? [[column.name]] : []));
+  return { ...flow, distinct: [...flow.distinct, ...unique, ...(key.length ? [key] : [])] };
 }
 
 /** Checks rows that have the contract's types, and returns those that are not quarantined. */
@@ -163,22 +170,15 @@ export async function checkRows(build: Build, typed: StoredFlow, options: Contra
   }
   checkNonempty(build, flow, options);
   const uniqueKey = contract.key.length ? keyCheck(flow, contract.key) : undefined;
-  const unique = contract.columns.flatMap((column) => (column.unique && !column.nullable ? [[column.name]] : []));
-  const distinct = [...flow.distinct, ...unique, ...(contract.key.length ? [contract.key] : [])];
   const last = [...pendingTypeChecks, ...(scope.quarantine ? [] : columnChecks()), uniqueKey, ...ruleChecks(false)];
-  const meanwhile = options.meanwhile?.({ ...flow, distinct });
-  try {
-    await checker.run(flow, last, scope);
-  } finally {
-    await meanwhile;
-  }
+  await beside(options.meanwhile?.(flow), checker.run(flow, last, scope));
 
   for (const column of contract.columns) {
     if (column.references && !accepted.has(column.references.product))
       build.deferred.push({ flow, column, scope: { prefix: scope.prefix } });
   }
   const required = new Set(contract.columns.flatMap(({ name, nullable }) => (nullable ? [] : name)));
-  const checked = clearRejections(flow, false);
+  const checked = withDistinctColumns(clearRejections(flow, false), contract);
   return {
     ...checked,
     columns: checked.columns.map((column) => ({
@@ -186,7 +186,6 @@ export async function checkRows(build: Build, typed: StoredFlow, options: Contra
       matches: undefined,
       hasNoNulls: !checker.blocked && !column.failedValueConditions.length && required.has(column.name),
     })),
-    distinct,
   };
 }
 

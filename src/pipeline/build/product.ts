@@ -7,7 +7,7 @@ import { bindSteps } from "./bind.js";
 import { checkChangeRules } from "./change-rules.js";
 import { applyContractToChanges } from "./changes.js";
 import { type Build, reportStep } from "./context.js";
-import { applyContract, type ContractOptions, checkTypes } from "./contract.js";
+import { applyContract, type ContractOptions, checkTypes, withDistinctColumns } from "./contract.js";
 import { checkGuards } from "./guards.js";
 import { InputTables } from "./input-tables.js";
 import { RecipeRun } from "./recipe.js";
@@ -71,10 +71,16 @@ export async function buildProduct(
     const checkRowCount = (rows: number): Promise<boolean> => recipe.checkRowCount(rows);
     // If a streamed row fails, the product is built again, which would save the earlier failing rows twice.
     const mayStream = steps.length > 0 && !checker.findings.failing_rows.length;
+    const measure = async (rows: StoredFlow): Promise<void> =>
+      anomalies?.measureEarly(build, inFinalOrder(build, withDistinctColumns(rows, contract)));
+    // Computing a sample again is quicker than decoding the whole file for it.
+    const samplesRecipe = steps.length > 0 && recipe.isRowByRow;
     const store: ContractOptions["store"] = async (rows) =>
-      mayStream ? build.streamed?.storeResult(rows, recipe.expectedRows ?? 0) : undefined;
+      mayStream
+        ? build.streamed?.storeResult(rows, recipe.expectedRows ?? 0, samplesRecipe ? measure : undefined)
+        : undefined;
     const meanwhile = async (rows: StoredFlow): Promise<void> =>
-      anomalies?.measureEarly(build, inFinalOrder(build, rows));
+      samplesRecipe && rows.isUntraced ? undefined : measure(rows);
     const options = { contract, rules, scope, input, checkRowCount, store };
     const flow = await (product.strategy?.kind === "merge"
       ? applyContractToChanges(inputs.forChecks(), computed, options)

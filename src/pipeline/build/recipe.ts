@@ -32,6 +32,10 @@ function combinesRows(step: BoundStep): boolean {
   );
 }
 
+function readsTables(step: BoundStep): boolean {
+  return sqlOfBound(step).some(({ facts }) => facts?.tables.length);
+}
+
 function keepsRowCount({ kind }: BoundStep): boolean {
   return kind === "project" || kind === "arrange";
 }
@@ -61,6 +65,11 @@ export class RecipeRun {
   /** The number of rows in the result, if that is known before they are computed. */
   get expectedRows(): number | undefined {
     return this.#lastLookup?.expected ?? this.#counted;
+  }
+
+  /** Whether some rows of the result can be computed without all the others. */
+  get isRowByRow(): boolean {
+    return !this.#nested.some(({ step }) => combinesRows(step) || readsTables(step));
   }
 
   #collates(step: BoundStep): boolean {
@@ -185,8 +194,7 @@ export class RecipeRun {
     // With a collation, equal values can be spelled differently. A group takes the spelling of its first row.
     const serial = readsOrder(step) || (this.#collated && step.kind !== "arrange");
     // SQL that names `data` would otherwise contain all the nested steps twice.
-    const materialises =
-      serial || before.pendingSteps >= MAX_NESTED_STEPS || sqlOfBound(step).some(({ facts }) => facts?.tables.length);
+    const materialises = serial || before.pendingSteps >= MAX_NESTED_STEPS || readsTables(step);
     const sort = serial || (step.kind === "sql" && this.#needsOrder);
     const tables = serial && !before.columns.length ? await this.#sortedTables(step) : this.build.tables;
     const data = materialises ? await this.#materialise(before, { sort }) : before;

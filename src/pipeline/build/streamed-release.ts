@@ -1,5 +1,6 @@
 // A large table that becomes a release as it is goes straight to Parquet, and is checked there. That saves a copy of
 // every row in memory.
+import { beside } from "../../base/async.js";
 import { hashAndSyncEarly } from "../../base/hash.js";
 import { identifier } from "../../base/quote.js";
 import { byName, findNamed, foldName } from "../../base/words.js";
@@ -91,12 +92,20 @@ export class StreamedRelease {
     return source.contract || recipe.length ? undefined : this.#store(flow, mode);
   };
 
-  /** Stores the typed result of a recipe, if it is large and no value has failed. `rows` is their expected number. */
-  async storeResult({ flow, marker, commaFlag }: ConvertedFlow, rows: number): Promise<StoredFlow | undefined> {
+  /**
+   * Stores the typed result of a recipe, if it is large and no value has failed. `rows` is their expected number.
+   * `meanwhile` runs beside the writing, and must not fail.
+   */
+  async storeResult(
+    { flow, marker, commaFlag }: ConvertedFlow,
+    rows: number,
+    meanwhile?: (flow: StoredFlow) => Promise<void>,
+  ): Promise<StoredFlow | undefined> {
     const mayHaveFailed = marker || commaFlag || failedConditionsOf(flow.columns).length;
     if (this.#keepsOrder || rows <= SORTED_UP_TO || isMaterialised(flow) || mayHaveFailed) return undefined;
     const untraced = { ...flow, hidden: [], order: [], isUntraced: true };
-    const table = await this.#store(untraced);
+    if (!this.#fits(untraced)) return undefined;
+    const table = await beside(meanwhile?.({ ...flow, rows }), this.#store(untraced));
     return table && overTable(untraced, table);
   }
 

@@ -1,4 +1,5 @@
 // Takes a batch of products through the stages: plan, build, commit and deliver.
+import { beside, mapAsync } from "../../base/async.js";
 import { saveAcceptances } from "../../store/acceptances.js";
 import { type Built, buildGraph } from "../build/graph-build.js";
 import type { Outcomes } from "../outcomes.js";
@@ -54,9 +55,8 @@ export async function publishBatch(
   const releasing = new Releasing(context, outcomes, request, refusals, planning, ids, built);
   // A commit leaves a core idle. Otherwise the memory is returned at the exit, when nothing can run beside it.
   const returning = context.engine.returnMemory().catch(() => undefined);
-  try {
-    for (const id of ids) await releasing.release(id);
-  } finally {
-    await returning;
-  }
+  await beside(
+    returning,
+    mapAsync(ids, (id) => releasing.release(id)),
+  );
 }
