@@ -34,14 +34,15 @@ function rounded(value: number, digits = 4): number {
   return Number(value.toPrecision(digits));
 }
 
-function numberStatistics(values: readonly Cell[]): Omit<ColumnStatistics, "nulls"> {
-  let [zeros, negatives, logarithms] = [0, 0, 0];
-  for (const cell of values) {
-    const value = Number(cell);
-    if (value === 0) zeros++;
-    else logarithms += Math.log(Math.abs(value));
-    if (value < 0) negatives++;
-  }
+/** Built-in methods do the looping, because V8 would take longer to optimise a loop than to run it. */
+function numberStatistics(cells: readonly Cell[]): Omit<ColumnStatistics, "nulls"> {
+  const values = cells.map(Number);
+  const others = values.filter((value) => value !== 0);
+  const [zeros, negatives] = [values.length - others.length, others.filter((value) => value < 0).length];
+  const logarithms = others
+    .map(Math.abs)
+    .map(Math.log)
+    .reduce((sum, value) => sum + value, 0);
   return {
     zeros: rounded(zeros / values.length),
     negatives: rounded(negatives / values.length),

@@ -7,6 +7,13 @@ export function endOf(pattern: RegExp, text: string, start: number): number {
   return pattern.test(text) ? pattern.lastIndex : -1;
 }
 
+/** Where each of the consecutive matches ends. This loop is kept apart, because V8 optimises a small one far sooner. */
+export function endsOf(pattern: RegExp, text: string, start: number): number[] {
+  const ends: number[] = [];
+  for (pattern.lastIndex = start; pattern.test(text); ) ends.push(pattern.lastIndex);
+  return ends;
+}
+
 /** Matches a row of any width. Each of its parts must end in only one place. */
 export class RowPattern {
   readonly #patterns: RegExp[] = [];

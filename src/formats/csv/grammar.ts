@@ -1,6 +1,6 @@
 // Patterns for the rows of a regular text file. They run over its bytes, read as Latin-1.
 import { assertPresent } from "../../base/errors.js";
-import { endOf, PARTS_PER_PATTERN, RowPattern } from "../row-pattern.js";
+import { endOf, endsOf, PARTS_PER_PATTERN, RowPattern } from "../row-pattern.js";
 import { anyCell, type CellForm, fits } from "./plain-cells.js";
 
 /** Compiling a pattern is slow, so when one row does not match, the rows after it are examined at the same time. */
@@ -70,16 +70,16 @@ export class Grammar {
     return this.#row.endOf(text, start);
   }
 
-  /** The end of the ROWS_PER_BLOCK rows at `start`, or -1. Each has a visible ASCII character, and so is not blank. */
-  endOfBlock(text: string, start: number): number {
-    if (this.columns.length > PARTS_PER_PATTERN) return -1;
+  /** The ends of the blocks that follow `start`. Each row has a visible ASCII character, and so is not blank. */
+  endsOfBlocks(text: string, start: number): number[] {
+    if (this.columns.length > PARTS_PER_PATTERN) return [];
     if (!this.#block) {
       const invisible = `\\t ${this.delimiter}"\\x80-\\xff`;
       const isFilled = this.#isBare && this.matched.some(({ bare }) => bare);
       const row = (isFilled ? "" : `(?=[${invisible}]*[^${invisible}\\r\\n])`) + this.#cells().join("");
       this.#block = new RegExp(`(?:${row}){${ROWS_PER_BLOCK}}`, "y");
     }
-    return endOf(this.#block, text, start);
+    return endsOf(this.#block, text, start);
   }
 
   /** Moves each column to the next form that matches its cells in the first rows. False if that does not help. */

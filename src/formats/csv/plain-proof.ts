@@ -5,6 +5,9 @@ import { FileBytes, WINDOW_BYTES } from "../file-bytes.js";
 import { type Grammar, ROWS_PER_BLOCK } from "./grammar.js";
 import type { CellForm } from "./plain-cells.js";
 
+/** A smaller input is not worth compiling the pattern for a block. */
+const SMALL_BYTES = 32 * 1024;
+
 export interface Counts {
   rows: number;
   /** Rows that have only separators and spaces. */
@@ -50,28 +53,28 @@ export class Proof {
   #countRows(text: string): number {
     const { grammar, counts } = this;
     let at = 0;
-    // A small input is not worth compiling the pattern for a block.
-    let singleRowsLeft = grammar.matchedBytes + text.length < WINDOW_BYTES ? Infinity : 0;
-    const take = (end: number, rows: number): void => {
+    let singleRowsLeft = grammar.matchedBytes + text.length < SMALL_BYTES ? Infinity : 0;
+    const take = (rows: number, last: string): void => {
       counts.rows += rows;
-      this.#last = { text: text.slice(at, end), blankRows: counts.blankRows, emptyLines: counts.emptyLines };
+      this.#last = { text: last, blankRows: counts.blankRows, emptyLines: counts.emptyLines };
     };
     while (at < text.length) {
-      let end = singleRowsLeft-- > 0 ? -1 : grammar.endOfBlock(text, at);
-      if (end !== -1) take(end, ROWS_PER_BLOCK);
-      else {
-        // The window probably ends within this block. The next one holds all of it, which is quicker than single rows.
-        if (text.length === WINDOW_BYTES && at > WINDOW_BYTES * 0.9) break;
-        if (singleRowsLeft < 0) singleRowsLeft = ROWS_PER_BLOCK;
-        end = grammar.endOfBlankRow(text, at);
-        if (end === -1) {
-          end = grammar.endOfRow(text, at);
-          if (end === -1) break;
-          take(end, 1);
-        } else if (end - at === grammar.lineEnd.length) counts.emptyLines++;
-        else if (this.allowsBlankRows) counts.blankRows++;
-        else break;
+      if (singleRowsLeft-- <= 0) {
+        const ends = grammar.endsOfBlocks(text, at);
+        if (ends.length) take(ends.length * ROWS_PER_BLOCK, text.slice(ends.at(-2) ?? at, ends.at(-1)));
+        at = ends.at(-1) ?? at;
+        singleRowsLeft = ROWS_PER_BLOCK;
       }
+      // The window probably ends within a block. The next one holds all of it, which is quicker than single rows.
+      if (text.length === WINDOW_BYTES && at > WINDOW_BYTES * 0.9) break;
+      let end = grammar.endOfBlankRow(text, at);
+      if (end === -1) {
+        end = grammar.endOfRow(text, at);
+        if (end === -1) break;
+        take(1, text.slice(at, end));
+      } else if (end - at === grammar.lineEnd.length) counts.emptyLines++;
+      else if (this.allowsBlankRows) counts.blankRows++;
+      else break;
       at = end;
     }
     return at;
