@@ -8,9 +8,10 @@ const SMALL_TABLE = 20_000;
 
 /** Exports are often sorted by their key. If not, the scan stops at the first row that is out of order. */
 async function isIncreasing(engine: Engine, query: string, value: string): Promise<boolean> {
-  const steps = `select ${value} > lag(${value}) over () as rises from (${query})`;
+  const pairs = `select ${value} as own, lag(${value}) over () as previous from (${query})`;
+  const isOutOfOrder = "own <= previous or previous is null or own is null";
   // The first row has none before it.
-  return (await engine.select(`select 1 from (${steps}) where rises is not true limit 2`)).length === 1;
+  return (await engine.select(`select 1 from (${pairs}) where ${isOutOfOrder} limit 2`)).length === 1;
 }
 
 /** SQL that counts integers in a dense range. A bitmap is over ten times as quick as a hash table. */
