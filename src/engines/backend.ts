@@ -83,6 +83,8 @@ export interface ReadyFile {
   columns: readonly ReleaseColumn[];
   /** The rows are in their final order. */
   sorted: boolean;
+  /** The release's file must have the same hash. */
+  sha256: Promise<string>;
 }
 
 /** The rows of a product that has passed its checks. */

@@ -11,6 +11,14 @@ const KEYS = {
 // The ends of the table, of the engine's vectors and of its row groups.
 const EDGES = [1, 2047, 2048, 122_880, 245_760, ROWS - 1];
 
+test.each([1, 2, 122_880, ROWS - 2])("a null does not hide a repeated key in sorted rows: %i", async (row) => {
+  const engine = await DuckDbEngine.open({ timezone: "UTC" });
+  onTestFinished(() => engine.close());
+  const id = `case range when ${row} then null when ${row + 1} then ${row - 1} else range end`;
+  const { name } = await engine.materialise(`select ${id} as id from range(${ROWS})`);
+  expect(await engine.isDistinct(`from ${name}`, ["id"], ROWS)).toBe(false);
+});
+
 test.each(Object.entries(KEYS))("one repeated key is found wherever it is: %s", async (_, key) => {
   const engine = await DuckDbEngine.open({ timezone: "UTC" });
   onTestFinished(() => engine.close());

@@ -42,6 +42,12 @@ test.each([{ product: "t" }, { product: "t", release: "latest" }])(
   },
 );
 
+test("the failing rows of a correction's further run are shown", async () => {
+  const project = await threeDays(undefined, { quality: [{ name: "small", check: "v < 100" }] });
+  const { stdout } = await write(project, 1, ["1,98"]).cli(`publish t+ --business-date ${date(1)}`, { code: 1 });
+  expect(stdout.split("current date")[1]).toMatch(/\b103\b/);
+});
+
 test("rows: delivery reads one date, while the product's name in SQL is still its table", async () => {
   const recipe = [{ sql: "select sum(v) * 100 + (select count(*) from t) as v from data" }];
   const project = await threeDays({ product: "t", rows: "delivery" }, { recipe });

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkNamed, DAY, nullable, productIn, Sandbox } from "../support/sandbox.js";
@@ -227,4 +227,17 @@ test("any series of deliveries gives the same rows and evidence with and without
     expect(await outcomeOf(projects[0])).toEqual(await outcomeOf(projects[1]));
   }
   expect(reuses).toBeGreaterThan(10);
+});
+
+test("a copy that changes between its verification and its commit is not released", async () => {
+  const project = new Sandbox().product(delivery(1), COLUMNS, { key: "id" });
+  await project.publish();
+  const onProgress = ({ type }) => {
+    if (type !== "done") return;
+    const scratch = `.dataraft/${project.list(".dataraft").find((name) => name.startsWith("tmp-"))}`;
+    for (const name of project.list(scratch)) appendFileSync(project.path(`${scratch}/${name}`), "x");
+  };
+  const { products } = await publish(project, { select: ["t"], businessDate: NEXT_DAY, onProgress });
+  expect(products[0].error.message).toContain("differs from the one that was checked");
+  expect(project.releases()).toEqual(["v000001"]);
 });

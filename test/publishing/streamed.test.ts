@@ -141,6 +141,21 @@ describe("the large result of a recipe", () => {
     expect((await project.call("verify")).releases).toMatchObject([{ status: "verified" }]);
   });
 
+  test.each([
+    ["row by row", []],
+    ["with a window", [{ mutate: { factor: "max(factor) over (partition by paid)" } }]],
+  ])("has the statistics of the same rows in a table: %s", async (_, recipe) => {
+    const statisticsWith = async (...steps) => {
+      const project = joined({}, { recipe: [...recipe, ...steps] });
+      await project.publish();
+      return manifestOf(project).statistics;
+    };
+    const statistics = await statisticsWith();
+    expect(statistics).toMatchObject({ rows: ROWS, sampled: expect.closeTo(1000, -2.5) });
+    // A result that must keep its order is not written straight to its file.
+    expect(statistics).toEqual(await statisticsWith({ arrange: "id" }));
+  });
+
   // The row at 100,000 has the id 40,000, and so the factor 1.
   test.each([
     ["a setting", { 100000: "40000,501.00,x" }, {}, { "max:total": 1 }],

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { mapAsync } from "../../base/async.js";
+import { DataRaftError } from "../../base/errors.js";
 import { linkOrCopy } from "../../base/files.js";
 import { restrict } from "../../base/permissions.js";
 import { identifier, literal, literalList } from "../../base/quote.js";
@@ -44,6 +45,8 @@ export function releaseOptions(columns: readonly ReleaseColumn[]): string {
 export interface PlannedFile {
   partition?: string;
   rows: number;
+  /** Set if it is a copy. */
+  sha256?: Promise<string>;
   write(path: string): Promise<number>;
 }
 
@@ -116,6 +119,12 @@ export function writeFiles(
     const { partition, rows } = file;
     const written = await release.addFile(`${nameOf(`part-${partition ?? 0}`, file)}.parquet`, file.write);
     if (written.rows !== rows) throw new Error(`${rows} rows were checked, but ${written.rows} were written`);
+    if (file.sha256 && written.sha256 !== (await file.sha256))
+      throw new DataRaftError(
+        "unavailable",
+        "The release's file differs from the one that was checked.",
+        "Check the disk, and publish again.",
+      );
     return { ...written, partition };
   });
 }
@@ -125,9 +134,10 @@ function hasColumns(file: ReadyFile, columns: readonly ReleaseColumn[]): boolean
   return isDeepStrictEqual(own, wanted);
 }
 
-function copyOf({ path }: ReadyFile, rows: number, columns: readonly ReleaseColumn[]): PlannedFile {
+function copyOf({ path, sha256 }: ReadyFile, rows: number, columns: readonly ReleaseColumn[]): PlannedFile {
   return {
     rows,
+    sha256,
     async write(to) {
       // A copy gets the permissions of its original.
       if (columns.some(({ masked }) => masked)) restrict(path);

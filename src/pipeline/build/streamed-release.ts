@@ -81,8 +81,8 @@ export class StreamedRelease {
     );
     const name = `(select ${stored.join(", ")}, ${ROW_NUMBER} as rowid from ${parquetTable([path])})`;
     const table = { name, rows, isUnordered: !this.#keepsOrder };
-    this.#written = { table, file: { path, columns, sorted: !product.contract.key.length } };
-    void hashAndSyncEarly(path, context.signal);
+    const sha256 = hashAndSyncEarly(path, context.signal);
+    this.#written = { table, file: { path, columns, sorted: !product.contract.key.length, sha256 } };
     return table;
   }
 

@@ -70,7 +70,8 @@ async function copyOfRelease(
     const [[original], path] = [await releases.paths(manifest), scratch.file("parquet")];
     await copyFile(assertPresent(original), path);
     const { columns, sorted, files } = manifest;
-    return (await hashAndSyncEarly(path, signal)) === files[0]?.sha256 ? { path, columns, sorted } : undefined;
+    const sha256 = hashAndSyncEarly(path, signal);
+    return (await sha256) === files[0]?.sha256 ? { path, columns, sorted, sha256 } : undefined;
   });
   return found instanceof Error ? undefined : found;
 }
