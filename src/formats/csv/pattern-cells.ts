@@ -41,7 +41,7 @@ export function bytesMatching(pattern: string, delimiter: string): string | unde
     const needsEnd = index < steps.length - 1 && !/^(\{\d+\})?$/.test(repeat);
     return classOf(accepted) + repeat + (needsEnd ? `(?!${classOf(accepted)})` : "");
   });
-  // Looking around takes a quarter of the time of a row, so it is done only where a cell could be empty or padded.
+  // Lookarounds take a quarter of the time of a row, so they are used only where a cell could be empty or padded.
   const isVisible = (step?: (typeof steps)[number]): boolean =>
     step !== undefined && !step.accepted.includes(" ") && !/^([?*]|\{0)/.test(step.repeat);
   const start = isVisible(steps[0]) ? "" : `(?=${classOf(plain.slice(1))})`;
