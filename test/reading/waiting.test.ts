@@ -1,5 +1,7 @@
 import { appendFileSync, closeSync, openSync, symlinkSync, utimesSync, writeSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { waitForFiles } from "../../src/storage/files/wait-for-files.js";
+import { localFiles } from "../../src/storage/local/local-files.js";
 import { Sandbox } from "../support/sandbox.js";
 
 const ids = (source, file) => new Sandbox().product("id\n1\n", { id: "integer" }, { source, file });
@@ -28,6 +30,21 @@ linux("a file that is open for writing is read once it is closed", async () => {
   const file = openSync(project.path("t.csv"), "a");
   const finish = (reason) => reason.includes("open for writing") && writeSync(file, "2\n") && closeSync(file);
   expect(await run(project, {}, finish)).toMatchObject({ rows: 2 });
+});
+
+linux("so is one that is finished just after its size was read", async () => {
+  const project = ids();
+  let file = openSync(project.path("t.csv"), "a");
+  const system = localFiles(project.path("."), project.path("."));
+  const listWriters = () => {
+    const isOpen = system.listWriters();
+    return (path) => {
+      if (file && writeSync(file, "2\n")) file = closeSync(file);
+      return isOpen(path);
+    };
+  };
+  const found = await waitForFiles({ ...system, listWriters }, "t.csv", {}, { startedAt: Date.now() + 1000 });
+  expect((await found.snapshot()).files).toMatchObject([{ bytes: "id\n1\n2\n".length }]);
 });
 
 linux("it is missing if it stays open, also behind a link, unless the check is off", async () => {

@@ -2,9 +2,6 @@
 import { constants, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { ifExists } from "../../base/files.js";
 
-/** The links in /proc/PID/fd, by the path that they lead to. */
-type OpenFiles = ReadonlyMap<string, readonly string[]>;
-
 /** A process may end or close a file at any moment, and those of other users are hidden. */
 function unlessGone<T>(read: () => T): T | undefined {
   try {
@@ -14,31 +11,32 @@ function unlessGone<T>(read: () => T): T | undefined {
   }
 }
 
-function listOpenFiles(): OpenFiles {
-  const links = new Map<string, string[]>();
+function listWrittenFiles(): Set<string> {
+  const paths = new Set<string>();
   const addFilesOf = (id: string): void => {
     for (const descriptor of readdirSync(`/proc/${id}/fd`)) {
       const link = `/proc/${id}/fd/${descriptor}`;
-      const path = ifExists(() => readlinkSync(link));
-      if (path?.startsWith("/")) links.set(path, [...(links.get(path) ?? []), link]);
+      // The link's own permissions show how the file was opened.
+      ifExists(() => lstatSync(link).mode & constants.S_IWUSR && paths.add(readlinkSync(link)));
     }
   };
   for (const id of unlessGone(() => readdirSync("/proc")) ?? []) if (/^\d/.test(id)) unlessGone(() => addFilesOf(id));
-  return links;
+  return paths;
 }
 
-let shared: OpenFiles | undefined;
+let shared: ReadonlySet<string> | undefined;
 
-/** Returns a test of whether a file is open for writing. The inputs that a run locates together share one listing. */
+/**
+ * Returns a test of whether a file was open for writing at this call, even if it has been closed since. The inputs that
+ * a run locates together share one listing.
+ */
 export function listWriters(): (path: string) => boolean {
   if (!shared) {
     queueMicrotask(() => {
       shared = undefined;
     });
   }
-  const open = shared ?? listOpenFiles();
+  const open = shared ?? listWrittenFiles();
   shared = open;
-  // The link's own permissions show how the file was opened.
-  const isForWriting = (link: string): boolean => Boolean(unlessGone(() => lstatSync(link).mode & constants.S_IWUSR));
-  return (path) => open.get(unlessGone(() => realpathSync.native(path)) ?? path)?.some(isForWriting) ?? false;
+  return (path) => open.has(unlessGone(() => realpathSync.native(path)) ?? path);
 }
