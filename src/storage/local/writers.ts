@@ -11,13 +11,14 @@ function unlessGone<T>(read: () => T): T | undefined {
   }
 }
 
-function listWrittenFiles(): Set<string> {
+function listFilesOpenForWriting(): Set<string> {
   const paths = new Set<string>();
   const addFilesOf = (id: string): void => {
     for (const descriptor of readdirSync(`/proc/${id}/fd`)) {
       const link = `/proc/${id}/fd/${descriptor}`;
       // The link's own permissions show how the file was opened.
-      ifExists(() => lstatSync(link).mode & constants.S_IWUSR && paths.add(readlinkSync(link)));
+      const path = ifExists(() => (lstatSync(link).mode & constants.S_IWUSR ? readlinkSync(link) : undefined));
+      if (path) paths.add(path);
     }
   };
   for (const id of unlessGone(() => readdirSync("/proc")) ?? []) if (/^\d/.test(id)) unlessGone(() => addFilesOf(id));
@@ -36,7 +37,7 @@ export function listWriters(): (path: string) => boolean {
       shared = undefined;
     });
   }
-  const open = shared ?? listWrittenFiles();
+  const open = shared ?? listFilesOpenForWriting();
   shared = open;
   return (path) => open.has(unlessGone(() => realpathSync.native(path)) ?? path);
 }
